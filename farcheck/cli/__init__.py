@@ -1,0 +1,34 @@
+"""The `farcheck` command. Each subcommand's module imports Torch or SymPy only when it runs."""
+
+import signal
+import sys
+
+import click
+
+from farcheck.errors import InputError
+from farcheck.text import printable
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            click.echo("farcheck: " + "\n".join(map(printable, str(error).split("\n"))), err=True)
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            click.echo("farcheck: interrupted", err=True)
+            ctx.exit(130)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="farcheck")
+def commands() -> None:
+    """Check claims about the confidence of classifiers far from their training data."""
+
+
+def main() -> None:
+    """Run the command line."""
+    # Unwinding on SIGTERM lets staged output and child processes clean up after themselves.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    commands(prog_name="farcheck")

@@ -1,0 +1,28 @@
+"""Keep users' text as text, in Markdown and in the terminal."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|$&~#!@]")
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that the text is one line and cannot steer a terminal."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def escape(text: str) -> str:
+    """Markdown that shows `text` literally, in a paragraph, a heading or a table cell."""
+    return _MARKUP.sub(lambda match: "\\" + match.group(), printable(text))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A Markdown table. The cells are Markdown already: pass users' text through `escape`."""
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def fenced(text: str, language: str = "") -> str:
+    """A code block whose fence is longer than any run of backticks inside it."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"

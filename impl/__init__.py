@@ -1,0 +1,1 @@
+"""Torch predictors. Nothing here imports SymPy."""

@@ -1,0 +1,1 @@
+"""The papers' claims, their proofs and the checker. Nothing here imports Torch."""

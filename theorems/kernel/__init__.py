@@ -1,0 +1,1 @@
+"""The checker: the only maker of verdicts."""
