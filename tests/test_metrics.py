@@ -1,0 +1,37 @@
+import math
+
+import pytest
+import torch
+from sklearn.metrics import log_loss, roc_auc_score
+
+from farcheck import metrics
+
+PROBABILITIES = torch.tensor([[0.9, 0.1], [0.1, 0.9], [0.6, 0.4], [1.0, 0.0]], dtype=torch.float64)
+LABELS = torch.tensor([0, 0, 0, 0])
+
+
+def test_accuracy():
+    assert metrics.accuracy(PROBABILITIES.argmax(1), LABELS) == 0.75
+
+
+def test_nll_agrees_with_scikit_learn():
+    assert metrics.nll(PROBABILITIES, LABELS) == pytest.approx(log_loss(LABELS, PROBABILITIES, labels=[0, 1]))
+
+
+def test_nll_of_an_underflowed_probability_is_large_but_finite():
+    assert 700 < metrics.nll(PROBABILITIES[3:], torch.tensor([1])) < math.inf
+
+
+def test_reliability_and_calibration_error_by_hand():
+    assert metrics.reliability(PROBABILITIES, LABELS) == [
+        metrics.Bin(1, 0.6, 1.0),
+        metrics.Bin(2, 0.9, 0.5),
+        metrics.Bin(1, 1.0, 1.0),
+    ]
+    assert metrics.calibration_error(PROBABILITIES, LABELS) == pytest.approx((0.4 + 2 * 0.4) / 4)
+
+
+def test_auroc_agrees_with_scikit_learn_on_ties():
+    inside, outside = torch.tensor([1.0, 1.0, 0.7, 0.5]), torch.tensor([1.0, 0.5, 0.2])
+    expected = roc_auc_score([1] * 4 + [0] * 3, torch.cat([inside, outside]))
+    assert metrics.auroc(inside, outside) == pytest.approx(expected)
