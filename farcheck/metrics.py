@@ -38,7 +38,7 @@ def reliability(probabilities: Tensor, labels: Tensor, bins: int = BINS) -> list
     """The occupied ones of `bins` equal intervals (low, high] of confidence, in rising order."""
     top, predicted = probabilities.double().max(dim=1)
     index = (top * bins).ceil().long().clamp(1, bins)
-    groups = (index == occupied for occupied in index.unique())
+    groups = (index == occupied for occupied in sorted(set(index.tolist())))
     return [Bin(int(g.sum()), float(top[g].mean()), accuracy(predicted[g], labels[g])) for g in groups]
 
 

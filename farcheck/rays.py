@@ -94,7 +94,7 @@ class FarField:
 
 def lengths(points: Tensor) -> Tensor:
     """The Euclidean length (N,) of each point, in float64."""
-    return _rows(points).norm(dim=1)
+    return _rows(points).square().sum(dim=1).sqrt()
 
 
 def nearest(points: Tensor, train: Tensor, *, distinct: bool = False) -> tuple[Tensor, Tensor]:
@@ -132,4 +132,4 @@ def _rows(points: Tensor) -> Tensor:
 
 
 def _blocks(points: Tensor) -> tuple[Tensor, ...]:
-    return points.split(max(1, min(2048, _BLOCK_NUMBERS // max(1, points.shape[1:].numel()))))
+    return torch.split(points, max(1, min(2048, _BLOCK_NUMBERS // max(1, points.shape[1:].numel()))))

@@ -1,0 +1,79 @@
+"""Read what `torch.save` or safetensors wrote, without running any of it."""
+
+import pickle
+import re
+import warnings
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from torch.utils.data import Subset, TensorDataset
+
+from farcheck.errors import InputError
+from farcheck.readers.files import ZIP, first_bytes, refuse_large
+
+# Training scripts leave these beside the weights. Allowing the real ones is unsafe (NumPy can be made to
+# forge an object from raw bytes), so each is read as an empty stand-in.
+_BYSTANDERS = (
+    "argparse.Namespace",
+    "datetime.datetime",
+    "lightning.fabric.utilities.data.AttributeDict",
+    "lightning_fabric.utilities.data.AttributeDict",
+    "numpy._core.multiarray._reconstruct",
+    "numpy._core.multiarray.scalar",
+    "numpy.core.multiarray._reconstruct",
+    "numpy.core.multiarray.scalar",
+    "numpy.dtype",
+    "numpy.ndarray",
+    "pathlib.PosixPath",
+    "pathlib.WindowsPath",
+    "pathlib._local.PosixPath",
+    "pathlib._local.WindowsPath",
+    "types.SimpleNamespace",
+)
+
+
+class Unread:
+    """Stands where the file has a NumPy value or a setting, and keeps nothing of it."""
+
+    def __init__(self, *_: object) -> None:
+        pass
+
+    def __setstate__(self, _: object) -> None:
+        pass
+
+
+def read_torch_file(path: Path, mend: str) -> object:
+    """The file's content, on the CPU. `mend` says how to save it if it holds pickled objects."""
+    start = first_bytes(path)
+    try:
+        if start[8:9] == b"{" and not start.startswith((ZIP, b"\x80\x02\x8a")):
+            return safetensors.torch.load_file(path)
+        if start.startswith(ZIP):
+            _check_archive(path, mend)
+        allowed: list[Any] = [TensorDataset, Subset, *((Unread, name) for name in _BYSTANDERS)]
+        quietly = warnings.catch_warnings(action="ignore")
+        with quietly, torch.serialization.safe_globals(allowed), path.open("rb") as file:
+            return torch.load(file, map_location="cpu", weights_only=True)
+    except InputError:
+        raise
+    except Exception as error:
+        # Damage surfaces as a dozen kinds of exception, according to where the file was cut.
+        if isinstance(error, pickle.UnpicklingError) and (found := re.search(r"GLOBAL (\S+)", str(error))):
+            raise InputError(
+                f"{path} holds a pickled Python object ({found[1]}), and opening that could run code; {mend}"
+            ) from None
+        raise InputError(
+            f"{path} is truncated or damaged, or was written by neither torch.save nor safetensors; "
+            f"copy it again, or {mend}"
+        ) from error
+
+
+def _check_archive(path: Path, mend: str) -> None:
+    with zipfile.ZipFile(path) as archive:
+        members = archive.infolist()
+    refuse_large(f"{path}, unpacked,", sum(member.file_size for member in members))
+    if any(member.filename.endswith("/constants.pkl") for member in members):
+        raise InputError(f"{path} is a TorchScript program, and opening that could run code; {mend}")

@@ -1,0 +1,154 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from farcheck import InputError
+from farcheck.readers.sources import read_data
+from farcheck.readers.tables import TableOptions
+
+CLEAN = "width,height,Größe\n1.5,1200.25,café\n-2.25,13,dog\n0.125,7.75,café\n"
+VALUES = [[1.5, 1200.25], [-2.25, 13], [0.125, 7.75]]
+LABELS = ["café", "dog", "café"]
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+FRAME = pd.read_csv(io.StringIO(CLEAN))
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, label="Größe", role="train", columns=(), **options):
+        path = tmp_path / "table.CSV"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_data(path, role, TableOptions(label, **options), columns)
+
+    return read
+
+
+def each_line(edit, text=CLEAN):
+    return "".join(edit(number, line) + "\n" for number, line in enumerate(text.splitlines()))
+
+
+SAME = {
+    "clean": CLEAN,
+    "decimal commas": GERMAN,
+    "quoted decimal commas": each_line(lambda _, line: '"' + line.replace(";", '","') + '"', GERMAN),
+    "tabs and decimal commas": GERMAN.replace(";", "\t"),
+    "bars": CLEAN.replace(",", " | "),
+    "aligned with spaces": CLEAN.replace(",", "   "),
+    "thousands commas": CLEAN.replace("1200.25", '"1,200.25"'),
+    "thousands points": GERMAN.replace("1200", "1.200"),
+    "thousands spaces": GERMAN.replace("1200", "1\u202f200"),
+    "typographic minus": CLEAN.replace("-", "−"),
+    "exponents": CLEAN.replace("1.5", "15E-1"),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "UTF-16": CLEAN.encode("utf-16"),
+    "UTF-16 without a mark": CLEAN.encode("utf-16-be"),
+    "Windows": GERMAN.replace("\n", "\r\n").encode("cp1252"),
+    "old Mac": CLEAN.replace("\n", "\r"),
+    "blank rows": CLEAN.replace("\n", "\n\n  \n,,\n"),
+    "title": "Survey, spring 2024\n\n" + CLEAN,
+    "padded title": "Survey;;\nYear;2024;\n;;\n" + GERMAN,
+    "title that names the label": "Größe\n" + CLEAN,
+    "separator line": "sep=;\n" + GERMAN,
+    "header as a comment": "# " + CLEAN,
+    "letter case": CLEAN.replace("Größe", " GRÖSSE "),
+    "label first": FRAME[["Größe", "width", "height"]].to_csv(index=False),
+    "pandas index": FRAME.to_csv(),
+    "shuffled index": FRAME.set_axis([7, 2, 7]).to_csv(),
+    "index saved twice": pd.read_csv(io.StringIO(FRAME.to_csv())).to_csv(),
+    "named index": FRAME.set_axis([31, 4, 15]).to_csv(index_label="Sample ID"),
+    "R row names": FRAME.to_csv(index_label=False),
+    "trailing separators": each_line(lambda _, line: line + ","),
+    "trailing separators in the body": each_line(lambda number, line: line + "," * bool(number)),
+    "empty first column": each_line(lambda _, line: "," + line),
+    "remarks": each_line(lambda number, line: line + "," + ["Remarks", "checked", "", "see log"][number]),
+}
+
+
+@pytest.mark.parametrize("content", SAME.values(), ids=SAME)
+def test_a_table_reads_as_the_clean_one(read, content):
+    data = read(content)
+    assert (data.inputs.tolist(), data.labels.tolist()) == (VALUES, LABELS)
+    assert data.columns == ("width", "height")
+
+
+REFUSED = {
+    "": "is empty",
+    " \n\n": "only blank lines",
+    "width,height,Größe\n": "no rows of data",
+    CLEAN[:-8]: "line 4: 2 cells where 3 are expected.*cut short",
+    CLEAN.replace("Größe", "kind"): "no column 'Größe'; line 1 has 'width', 'height', 'kind'",
+    CLEAN.replace("1.5", ""): "line 2, column 'width': the cell is empty",
+    CLEAN.replace("13", "NaN"): "line 3, column 'height': 'NaN' is not a finite number",
+    CLEAN.replace("13", "1_3"): "'1_3' is not a finite number",
+    CLEAN.replace("dog", ""): "line 3: the label in 'Größe' is empty",
+    CLEAN.replace("7.75", "7,75"): "line 4: 4 cells.*decimal comma",
+    CLEAN.replace("Größe\n", "Größe\ncm,cm,\n"): "line 2, column 'width': 'cm'",
+    CLEAN + CLEAN: "line 5, column 'width': 'width'",
+    CLEAN.replace("height", "Größe"): "could be any of",
+    CLEAN.replace("dog", "d\0g"): "line 3: a NUL",
+    GERMAN.replace("7,75", "7.75"): "line 4.*'7.75' does not use the table's decimal mark ','",
+    GERMAN.replace("7,75", "7.750"): "'7.750' could be decimal or group thousands",
+    "a;Größe\n1.234;x\n5.678;z\n": "line 2.*'1.234' could be decimal or group thousands",
+    "a,b,Größe\n1,5%,x\n2,7%,z\n": "column 'b': '5%'",
+    "1.5,2,x\n2.5,3,z\n": "no header row",
+    "PK\x03\x04...": "workbook",
+}
+
+
+@pytest.mark.parametrize(("content", "message"), REFUSED.items(), ids=range(len(REFUSED)))
+def test_a_doubtful_table_is_refused_with_its_cause(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+@pytest.mark.parametrize(("mark", "value"), [(".", 1.234), (",", 1234)])
+def test_the_user_settles_an_ambiguous_mark(read, mark, value):
+    assert read("a;Größe\n1.234;x\n", decimal=mark).inputs.tolist() == [[value]]
+
+
+def test_columns_named_by_number_are_a_header(read):
+    frame = pd.DataFrame(np.array([[5, 6, 7, 1], [8, 9, 3, 0]]))
+    assert read(frame.to_csv(), label="3").inputs.tolist() == [[5, 6, 7], [8, 9, 3]]
+    assert read("400,402,404,class\n5,6,7,1\n", label=None).inputs.tolist() == [[5, 6, 7]]
+
+
+def test_a_table_without_a_header_keeps_its_first_row(read):
+    data = read("1.5,2,y\n2.5,3,n\n0.5,1,y\n", label="last")
+    assert (data.inputs.tolist(), data.labels.tolist()) == ([[1.5, 2], [2.5, 3], [0.5, 1]], ["y", "n", "y"])
+
+
+def test_a_label_called_y_does_not_make_its_row_the_header(read):
+    assert read("a,b,label\n1.5,2,y\n2.5,3,n\n0.5,1,y\n", label=None).labels.tolist() == ["y", "n", "y"]
+
+
+def test_a_column_that_counts_the_rows_is_an_index_whatever_its_name(read):
+    data = read("Probe,a,y\n" + "".join(f"{row + 1},{row % 3},0\n" for row in range(30)), label=None)
+    assert (data.columns, data.notes) == (("a",), ("table.CSV: column 'Probe' was left out (an index).",))
+
+
+def test_an_id_that_repeats_is_a_feature_unless_ignored(read):
+    content = "store_id,a,Größe\n4,1,x\n4,2,z\n"
+    assert read(content).columns == ("store_id", "a")
+    assert read(content, ignore=("STORE_ID",)).columns == ("a",)
+    with pytest.raises(InputError, match="no column 'shop' to ignore"):
+        read(content, ignore=("shop",))
+
+
+def test_other_tables_follow_the_training_tables_columns(read):
+    shuffled = FRAME[["height", "Größe", "width"]].to_csv()
+    assert read(shuffled, role="val", columns=("width", "height")).inputs.tolist() == VALUES
+    with pytest.raises(InputError, match="lacks the training table's column 'depth'"):
+        read(shuffled, role="val", columns=("width", "depth"))
+
+
+@pytest.mark.parametrize("columns", [(), ("width", "height")])
+@pytest.mark.parametrize(
+    "content",
+    [CLEAN, FRAME.iloc[:, :2].to_csv(), FRAME.iloc[:, :2].to_csv(index=False, header=False)],
+    ids=["labelled", "unlabelled", "bare"],
+)
+def test_outliers_need_no_label(read, content, columns):
+    data = read(content, role="ood", columns=columns)
+    assert (data.inputs.tolist(), data.labels) == (VALUES, None)
