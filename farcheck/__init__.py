@@ -9,11 +9,33 @@ from typing import TYPE_CHECKING
 from farcheck.errors import InputError
 
 if TYPE_CHECKING:
-    pass
+    from farcheck.impl.inactive import add_inactive_units
+    from farcheck.impl.inactive_training import train_inactive_units
+    from farcheck.impl.laplace import Laplace
+    from farcheck.impl.loading import load
+    from farcheck.impl.point import MAP, TemperatureScaling
+    from farcheck.impl.tempering import DynamicTempering
 
-_HOMES: dict[str, str] = {}
+_HOMES: dict[str, str] = {
+    "MAP": "farcheck.impl.point",
+    "TemperatureScaling": "farcheck.impl.point",
+    "Laplace": "farcheck.impl.laplace",
+    "DynamicTempering": "farcheck.impl.tempering",
+    "load": "farcheck.impl.loading",
+    "add_inactive_units": "farcheck.impl.inactive",
+    "train_inactive_units": "farcheck.impl.inactive_training",
+}
 
-__all__ = ["InputError"]
+__all__ = [
+    "MAP",
+    "DynamicTempering",
+    "InputError",
+    "Laplace",
+    "TemperatureScaling",
+    "add_inactive_units",
+    "load",
+    "train_inactive_units",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -1,0 +1,42 @@
+"""Recognise a model's weights again, so that a fit is never applied to other ones."""
+
+import hashlib
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor, nn
+
+from farcheck.errors import InputError
+
+
+def digest(tensors: Iterable[Tensor]) -> str:
+    """SHA-256 of shapes and values. Names, devices and a lossless change of type do not count."""
+    state = hashlib.sha256()
+    for tensor in tensors:
+        state.update(repr(tuple(tensor.shape)).encode())
+        for piece in tensor.detach().reshape(-1).split(2**20):
+            state.update(piece.to("cpu", torch.float64).numpy().astype("<f8", copy=False).tobytes())
+    return state.hexdigest()
+
+
+class Fingerprint:
+    """The digest of a model's parameters and buffers at one moment."""
+
+    def __init__(self, model: nn.Module) -> None:
+        self._model = model
+        self._stamps = self._current_stamps()
+        self.value = digest(self._tensors())
+
+    def check(self) -> None:
+        """Refuse to go on if the weights have changed. Hashes again only after a write to them."""
+        stamps = self._current_stamps()
+        if stamps != self._stamps:
+            if digest(self._tensors()) != self.value:
+                raise InputError("the model's weights have changed since the fit; call fit again")
+            self._stamps = stamps
+
+    def _tensors(self) -> list[Tensor]:
+        return [*self._model.parameters(), *self._model.buffers()]
+
+    def _current_stamps(self) -> list[tuple[int, int]]:
+        return [(t.data_ptr(), 0 if t.is_inference() else t._version) for t in self._tensors()]

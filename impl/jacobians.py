@@ -1,0 +1,153 @@
+"""The Jacobian of the logits in the posterior's parameters, kept in factored form."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self, TypeAlias
+
+import torch
+from torch import Tensor
+
+from farcheck.impl.inputs import by_row, row_scale, spans
+
+# Dense pieces of this size stay in the processor's cache.
+_PIECE_NUMBERS = 2**20
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The posterior's parameter tensors in order, each flattened row by row."""
+
+    shapes: dict[str, tuple[int, ...]]
+    outputs: int
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        return [math.prod(shape) for shape in self.shapes.values()]
+
+    @property
+    def size(self) -> int:
+        return sum(self.sizes)
+
+    def split(self, vectors: Tensor) -> dict[str, Tensor]:
+        """Cut the last axis into the parameter tensors."""
+        pieces = zip(self.shapes.items(), vectors.split(self.sizes, -1), strict=True)
+        return {name: piece.reshape(*vectors.shape[:-1], *shape) for (name, shape), piece in pieces}
+
+    def by_class(self, device: torch.device) -> Tensor:
+        """For a last layer: row i lists the positions of class i's weights, then that of its bias."""
+        pieces = torch.arange(self.size, device=device).split(self.sizes)
+        return torch.cat([piece.reshape(self.outputs, -1) for piece in pieces], 1)
+
+
+@dataclass(frozen=True)
+class HeadJacobian:
+    """Each logit's gradient in its own row of the last layer is `features`, which end in the bias's 1."""
+
+    features: Tensor
+    layout: Layout
+
+    @classmethod
+    def of(cls, features: Tensor, layout: Layout, constant: float = 1.0) -> Self:
+        if len(layout.shapes) == 2:
+            features = torch.nn.functional.pad(features, (0, 1), value=constant)
+        return cls(features, layout)
+
+    @property
+    def parts(self) -> tuple[Tensor, ...]:
+        """The columns that multiply the weight and, if there is one, the bias."""
+        return self.features.split_with_sizes([size // self.layout.outputs for size in self.layout.sizes], 1)
+
+    def normalised(self) -> tuple["HeadJacobian", Tensor]:
+        """The Jacobian with entries of at most 1, which can be squared safely, and each example's divisor."""
+        scale = row_scale(self.features)
+        return HeadJacobian(self.features / scale[:, None], self.layout), scale
+
+    def dense(self) -> Tensor:
+        eye = torch.eye(self.layout.outputs, dtype=self.features.dtype, device=self.features.device)
+        return torch.cat([(eye[:, :, None] * part[:, None, None]).flatten(2) for part in self.parts], 2)
+
+    def projections(self, basis: Tensor) -> Iterator[Tensor]:
+        """J·basis, a few examples at a time, each piece shaped (n, outputs, columns)."""
+        by_feature = basis[self.layout.by_class(basis.device).T]
+        for rows in spans(len(self.features), 4 * _PIECE_NUMBERS // by_feature[0].numel()):
+            yield torch.tensordot(self.features[rows], by_feature, 1)
+
+    def times(self, vectors: Tensor) -> Tensor:
+        """J·v for each of S vectors, shaped (S, N, outputs)."""
+        return torch.einsum("nd,skd->snk", self.features, vectors[:, self.layout.by_class(vectors.device)])
+
+
+class Block(NamedTuple):
+    """One parameter tensor's Jacobian: the sum over positions of `gradients` ⊗ `inputs`.
+
+    A linear layer has one position, a convolution one a pixel. A parameter of any other layer has its whole
+    Jacobian in `gradients` and is not `factored`.
+    """
+
+    gradients: Tensor  # (N, outputs, positions, rows)
+    inputs: Tensor  # (N, positions, columns)
+    factored: bool = True
+
+    @classmethod
+    def whole(cls, jacobian: Tensor) -> Self:
+        flat = jacobian.reshape(*jacobian.shape[:2], 1, -1).double()
+        return cls(flat, flat.new_ones(len(flat), 1, 1), factored=False)
+
+    @property
+    def is_outer_product(self) -> bool:
+        return self.inputs.shape[1] == 1
+
+    def dense(self) -> Tensor:
+        if self.is_outer_product:
+            return (self.gradients.mT * self.inputs[:, None]).flatten(2)
+        return torch.einsum("nktr,ntc->nkrc", self.gradients, self.inputs).flatten(2)
+
+
+@dataclass(frozen=True)
+class WeightJacobian:
+    """The Jacobian in all weights, one block a parameter tensor."""
+
+    blocks: list[Block]
+    layout: Layout
+
+    def normalised(self) -> tuple["WeightJacobian", Tensor]:
+        """As for `HeadJacobian`."""
+        sizes = [b.gradients.abs().amax((1, 2, 3)) * b.inputs.abs().amax((1, 2)) for b in self.blocks]
+        scale = row_scale(torch.stack(sizes, 1))
+        blocks = []
+        for (gradients, inputs, factored), size in zip(self.blocks, sizes, strict=True):
+            gradients = gradients / by_row(row_scale(gradients), gradients)
+            inputs = inputs / by_row(row_scale(inputs), inputs) * by_row(size / scale, inputs)
+            blocks.append(Block(gradients, inputs, factored))
+        return WeightJacobian(blocks, self.layout), scale
+
+    def dense(self) -> Tensor:
+        return torch.cat([block.dense() for block in self.blocks], 2)
+
+    def split(self) -> Iterator[tuple[slice, "WeightJacobian"]]:
+        """Groups of examples that are few enough for `dense`."""
+        size = _PIECE_NUMBERS // (self.layout.outputs * self.layout.size)
+        for rows in spans(len(self.blocks[0].inputs), size):
+            blocks = [Block(b.gradients[rows], b.inputs[rows], b.factored) for b in self.blocks]
+            yield rows, WeightJacobian(blocks, self.layout)
+
+    def projections(self, basis: Tensor) -> Iterator[Tensor]:
+        """As for `HeadJacobian`."""
+        return (piece.dense() @ basis for _, piece in self.split())
+
+    def times(self, vectors: Tensor) -> Tensor:
+        """As for `HeadJacobian`."""
+        terms = []
+        for block, piece in zip(self.blocks, vectors.split(self.layout.sizes, 1), strict=True):
+            if block.is_outer_product and block.factored:
+                matrices = piece.reshape(len(piece), block.gradients.shape[-1], -1)
+                moved = torch.einsum("nc,src->nrs", block.inputs[:, 0], matrices)
+                terms.append(block.gradients[:, :, 0] @ moved)
+            else:
+                terms.append(block.dense() @ piece.T)
+        return torch.stack(terms).sum(0).permute(2, 0, 1)
+
+
+Jacobian: TypeAlias = HeadJacobian | WeightJacobian

@@ -1,0 +1,122 @@
+"""What every posterior offers. Σ = FFᵀ for some factor F, and Σ itself is formed only on request."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import Self
+
+import torch
+from torch import Tensor
+
+from farcheck.errors import InputError
+from farcheck.impl.jacobians import HeadJacobian, Jacobian, Layout, WeightJacobian
+
+MOST_DENSE = 2**14
+
+
+def refuse_dense(size: int, what: str, mend: str) -> None:
+    """Refuse a square matrix that is too large, before it is allocated."""
+    if size > MOST_DENSE:
+        raise InputError(
+            f"{what} over {size:,} parameters takes {size**2 * 8 / 2**30:,.1f} GiB, "
+            f"and the limit is {MOST_DENSE:,} parameters; {mend}"
+        )
+
+
+def contrasts(values: Tensor, axis: int) -> Tensor:
+    """Centre and scale the logits' axis, so that the variances sum to the pooled s = 2(tr V − 1ᵀV1/k)/(k−1).
+
+    Centring before squaring matters: a common shift of the logits has the prior's variance, which can
+    dwarf that of their differences.
+    """
+    return (values - values.mean(axis, keepdim=True)) * math.sqrt(2 / (values.shape[axis] - 1))
+
+
+class Posterior(ABC):
+    """A Gaussian's covariance over the parameters in `layout`. `tensors` is all that a file must keep."""
+
+    def __init__(self, layout: Layout, tensors: dict[str, Tensor]) -> None:
+        self.layout = layout
+        self.tensors = tensors
+        self.device = next(iter(tensors.values())).device
+
+    @abstractmethod
+    def whiten(self, vectors: Tensor) -> Tensor:
+        """Fᵀg for each g along the last axis; its squared length is gᵀΣg."""
+
+    @abstractmethod
+    def colour(self, noise: Tensor) -> Tensor:
+        """F·e for each e along the last axis; standard normal e gives covariance Σ."""
+
+    @abstractmethod
+    def unwhiten(self, vectors: Tensor) -> Tensor:
+        """F⁻¹a for each a along the last axis; its squared length is aᵀΣ⁻¹a."""
+
+    @abstractmethod
+    def _head_variance(self, jacobian: HeadJacobian, pooled: bool) -> Tensor: ...
+
+    @abstractmethod
+    def _weight_variance(self, jacobian: WeightJacobian) -> Tensor: ...
+
+    def variance(self, jacobian: Jacobian, pooled: bool) -> Tensor:
+        """The variance of each logit, (N, outputs), or the pooled variance of several, (N, 1)."""
+        if isinstance(jacobian, HeadJacobian):
+            return self._head_variance(jacobian, pooled)
+        if not pooled:
+            return self._weight_variance(jacobian)
+        blocks = [block._replace(gradients=contrasts(block.gradients, 1)) for block in jacobian.blocks]
+        return self._weight_variance(WeightJacobian(blocks, self.layout)).sum(1, keepdim=True)
+
+    def logit_covariance(self, jacobian: Jacobian) -> Tensor:
+        """V = JΣJᵀ, shaped (N, outputs, outputs)."""
+        root = self.whiten(jacobian.dense())
+        return root @ root.mT
+
+    def covariance(self) -> Tensor:
+        root = self.whiten(self._identity())
+        return root @ root.T
+
+    def precision(self) -> Tensor:
+        root = self.unwhiten(self._identity())
+        return root @ root.T
+
+    def _identity(self) -> Tensor:
+        refuse_dense(self.layout.size, "a dense matrix", "use logit_moments, which needs none")
+        return torch.eye(self.layout.size, dtype=torch.float64, device=self.device)
+
+
+class LaplacePosterior(Posterior):
+    """Precision = curvature + prior precision · I. `tensors` are sums over the data, and fix the curvature.
+
+    `semidefinite` says that the curvature is a GGN, whose negative eigenvalues can only be rounding.
+    """
+
+    def __init__(self, layout: Layout, tensors: dict[str, Tensor], prior: float, semidefinite: bool) -> None:
+        super().__init__(layout, tensors)
+        self.prior = prior
+        self.semidefinite = semidefinite
+
+    @staticmethod
+    @abstractmethod
+    def terms(logits: Tensor, jacobian: Jacobian) -> dict[str, Tensor]:
+        """One batch's share of `tensors` for the GGN."""
+
+    @property
+    @abstractmethod
+    def eigenvalues(self) -> Tensor:
+        """The eigenvalues of the curvature."""
+
+    @abstractmethod
+    def with_prior(self, prior: float) -> Self:
+        """The posterior of the same curvature under another prior precision."""
+
+    def variance_curve(self, jacobian: Jacobian, pooled: bool, priors: Tensor) -> Tensor:
+        """`variance` under each prior precision, stacked on a new first axis."""
+        return torch.stack([self.with_prior(prior).variance(jacobian, pooled) for prior in priors.tolist()])
+
+    def _indefinite(self) -> InputError:
+        lowest = self.eigenvalues.min().item()
+        return InputError(
+            f"the posterior precision is not positive definite: its smallest eigenvalue is "
+            f"{lowest + self.prior:.6g} (the exact Hessian's is {lowest:.6g}). Use curvature='ggn', "
+            f"or a prior_precision above {-lowest:.6g}, such as {max(-lowest, self.prior) * 1.1:.3g}"
+        )

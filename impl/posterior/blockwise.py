@@ -1,0 +1,110 @@
+"""Posteriors in which each parameter tensor, seen as a matrix, is diagonal in a product of two bases."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from copy import copy
+from typing import NamedTuple, Self
+
+import torch
+from torch import Tensor
+
+from farcheck.impl.jacobians import Block, HeadJacobian, Jacobian, Layout, WeightJacobian
+from farcheck.impl.posterior.base import LaplacePosterior, contrasts
+
+
+class Eigenbasis(NamedTuple):
+    """One tensor's curvature has eigenvectors `left` ⊗ `right`; None stands for the identity."""
+
+    values: Tensor
+    left: Tensor | None = None
+    right: Tensor | None = None
+
+    def rotate(self, matrices: Tensor) -> Tensor:
+        return _times(_times(matrices, self.right).mT, self.left).mT
+
+    def rotate_back(self, matrices: Tensor) -> Tensor:
+        return matrices if self.left is None or self.right is None else self.left @ matrices @ self.right.T
+
+
+class Blockwise(LaplacePosterior):
+    def __init__(self, layout: Layout, tensors: dict[str, Tensor], prior: float, semidefinite: bool) -> None:
+        super().__init__(layout, tensors, prior, semidefinite)
+        self._bases = [self._eigenbasis(name) for name in layout.shapes]
+        if [basis.values.numel() for basis in self._bases] != layout.sizes:
+            raise ValueError("the curvature does not match the parameters")
+        self._set_prior(prior)
+
+    @abstractmethod
+    def _eigenbasis(self, name: str) -> Eigenbasis: ...
+
+    @property
+    def eigenvalues(self) -> Tensor:
+        return torch.cat([basis.values.flatten() for basis in self._bases])
+
+    def with_prior(self, prior: float) -> Self:
+        other = copy(self)
+        other._set_prior(prior)
+        return other
+
+    def whiten(self, vectors: Tensor) -> Tensor:
+        return self._by_tensor(vectors, lambda basis, variances, m: basis.rotate(m) * variances.sqrt())
+
+    def colour(self, noise: Tensor) -> Tensor:
+        return self._by_tensor(noise, lambda basis, variances, m: basis.rotate_back(m * variances.sqrt()))
+
+    def unwhiten(self, vectors: Tensor) -> Tensor:
+        return self._by_tensor(vectors, lambda basis, variances, m: basis.rotate(m) / variances.sqrt())
+
+    def logit_covariance(self, jacobian: Jacobian) -> Tensor:
+        if not isinstance(jacobian, HeadJacobian):
+            return super().logit_covariance(jacobian)
+        spread, classes = self._head_spread(jacobian), self._bases[0].left
+        return spread.diag_embed() if classes is None else (classes * spread[:, None]) @ classes.T
+
+    def _head_variance(self, jacobian: HeadJacobian, pooled: bool) -> Tensor:
+        spread, classes = self._head_spread(jacobian), self._bases[0].left
+        if pooled:
+            classes = torch.diag(torch.ones_like(spread[0])) if classes is None else classes
+            return spread @ contrasts(classes, 0).square().sum(0)[:, None]
+        return spread if classes is None else spread @ classes.square().T
+
+    def _head_spread(self, jacobian: HeadJacobian) -> Tensor:
+        """The logits' variances along the left basis, which the head's weight and bias have in common."""
+        terms = [
+            _times(part, basis.right).square() @ variances.reshape(self.layout.outputs, -1).T
+            for part, basis, variances in zip(jacobian.parts, self._bases, self._variances, strict=True)
+        ]
+        return sum(terms[1:], terms[0])
+
+    def _weight_variance(self, jacobian: WeightJacobian) -> Tensor:
+        triples = zip(jacobian.blocks, self._bases, self._variances, strict=True)
+        return torch.stack([_block_variance(*triple) for triple in triples]).sum(0)
+
+    def _set_prior(self, prior: float) -> None:
+        self.prior = prior
+        if not self.semidefinite and self.eigenvalues.min() + prior <= 0:
+            raise self._indefinite()
+        self._variances = [1 / (basis.values + prior) for basis in self._bases]
+
+    def _by_tensor(self, vectors: Tensor, change: Callable[[Eigenbasis, Tensor, Tensor], Tensor]) -> Tensor:
+        pieces = zip(self._bases, self._variances, vectors.split(self.layout.sizes, -1), strict=True)
+        changed = [
+            change(basis, variances, piece.unflatten(-1, variances.shape)).flatten(-2)
+            for basis, variances, piece in pieces
+        ]
+        return torch.cat(changed, -1)
+
+
+def _block_variance(block: Block, basis: Eigenbasis, variances: Tensor) -> Tensor:
+    if not block.factored:
+        rotated = basis.rotate(block.dense().unflatten(2, variances.shape))
+        return rotated.square().flatten(2) @ variances.flatten()
+    block = Block(_times(block.gradients, basis.left), _times(block.inputs, basis.right))
+    if not block.is_outer_product:
+        return block.dense().square() @ variances.flatten()
+    by_row = block.inputs.square() @ variances.reshape(block.gradients.shape[-1], -1).T
+    return (block.gradients[:, :, 0].square() * by_row).sum(2)
+
+
+def _times(rows: Tensor, basis: Tensor | None) -> Tensor:
+    return rows if basis is None else rows @ basis

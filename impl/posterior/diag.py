@@ -1,0 +1,29 @@
+"""The diagonal of the curvature."""
+
+from torch import Tensor
+
+from farcheck.impl import likelihood
+from farcheck.impl.jacobians import Block, HeadJacobian, Jacobian
+from farcheck.impl.posterior.blockwise import Blockwise, Eigenbasis
+
+
+class Diagonal(Blockwise):
+    @staticmethod
+    def terms(logits: Tensor, jacobian: Jacobian) -> dict[str, Tensor]:
+        if isinstance(jacobian, HeadJacobian):
+            weights = likelihood.hessian_diagonal(logits).T
+            diagonals = [(weights @ part.square()).flatten() for part in jacobian.parts]
+        else:
+            diagonals = [block_diagonal(logits, block) for block in jacobian.blocks]
+        return {f"{name}.diagonal": d for name, d in zip(jacobian.layout.shapes, diagonals, strict=True)}
+
+    def _eigenbasis(self, name: str) -> Eigenbasis:
+        return Eigenbasis(self.tensors[f"{name}.diagonal"][:, None])
+
+
+def block_diagonal(logits: Tensor, block: Block) -> Tensor:
+    """The GGN's diagonal for one parameter tensor, flattened."""
+    root = block._replace(gradients=likelihood.times_hessian_root(logits, block.gradients))
+    if root.is_outer_product:
+        return (root.gradients.square().sum((1, 2)).T @ root.inputs[:, 0].square()).flatten()
+    return root.dense().square().sum((0, 1))

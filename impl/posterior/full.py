@@ -1,0 +1,101 @@
+"""The dense curvature."""
+
+from functools import cached_property
+from typing import Self
+
+import torch
+from torch import Tensor
+
+from farcheck.impl import likelihood
+from farcheck.impl.jacobians import HeadJacobian, Jacobian, Layout
+from farcheck.impl.posterior.base import LaplacePosterior, contrasts
+from farcheck.impl.posterior.dense import Dense
+
+
+class Full(Dense, LaplacePosterior):
+    """A Cholesky factor serves one prior precision, and one eigendecomposition a whole search."""
+
+    def __init__(self, layout: Layout, tensors: dict[str, Tensor], prior: float, semidefinite: bool) -> None:
+        super().__init__(layout, tensors, prior, semidefinite)
+        self._curvature = tensors["curvature"].view(layout.size, layout.size)
+        self._lower = self._factorise()
+
+    @staticmethod
+    def terms(logits: Tensor, jacobian: Jacobian) -> dict[str, Tensor]:
+        if isinstance(jacobian, HeadJacobian):
+            return {"curvature": _head_curvature(logits, jacobian)}
+        curvature = logits.new_zeros(jacobian.layout.size, jacobian.layout.size)
+        for rows, piece in jacobian.split():
+            root = likelihood.times_hessian_root(logits[rows], piece.dense()).flatten(0, 1)
+            curvature.addmm_(root.T, root)
+        return {"curvature": curvature}
+
+    @cached_property
+    def eigenvalues(self) -> Tensor:
+        return self._without_rounding(torch.linalg.eigvalsh(self._curvature))
+
+    def with_prior(self, prior: float) -> Self:
+        return type(self)(self.layout, self.tensors, prior, self.semidefinite)
+
+    @cached_property
+    def factor(self) -> Tensor:
+        inverse: Tensor = torch.linalg.solve_triangular(self._lower.T, self._identity(), upper=True)
+        return inverse
+
+    def unwhiten(self, vectors: Tensor) -> Tensor:
+        return vectors @ self._lower
+
+    def precision(self) -> Tensor:
+        precision = self._curvature.clone()
+        precision.diagonal().add_(self.prior)
+        return precision
+
+    def variance_curve(self, jacobian: Jacobian, pooled: bool, priors: Tensor) -> Tensor:
+        values, vectors = self._spectrum
+        inverses = 1 / (values[:, None] + priors)
+        curves = []
+        for rows in jacobian.projections(vectors):
+            squares = contrasts(rows, 1).square_().sum(1, keepdim=True) if pooled else rows.square_()
+            curves.append(squares @ inverses)
+        return torch.cat(curves).permute(2, 0, 1)
+
+    @cached_property
+    def _spectrum(self) -> tuple[Tensor, Tensor]:
+        values, vectors = torch.linalg.eigh(self._curvature)
+        return self._without_rounding(values), vectors
+
+    def _without_rounding(self, eigenvalues: Tensor) -> Tensor:
+        return eigenvalues.clamp_min(0) if self.semidefinite else eigenvalues
+
+    def _factorise(self) -> Tensor:
+        """A lower triangular L with LLᵀ the precision."""
+        lower: Tensor
+        lower, failed = torch.linalg.cholesky_ex(self.precision())
+        if failed:
+            if not self.semidefinite:
+                raise self._indefinite()
+            # The prior is smaller than the GGN's rounding error, so it must be added after that is removed.
+            values, vectors = self._spectrum
+            lower = torch.linalg.qr((vectors * (values + self.prior).sqrt()).T, mode="r").R.T
+        return lower
+
+
+def _head_curvature(logits: Tensor, jacobian: HeadJacobian) -> Tensor:
+    """The sum of (diag(p) − ppᵀ) ⊗ φφᵀ, from the pairs of different classes alone.
+
+    The rows of diag(p) − ppᵀ sum to zero, so a diagonal block is minus the sum of the others in its row.
+    """
+    features = jacobian.features
+    outputs, width = logits.shape[1], features.shape[1]
+    if outputs == 1:
+        return features.T @ (likelihood.hessian_diagonal(logits) * features)
+    proba = logits.softmax(1)
+    weighted = proba[:, :, None] * features[:, None]
+    blocks = features.new_zeros(outputs, width, outputs, width)
+    for index in range(outputs - 1):
+        pairs = -torch.tensordot(weighted[:, index].T, weighted[:, index + 1 :], 1)
+        blocks[index, :, index + 1 :] = pairs
+        blocks[index + 1 :, :, index] = pairs.permute(1, 2, 0)
+    blocks.diagonal(dim1=0, dim2=2).copy_(-blocks.sum(2).permute(1, 2, 0))
+    order = jacobian.layout.by_class(features.device).flatten().argsort()
+    return blocks.reshape(len(order), len(order))[order][:, order]

@@ -1,0 +1,88 @@
+"""What every predictor offers."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar, Self
+
+import torch
+from torch import Tensor, nn
+
+from farcheck.impl import storage
+from farcheck.impl.fingerprint import Fingerprint
+from farcheck.impl.inputs import Inputs, as_points, blank, chunk_rows, row_count, spans, take
+from farcheck.impl.limits import direction
+from farcheck.impl.network import Network
+from farcheck.progress import track
+
+
+class Predictor(ABC):
+    """Class probabilities from a trained model, as float64 tensors on the model's device."""
+
+    kind: ClassVar[str]
+
+    @property
+    def model(self) -> nn.Module:
+        return self._network.model
+
+    @abstractmethod
+    def predict_log_proba(self, x: Any) -> Tensor:
+        """Log-probabilities, shaped (N, classes). They stay accurate where probabilities round to 0."""
+
+    def predict_proba(self, x: Any) -> Tensor:
+        """Probabilities, shaped (N, classes). One logit gives two columns."""
+        return self.predict_log_proba(x).exp()
+
+    @abstractmethod
+    def predict(self, x: Any) -> Tensor:
+        """Classes, shaped (N,), taken from the logits and never from rounded probabilities."""
+
+    @abstractmethod
+    def limit_proba(self, x: Any) -> Tensor:
+        """The limit of `predict_proba(delta * x)` as delta grows."""
+
+    @property
+    @abstractmethod
+    def limit_is_exact(self) -> bool:
+        """False where `limit_proba` is an estimate."""
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the predictor, without the model's weights, for `farcheck.load`."""
+        record, tensors = self._state()
+        identity = {"kind": self.kind, "weights": Fingerprint(self.model).value}
+        example = self._network.example
+        if isinstance(example, dict):
+            tensors = tensors | {f"example.{key}": value for key, value in example.items()}
+        elif example is not None:
+            tensors = tensors | {"example": example}
+        storage.write(path, storage.Saved(identity | self._network.describe_head() | record, tensors))
+
+    @property
+    @abstractmethod
+    def _network(self) -> Network: ...
+
+    @abstractmethod
+    def _state(self) -> storage.Saved:
+        """What `_restore` needs."""
+
+    @classmethod
+    @abstractmethod
+    def _restore(cls, network: Network, saved: storage.Saved) -> Self: ...
+
+    def _along_rays(self, x: Any, limit: Callable[[Tensor], Iterable[Tensor]]) -> Tensor:
+        def of_chunk(rays: Inputs) -> Iterable[Tensor]:
+            assert isinstance(rays, Tensor)
+            return limit(direction(rays))
+
+        return in_chunks(as_points(x, "a limit along a ray"), of_chunk)
+
+
+def in_chunks(inputs: Inputs, compute: Callable[[Inputs], Iterable[Tensor]]) -> Tensor:
+    """Join what `compute` yields for consecutive chunks of `inputs`, one row an example."""
+    total = row_count(inputs)
+    if total == 0:
+        # Many models cannot take an empty batch, and the result needs its other axes.
+        return torch.cat(list(compute(blank(inputs))))[:0]
+    chunks = list(spans(total, chunk_rows(inputs)))
+    shown = track(chunks, "Predicting") if len(chunks) > 1 else chunks
+    return torch.cat([result for rows in shown for result in compute(take(inputs, rows))])

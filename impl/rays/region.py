@@ -1,0 +1,77 @@
+"""The outer linear region of a ray: from some β on, f(δx) = δ·slope + offset."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from farcheck.errors import InputError
+from farcheck.impl.inputs import as_points
+from farcheck.impl.network import Call, Network, Overflow, logits_field, recording
+from farcheck.impl.rays.line import Kinks, Line, NotPiecewiseAffine
+from farcheck.impl.rays.tracer import Traced
+
+
+class OuterRegion(NamedTuple):
+    """For δ ≥ beta, shaped (N,), the logits at δx are δ·slope + offset, each shaped (N, outputs)."""
+
+    beta: Tensor
+    slope: Tensor
+    offset: Tensor
+
+
+class _Arrived(Exception):
+    """Stops the pass at the head, since a softmax after it is not affine."""
+
+
+def outer_region(model: nn.Module, x: Any) -> OuterRegion:
+    """The outer region of each row of `x`, in float64. Refuses a model that is not piecewise affine."""
+    network, points = Network(model), as_points(x, "a ray")
+    network.features(points)
+    with network.evaluating(), torch.no_grad():
+        _, logits, beta = push_ray(network, points)
+    return OuterRegion(beta, *logits)
+
+
+def push_ray(
+    network: Network, x: Tensor, weights: Mapping[str, Tensor] | None = None
+) -> tuple[Line, Line, Tensor]:
+    """The features and the logits far along the rays, and β. Use in `network.evaluating`."""
+    slope = x.to(network.device, torch.float64, copy=True)
+    kinks = Kinks(slope)
+
+    def arrive(call: Call) -> Tensor:
+        if network.squash is not None:
+            raise _Arrived
+        return call.output.clone()
+
+    with recording([network.head], arrive) as calls:
+        try:
+            output = network.call(
+                Traced.of(Line(slope, torch.zeros_like(slope)), kinks, network.dtype), weights
+            )
+        except _Arrived:
+            output = calls[-1].output
+    seen = (calls[-1].input, calls[-1].output, logits_field(output))
+    if not all(isinstance(value, Traced) for value in seen):
+        raise NotPiecewiseAffine("a head that does not see the input")
+    features, logits, returned = (value.line.map(lambda part: part.reshape(len(x), -1)) for value in seen)  # type: ignore[attr-defined]
+    if not all(part.isfinite().all() for part in (*features, *logits)):
+        raise Overflow("the network overflowed float64 along the ray; check its weights, or scale x down")
+    if not all(map(torch.equal, logits, returned)):
+        raise NotPiecewiseAffine("a step after its head")
+    return features, logits, kinks.beta
+
+
+def is_piecewise_affine(network: Network) -> bool:
+    """Whether rays can be followed. No rule depends on values, so one input of the right shape decides."""
+    example = network.guess_example()
+    if not isinstance(example, Tensor) or not example.is_floating_point():
+        return False
+    try:
+        with network.evaluating(), torch.no_grad():
+            push_ray(network, example)
+    except InputError:
+        return False
+    return True

@@ -1,0 +1,149 @@
+"""The two choices of weights for a posterior: the last layer, or all of them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from farcheck.errors import InputError
+from farcheck.impl.derivatives import Wiring, differentiating, leaves, logit_gradients
+from farcheck.impl.inputs import Inputs, chunk_rows, row_count, spans, take
+from farcheck.impl.jacobians import Block, HeadJacobian, Jacobian, Layout, WeightJacobian
+from farcheck.impl.network import Network
+from farcheck.impl.rays.region import push_ray
+
+CHUNK_NUMBERS = 2**22
+_MOST_NUMBERS_PER_EXAMPLE = 2**28
+
+
+class Linearisation(NamedTuple):
+    """The logits at some inputs, and their Jacobian in the posterior's parameters."""
+
+    inputs: Inputs
+    logits: Tensor
+    jacobian: Jacobian
+
+
+class Subset(ABC):
+    """Some of a network's parameters. The network must have seen a batch."""
+
+    def __init__(self, network: Network, parameters: dict[str, Tensor]) -> None:
+        self.network = network
+        self.parameters = parameters
+        shapes = {name: tuple(weight.shape) for name, weight in parameters.items()}
+        self.layout = Layout(shapes, network.head.out_features)
+
+    @property
+    def mean(self) -> Tensor:
+        return torch.cat([weight.detach().reshape(-1).double() for weight in self.parameters.values()])
+
+    def pieces(self, inputs: Inputs, numbers_per_example: int = 1) -> Iterator[tuple[slice, Linearisation]]:
+        """Linearise `inputs` in pieces that fit in memory, given what the caller needs for each example."""
+        size = min(chunk_rows(inputs), CHUNK_NUMBERS // max(numbers_per_example, self._footprint))
+        for rows in spans(row_count(inputs), size):
+            yield rows, self.linearise(take(inputs, rows))
+
+    @abstractmethod
+    def linearise(self, inputs: Inputs) -> Linearisation: ...
+
+    @abstractmethod
+    def along_rays(self, x: Tensor) -> Iterator[tuple[Linearisation, Linearisation]]:
+        """The slope and the offset of the logits and of their Jacobian far along each ray, in pieces."""
+
+    @abstractmethod
+    def head_vector(self) -> Tensor:
+        """The vector a of the far-field certificate: the head's parameters, and zeros elsewhere."""
+
+    @abstractmethod
+    def sampled_logits(self, at: Linearisation, offsets: Tensor) -> Tensor:
+        """The logits of the networks at the mean plus each of `offsets`, shaped (S, N, outputs)."""
+
+    @property
+    @abstractmethod
+    def _footprint(self) -> int: ...
+
+
+class LastLayer(Subset):
+    def __init__(self, network: Network) -> None:
+        parts = {"weight": network.head.weight, "bias": network.head.bias}
+        super().__init__(network, {name: part for name, part in parts.items() if part is not None})
+
+    def linearise(self, inputs: Inputs) -> Linearisation:
+        features = self.network.features(inputs)
+        return Linearisation(
+            inputs, self.network.head_logits(features), HeadJacobian.of(features, self.layout)
+        )
+
+    def along_rays(self, x: Tensor) -> Iterator[tuple[Linearisation, Linearisation]]:
+        with self.network.evaluating(), torch.no_grad():
+            features, logits, _ = push_ray(self.network, x)
+        yield (
+            Linearisation(x, logits.slope, HeadJacobian.of(features.slope, self.layout, constant=0.0)),
+            Linearisation(x, logits.offset, HeadJacobian.of(features.offset, self.layout)),
+        )
+
+    def head_vector(self) -> Tensor:
+        return self.mean
+
+    def sampled_logits(self, at: Linearisation, offsets: Tensor) -> Tensor:
+        return at.logits + at.jacobian.times(offsets)
+
+    @property
+    def _footprint(self) -> int:
+        return self.network.head.in_features + self.layout.outputs
+
+
+class AllWeights(Subset):
+    def __init__(self, network: Network) -> None:
+        super().__init__(network, dict(network.model.named_parameters()))
+        assert network.example is not None
+        self._wiring = Wiring(network, network.example)
+        if self._footprint > _MOST_NUMBERS_PER_EXAMPLE:
+            raise InputError(
+                f"the Jacobian in all weights takes {self._footprint * 8 / 2**30:,.1f} GiB an example, above "
+                f"the limit of {_MOST_NUMBERS_PER_EXAMPLE * 8 // 2**30}; use subset_of_weights='last_layer'"
+            )
+
+    def linearise(self, inputs: Inputs) -> Linearisation:
+        logits = self.network.logits(inputs)
+        return Linearisation(inputs, logits, WeightJacobian(self._wiring.blocks(inputs), self.layout))
+
+    def along_rays(self, x: Tensor) -> Iterator[tuple[Linearisation, Linearisation]]:
+        for ray in x.split(1):
+            with differentiating(self.network):
+                weights = leaves(self.network, torch.float64)
+                _, logits, _ = push_ray(self.network, ray, weights)
+                slope, offset = (self._differentiate(ray, part, list(weights.values())) for part in logits)
+            yield slope, offset
+
+    def head_vector(self) -> Tensor:
+        head = self.network.head
+        pieces = [
+            weight.detach().reshape(-1).double() * (weight is head.weight or weight is head.bias)
+            for weight in self.parameters.values()
+        ]
+        return torch.cat(pieces)
+
+    def sampled_logits(self, at: Linearisation, offsets: Tensor) -> Tensor:
+        network, sampled = self.network, []
+        with network.evaluating(), torch.no_grad():
+            for vector in self.mean + offsets:
+                weights = {name: w.to(self.parameters[name]) for name, w in self.layout.split(vector).items()}
+                sampled.append(network.through_head(network.prepare(at.inputs), weights).output)
+        logits = torch.stack(sampled).reshape(len(offsets), *at.logits.shape).double()
+        if not logits.isfinite().all():
+            raise InputError("a sampled network overflowed; use pred_type='glm' or a larger prior_precision")
+        return logits
+
+    def _differentiate(self, ray: Tensor, logits: Tensor, weights: list[Tensor]) -> Linearisation:
+        blocks = [Block.whole(gradients[None]) for gradients in logit_gradients(logits, weights)]
+        return Linearisation(ray, logits.detach(), WeightJacobian(blocks, self.layout))
+
+    @property
+    def _footprint(self) -> int:
+        return self._wiring.numbers_per_example
+
+
+SUBSETS: dict[str, type[LastLayer | AllWeights]] = {"last_layer": LastLayer, "all": AllWeights}
