@@ -20,7 +20,7 @@ MOST_LEFT_OUT = 2000
 _OCTAVES = range(-12, 4)
 _STEPS_PER_OCTAVE = 8
 _RELATIVE_SLACK = 0.01
-_ABSOLUTE_SLACK = 0.002
+_ABSOLUTE_SLACK = 0.001
 _ROWS_AT_ONCE = 512
 
 
@@ -30,21 +30,23 @@ def tune(fit: Fit, link: Link, density: Density, labels: Tensor | None, val: Any
     seed = draw_seed(link.generator) if link.samples else 0
 
     def losses(lengthscales: list[float]) -> Tensor:
-        """The mean NLL without tempering, then at each length-scale."""
+        """The mean NLL of the plain network, of untempered Laplace, then at each length-scale."""
         totals = []
         for batch, left_out in track(held_out, "Tuning the length-scale"):
             log_t = density.log_t(as_points(batch.inputs, "tempering"), lengthscales, left_out)
             log_t = torch.cat([torch.zeros_like(log_t[:1]), log_t])
             for rows, at in fit.pieces(batch.inputs, link):
                 predictive = fit.predictive(at, link, seed)
-                curve = torch.stack([predictive.log_proba(row[rows]) for row in log_t])
+                curve = torch.stack(
+                    [likelihood.log_proba(at.logits), *map(predictive.log_proba, log_t[:, rows])]
+                )
                 totals.append(likelihood.label_loss(curve, batch.classes(at.logits)[rows]))
         return torch.stack(totals).sum(0) / sum(len(batch.inputs) for batch, _ in held_out)
 
     spread = density.spread() or 1.0
     coarse = [spread * 2.0**octave for octave in _OCTAVES]
-    untempered, *tempered = losses(coarse).tolist()
-    target = max(untempered, min(tempered)) * (1 + _RELATIVE_SLACK) + _ABSOLUTE_SLACK
+    plain, untempered, *tempered = losses(coarse).tolist()
+    target = max(min(plain, untempered), min(tempered)) * (1 + _RELATIVE_SLACK) + _ABSOLUTE_SLACK
     index = next(index for index, loss in enumerate(tempered) if loss <= target)
     if index in (0, len(coarse) - 1):
         warnings.warn(
@@ -54,7 +56,7 @@ def tune(fit: Fit, link: Link, density: Density, labels: Tensor | None, val: Any
         )
         return coarse[index]
     fine = [coarse[index - 1] * 2 ** (step / _STEPS_PER_OCTAVE) for step in range(1, _STEPS_PER_OCTAVE)]
-    kept = (value for value, loss in zip(fine, losses(fine)[1:].tolist(), strict=True) if loss <= target)
+    kept = (value for value, loss in zip(fine, losses(fine)[2:].tolist(), strict=True) if loss <= target)
     return next(kept, coarse[index])
 
 
