@@ -9,18 +9,22 @@ from typing import TYPE_CHECKING
 from farcheck.errors import InputError
 
 if TYPE_CHECKING:
+    from farcheck.auditing.run import audit
     from farcheck.impl.inactive import add_inactive_units
     from farcheck.impl.inactive_training import train_inactive_units
     from farcheck.impl.laplace import Laplace
     from farcheck.impl.loading import load
     from farcheck.impl.point import MAP, TemperatureScaling
     from farcheck.impl.tempering import DynamicTempering
+    from farcheck.readers.models import load_model
 
 _HOMES: dict[str, str] = {
     "MAP": "farcheck.impl.point",
     "TemperatureScaling": "farcheck.impl.point",
     "Laplace": "farcheck.impl.laplace",
     "DynamicTempering": "farcheck.impl.tempering",
+    "audit": "farcheck.auditing.run",
+    "load_model": "farcheck.readers.models",
     "load": "farcheck.impl.loading",
     "add_inactive_units": "farcheck.impl.inactive",
     "train_inactive_units": "farcheck.impl.inactive_training",
@@ -33,7 +37,9 @@ __all__ = [
     "Laplace",
     "TemperatureScaling",
     "add_inactive_units",
+    "audit",
     "load",
+    "load_model",
     "train_inactive_units",
 ]
 

@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from farcheck.cli.audit import audit
 from farcheck.errors import InputError
 from farcheck.text import printable
 
@@ -25,6 +26,9 @@ class _Commands(click.Group):
 @click.version_option(package_name="farcheck")
 def commands() -> None:
     """Check claims about the confidence of classifiers far from their training data."""
+
+
+commands.add_command(audit)
 
 
 def main() -> None:

@@ -19,6 +19,7 @@ from farcheck.readers.torch_files import read_torch_file
 _SPLITS = {
     "train": [("train", "training"), ("",)],
     "val": [("val", "valid", "validation"), ("test",), ("",)],
+    "test": [("test",), ("",)],
     "ood": [("ood", "outliers"), ("",)],
 }
 _MEND = "save plain tensors, with torch.save({'X': inputs, 'y': labels}, PATH)"

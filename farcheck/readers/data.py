@@ -7,7 +7,7 @@ from typing import Any, Literal
 from numpy.typing import NDArray
 from torch import Tensor
 
-Role = Literal["train", "val", "ood"]
+Role = Literal["train", "val", "test", "ood"]
 
 INPUT_NAMES = ("x", "inputs", "input", "data", "images", "image", "features", "pixel_values", "arr_0")
 LABEL_NAMES = ("y", "label", "labels", "target", "targets", "class", "arr_1")

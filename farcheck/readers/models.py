@@ -1,8 +1,11 @@
 """Build the model that `file.py:name` or `package.module:name` names."""
 
+import os
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
+import torch
 from torch import nn
 
 from farcheck.errors import InputError
@@ -10,18 +13,23 @@ from farcheck.readers.checkpoints import load_weights
 from farcheck.specs import load_object
 
 
-def read_model(spec: str, weights: Path | None) -> tuple[nn.Module, list[str]]:
-    """The module, with `weights` loaded if there are any, and notes for the user."""
+def load_model(spec: str, weights: str | os.PathLike[str] | None = None) -> nn.Module:
+    """Build the model as `farcheck audit` does, and load the checkpoint `weights` into it."""
     if spec.lower().endswith((".pt", ".pth", ".ckpt", ".safetensors")):
         raise InputError(
             f"MODEL is the code that builds the network, as file.py:name; pass {spec} as --weights"
         )
-    model = load_object(spec)
-    if callable(model) and not isinstance(model, nn.Module):
-        model = call(model, spec)
+    # A saved predictor fits only the same weights, so whatever the code leaves to chance must repeat.
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(0)
+        model = load_object(spec)
+        if callable(model) and not isinstance(model, nn.Module):
+            model = call(model, spec)
     if not isinstance(model, nn.Module):
         raise InputError(f"{spec} gives a {type(model).__name__}, not a torch.nn.Module")
-    return model, load_weights(model, weights) if weights else []
+    for note in [] if weights is None else load_weights(model, Path(weights)):
+        warnings.warn(note, stacklevel=2)
+    return model
 
 
 def call(factory: Callable[[], object], spec: str) -> object:

@@ -10,7 +10,7 @@ from torch import nn
 
 from farcheck import InputError
 from farcheck.readers.checkpoints import load_weights
-from farcheck.readers.models import read_model
+from farcheck.readers.models import load_model
 
 
 def network(width=3):
@@ -141,11 +141,11 @@ def test_a_model_is_a_module_a_class_or_a_function(tmp_path):
         "from torch.nn import Identity, Linear\nready = Identity()\nbuild = lambda: ready\nsize = 3\n"
     )
     for name in ("ready", "build", "Identity"):
-        assert isinstance(read_model(f"{source}:{name}", None)[0], nn.Identity)
-    assert isinstance(read_model("torch.nn:Identity", None)[0], nn.Identity)
+        assert isinstance(load_model(f"{source}:{name}"), nn.Identity)
+    assert isinstance(load_model("torch.nn:Identity"), nn.Identity)
     with pytest.raises(InputError, match=r"gives a int, not a torch\.nn\.Module"):
-        read_model(f"{source}:size", None)
+        load_model(f"{source}:size")
     with pytest.raises(InputError, match="without arguments failed"):
-        read_model(f"{source}:Linear", None)
+        load_model(f"{source}:Linear")
     with pytest.raises(InputError, match=r"pass net\.pt as --weights"):
-        read_model("net.pt", None)
+        load_model("net.pt")
