@@ -35,10 +35,8 @@ _INCREASING: dict[str, Callable[[arb], arb]] = {
 _STRICT = {"add", "mul", "neg", "div", "pow", "root", "abs", "max", "min", *_INCREASING}
 
 _lock = threading.RLock()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock._at_fork_reinit
-    )  # type: ignore[attr-defined]
+# A fork must not copy the lock while another thread holds it.
+os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
 
 @contextmanager
@@ -79,7 +77,7 @@ def _exact(op: str, args: list[Fraction], degree: int) -> Fraction | None:
         case "max" | "min", _:
             return max(args) if op == "max" else min(args)
         case "pow", [x]:
-            return x**degree
+            return Fraction(x.numerator**degree, x.denominator**degree)
         case "root", [x] if x >= 0 and degree < EXACT_BITS:
             root = Fraction(*(int(fmpz(part).root(degree)) for part in x.as_integer_ratio()))
             return root if root**degree == x else None
@@ -249,5 +247,5 @@ def bounds(term: Term, bits: int) -> tuple[Fraction, Fraction] | None:
         size = math.frexp(float(value.abs_upper() + 2.0**-1000))[1]
         unit = Fraction(2) ** (size - bits)
         scaled = value / to_ball(unit)
-        low, high = scaled.lower().floor().unique_fmpz(), scaled.upper().ceil().unique_fmpz()
+        low, high = scaled.lower().floor().fmpz(), scaled.upper().ceil().fmpz()
         return int(low) * unit, int(high) * unit

@@ -49,7 +49,7 @@ def _numeral(value: Fraction) -> str:
 
 
 class Script:
-    """A growing list of assertions. Names follow the order of first use, so equal problems give equal text."""
+    """A growing list of assertions. Names follow first use, so equal problems give equal text."""
 
     def __init__(self) -> None:
         self.constants: dict[str, Term] = {}

@@ -51,7 +51,7 @@ def _reduced(top: fmpq_mpoly, bottom: fmpq_mpoly) -> Quotient:
 
 
 class Field:
-    """Rational functions in some generators. A term equals its quotient wherever no `div` in it meets zero."""
+    """Rational functions in some generators. A term equals its quotient where no `div` in it meets zero."""
 
     def __init__(self, parts: Iterable[Term]) -> None:
         self.generators = list(parts)

@@ -1,7 +1,7 @@
 """All that the solver is told about the atoms of a formula.
 
-Each function in `LEMMAS` gives a formula that is true for all values of all symbols, whatever it is called with,
-and whatever the operators do outside their domains. So the choice of calls, in `instances`, needs no trust.
+Each function in `LEMMAS` gives a formula that is true for all values of all symbols, whatever it is called
+with, and whatever the operators do outside their domains. So the choice of calls needs no trust.
 """
 
 from collections.abc import Mapping

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from farcheck.theorems.kernel import lemmas
 from farcheck.theorems.kernel.balls import decide
-from farcheck.theorems.kernel.portfolio import Portfolio
+from farcheck.theorems.kernel.heuristics.portfolio import Portfolio
 from farcheck.theorems.kernel.problem import Problem
 from farcheck.theorems.kernel.terms import SYMBOLS, Term, lift
 
@@ -20,6 +20,9 @@ class Answer:
     """The SMT-LIB texts that Z3 found unsatisfiable."""
     model: Mapping[Term, Term] = field(default_factory=dict)
     """Values of the symbols at which the goal may fail. It is only a candidate."""
+
+    def __bool__(self) -> bool:
+        return self.proved
 
 
 def _exact(near: Fraction, *polynomial: Fraction) -> Term:

@@ -1,11 +1,11 @@
-"""Which facts, lemmas and strategies Z3 gets, and for how long. Nothing here needs trust."""
+"""Which facts, lemmas and strategies Z3 gets, and for how long."""
 
 from collections.abc import Iterator, Sequence
 
 from farcheck.theorems.kernel.encoding import is_atom, visible
-from farcheck.theorems.kernel.instances import Instances
+from farcheck.theorems.kernel.heuristics.instances import Instances
+from farcheck.theorems.kernel.heuristics.refinement import Refinement
 from farcheck.theorems.kernel.problem import Problem
-from farcheck.theorems.kernel.refinement import Refinement
 from farcheck.theorems.kernel.terms import Term
 
 _FEW_ATOMS = 7

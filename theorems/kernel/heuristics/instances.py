@@ -1,4 +1,4 @@
-"""The instances of `lemmas` that the form of a problem suggests. Nothing here needs trust."""
+"""The instances of `lemmas` that the form of a problem suggests."""
 
 import math
 from collections import Counter, defaultdict

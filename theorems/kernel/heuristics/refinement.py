@@ -1,4 +1,4 @@
-"""The instances of `lemmas` that rule out a spurious model. Nothing here needs trust."""
+"""The instances of `lemmas` that rule out a spurious model."""
 
 import math
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from itertools import combinations, islice
 from farcheck.theorems.kernel import lemmas
 from farcheck.theorems.kernel.balls import Evaluation, approximate
 from farcheck.theorems.kernel.budget import GaveUp
-from farcheck.theorems.kernel.instances import Instances
+from farcheck.theorems.kernel.heuristics.instances import Instances
 from farcheck.theorems.kernel.terms import Term, is_integer, le, lift
 
 TRANSCENDENTAL = ("exp", "log", "sigmoid", "Phi", "asin")
