@@ -8,8 +8,17 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset, TensorDataset
 
 from farcheck.errors import InputError
-from farcheck.impl.inputs import LABEL_KEYS, Inputs, as_inputs, as_tensor, chunk_rows, row_count, spans, take
-from farcheck.progress import track
+from farcheck.impl.inputs import (
+    LABEL_KEYS,
+    Inputs,
+    as_inputs,
+    as_tensor,
+    chunk_rows,
+    row_count,
+    spans,
+    take,
+    with_progress,
+)
 
 _FORMS = "(X, y), a Dataset, a DataLoader or a list of batches"
 _DATASET_BATCH = 256
@@ -39,17 +48,17 @@ def batches(data: Any, name: str) -> Generator[Batch, None, None]:
     empty = True
     # Merely iterating over a DataLoader draws from the global generator.
     with torch.random.fork_rng(devices=[]):
-        for inputs, labels in track(_pieces(data, name), f"Reading {name}"):
+        for batch in _pieces(data, name):
             empty = False
-            yield Batch(inputs, labels)
+            yield batch
     if empty:
         raise InputError(f"{name} holds no data; pass at least one example")
 
 
 def _pieces(data: Any, name: str) -> Iterator[Batch]:
-    for item in _items(data, name):
+    for item in with_progress(_items(data, name), f"Reading {name}"):
         inputs, labels = _batch(item)
-        for rows in spans(row_count(inputs), chunk_rows(inputs)):
+        for rows in with_progress(list(spans(row_count(inputs), chunk_rows(inputs))), f"Reading {name}"):
             yield Batch(take(inputs, rows), None if labels is None else labels[rows])
 
 

@@ -54,13 +54,17 @@ class Density:
             least[rows] = torch.minimum(least[rows], distances.amin(1))
         return least
 
-    def _queries(self, x: Tensor) -> Tensor:
+    def checked(self, x: Tensor) -> Tensor:
+        """`x`, whose rows must have as many entries as the points."""
         if math.prod(x.shape[1:]) != self._flat.shape[1]:
             raise InputError(
                 f"the inputs are shaped {tuple(x.shape[1:])}, but those that tempering was fitted on "
                 f"{tuple(self.points.shape[1:])}"
             )
-        return x.reshape(len(x), self._flat.shape[1]).to(self.points.device)
+        return x
+
+    def _queries(self, x: Tensor) -> Tensor:
+        return self.checked(x).reshape(len(x), self._flat.shape[1]).to(self.points.device)
 
     def _blocks(self) -> Iterator[tuple[slice, Tensor]]:
         return ((rows, self._flat[rows].double()) for rows in spans(len(self._flat), self._block_rows))
@@ -87,7 +91,7 @@ def _pairwise(queries: Tensor, points: Tensor, centre: Tensor) -> Tensor:
     distances = squares.sqrt_()
     if not trusted.all():
         # Near pairs cancel and very far ones overflow: take their differences, scaled before squaring.
-        for pairs in (~trusted).nonzero().split(max(1, _BLOCK_NUMBERS // points.shape[1])):
+        for pairs in torch.split((~trusted).nonzero(), max(1, _BLOCK_NUMBERS // points.shape[1])):
             row, column = pairs.unbind(1)
             differences = queries[row] - points[column]
             scale = row_scale(differences)

@@ -2,8 +2,8 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import torch
@@ -70,7 +70,8 @@ class Wiring:
                 network.call(network.prepare(take(example, [0, 0])))
             uses = _uses(head.output)
         once = {name for name, weight in weights.items() if uses[id(weight)] == 1}
-        self.head_is_separate = once.issuperset(self._parameter_names(network.head))
+        head_names = [self._names.get(id(part)) for part in network.head_parameters().values()]
+        self.head_is_separate = once.issuperset(head_names)
         self._plain = [
             layer
             for layer in _batch_first(single, 1)
@@ -150,6 +151,25 @@ def hessian_rows(network: Network, inputs: Inputs, classes: Tensor) -> Iterator[
             yield rows, torch.cat(pieces, 1).double()
 
 
+def mapped(function: Callable[[Any], Tensor], stacked: Inputs, together: int) -> Tensor:
+    """`function` of each row of `stacked`, `together` rows at a time where the model allows it."""
+    with _vectorising():
+        return torch.as_tensor(torch.vmap(function, chunk_size=together)(stacked))
+    return torch.stack([function(_row(stacked, row)) for row in range(row_count(stacked))])
+
+
+@contextmanager
+def _vectorising() -> Iterator[None]:
+    """Swallow vmap's failures: it cannot follow control flow that depends on data, nor some fused layers."""
+    with warnings.catch_warnings(), suppress(RuntimeError, ValueError):
+        warnings.filterwarnings("ignore", "There is a performance drop")
+        yield
+
+
+def _row(stacked: Inputs, row: int) -> Inputs:
+    return each(stacked, lambda tensor: tensor[row])
+
+
 def _per_example_jacobians(network: Network, inputs: Inputs, names: list[str]) -> dict[str, Tensor]:
     weights = leaves(network)
     chosen = {name: weights[name] for name in names}
@@ -160,20 +180,19 @@ def _per_example_jacobians(network: Network, inputs: Inputs, names: list[str]) -
         return network.through_head(batch, {**fixed, **varied}).output.reshape(-1)
 
     prepared = network.prepare(inputs)
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "There is a performance drop")
-            batched = torch.vmap(torch.func.jacrev(logits), (None, 0))
-            return dict(batched({name: fixed[name] for name in names}, prepared))
-    except (RuntimeError, ValueError):
-        # vmap cannot follow control flow that depends on the data, nor some fused layers.
-        examples = (each(take(prepared, [row]), lambda x: x[0]) for row in range(row_count(inputs)))
-        rows = [logit_gradients(logits(chosen, example)[None], list(chosen.values())) for example in examples]
-        return dict(zip(names, map(torch.stack, zip(*rows, strict=True)), strict=True))
+    with _vectorising():
+        batched = torch.vmap(torch.func.jacrev(logits), (None, 0))
+        return dict(batched({name: fixed[name] for name in names}, prepared))
+    rows = [
+        logit_gradients(logits(chosen, _row(prepared, row))[None], list(chosen.values()))
+        for row in range(row_count(inputs))
+    ]
+    return dict(zip(names, map(torch.stack, zip(*rows, strict=True)), strict=True))
 
 
 def _is_standard(layer: nn.Module) -> bool:
-    if layer._forward_hooks:
+    """Whether the layer is known to compute weight · input + bias, with a weight that is a parameter."""
+    if layer._forward_hooks or "weight" not in layer._parameters or "forward" in vars(layer):
         return False
     if isinstance(layer, CONVOLUTIONS):
         return type(layer) in CONVOLUTIONS and layer.groups == 1

@@ -14,13 +14,13 @@ def digest(tensors: Iterable[Tensor]) -> str:
     state = hashlib.sha256()
     for tensor in tensors:
         state.update(repr(tuple(tensor.shape)).encode())
-        for piece in tensor.detach().reshape(-1).split(2**20):
+        for piece in torch.split(tensor.detach().reshape(-1), 2**20):
             state.update(piece.to("cpu", torch.float64).numpy().astype("<f8", copy=False).tobytes())
     return state.hexdigest()
 
 
 class Fingerprint:
-    """The digest of a model's parameters and buffers at one moment."""
+    """The digest of a model's state dict at one moment."""
 
     def __init__(self, model: nn.Module) -> None:
         self._model = model
@@ -36,7 +36,9 @@ class Fingerprint:
             self._stamps = stamps
 
     def _tensors(self) -> list[Tensor]:
-        return [*self._model.parameters(), *self._model.buffers()]
+        return [
+            value for value in self._model.state_dict(keep_vars=True).values() if isinstance(value, Tensor)
+        ]
 
     def _current_stamps(self) -> list[tuple[int, int]]:
         return [(t.data_ptr(), 0 if t.is_inference() else t._version) for t in self._tensors()]

@@ -1,16 +1,18 @@
 """One batch of inputs: a tensor, or a dict of tensors with one row an example."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from farcheck.errors import InputError
+from farcheck.progress import track
 
 Inputs: TypeAlias = Tensor | dict[str, Tensor]
+Item = TypeVar("Item")
 
 LABEL_KEYS = ("labels", "label")
 _MOST_ROWS = 1024
@@ -111,6 +113,11 @@ def chunk_rows(inputs: Inputs) -> int:
     """How many such examples go through the network at once."""
     numbers = sum(math.prod(tensor.shape[1:]) for tensor in tensors(inputs))
     return max(1, min(_MOST_ROWS, _MOST_NUMBERS // max(numbers, 1)))
+
+
+def with_progress(items: Iterable[Item], description: str) -> Iterable[Item]:
+    """A progress bar, unless there is just one item: setting one up costs as much as a small prediction."""
+    return items if isinstance(items, list) and len(items) <= 1 else track(items, description)
 
 
 def _checked(tensor: Tensor) -> Tensor:

@@ -32,12 +32,12 @@ class Layout:
 
     def split(self, vectors: Tensor) -> dict[str, Tensor]:
         """Cut the last axis into the parameter tensors."""
-        pieces = zip(self.shapes.items(), vectors.split(self.sizes, -1), strict=True)
+        pieces = zip(self.shapes.items(), vectors.split_with_sizes(self.sizes, -1), strict=True)
         return {name: piece.reshape(*vectors.shape[:-1], *shape) for (name, shape), piece in pieces}
 
     def by_class(self, device: torch.device) -> Tensor:
         """For a last layer: row i lists the positions of class i's weights, then that of its bias."""
-        pieces = torch.arange(self.size, device=device).split(self.sizes)
+        pieces = torch.arange(self.size, device=device).split_with_sizes(self.sizes)
         return torch.cat([piece.reshape(self.outputs, -1) for piece in pieces], 1)
 
 
@@ -140,7 +140,7 @@ class WeightJacobian:
     def times(self, vectors: Tensor) -> Tensor:
         """As for `HeadJacobian`."""
         terms = []
-        for block, piece in zip(self.blocks, vectors.split(self.layout.sizes, 1), strict=True):
+        for block, piece in zip(self.blocks, vectors.split_with_sizes(self.layout.sizes, 1), strict=True):
             if block.is_outer_product and block.factored:
                 matrices = piece.reshape(len(piece), block.gradients.shape[-1], -1)
                 moved = torch.einsum("nc,src->nrs", block.inputs[:, 0], matrices)

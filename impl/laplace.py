@@ -249,8 +249,7 @@ class Laplace(GaussianPredictor):
         return torch.zeros(row_count(inputs), dtype=torch.float64, device=self._network.device)
 
     def _has_exact_limit(self, link: Link) -> bool:
-        self._fit  # noqa: B018
-        return not link.samples and is_piecewise_affine(self._network)
+        return is_piecewise_affine(self._fit.subset.network) and not link.samples
 
     def _exact_limit(self, rays: Tensor, link: Link) -> Iterator[Tensor]:
         fit = self._fit

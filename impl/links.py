@@ -48,6 +48,10 @@ class Link:
     def samples(self) -> bool:
         return self.link_approx == "mc"
 
+    def keeps_class(self, outputs: int) -> bool:
+        """Whether the predicted class is the network's, whatever the variance."""
+        return self.pools(outputs) or (outputs == 1 and not (self.samples and self.pred_type == "nn"))
+
     def pools(self, outputs: int) -> bool:
         return self.link_approx == "pooled" and outputs > 1
 

@@ -4,12 +4,13 @@ import inspect
 import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils import parametrize
 
 from farcheck.errors import InputError
 from farcheck.impl.inputs import Inputs, blank, each, largest, row_count, tensors
@@ -81,10 +82,17 @@ class Network:
             self.example = blank(inputs)
         return call.input.reshape(row_count(inputs), -1).double()
 
-    def head_logits(self, features: Tensor, *, bias: bool = True) -> Tensor:
+    def head_parameters(self) -> dict[str, Tensor]:
+        """The head's weight and, if it has one, its bias."""
+        # In training mode, merely reading a spectrally normalised weight updates its buffers.
+        with self.evaluating() if parametrize.is_parametrized(self.head) else nullcontext():
+            parts = {"weight": self.head.weight, "bias": self.head.bias}
+        return {name: part for name, part in parts.items() if part is not None}
+
+    def head_logits(self, features: Tensor) -> Tensor:
         """The head applied in float64, so that the logits are exactly linear in the features."""
-        offset = self.head.bias.detach().double() if bias and self.head.bias is not None else None
-        logits = functional.linear(features, self.head.weight.detach().double(), offset)
+        parts = (part.detach().double() for part in self.head_parameters().values())
+        logits = functional.linear(features, *parts)
         _refuse_overflow(largest(logits), logits.dtype)
         return logits
 
@@ -110,7 +118,9 @@ class Network:
             if isinstance(error, InputError):
                 raise
             found = ", ".join(f"{tensor.dtype} {tuple(tensor.shape)}" for tensor in tensors(prepared))
-            raise InputError(f"the model cannot take inputs of {found}: {error}") from error
+            raise InputError(
+                f"the model cannot take inputs of {found}; check their shape and type ({error})"
+            ) from error
 
     def prepare(self, inputs: Inputs) -> Inputs:
         """A copy, since a model may work in place, on the model's device and in its precision."""

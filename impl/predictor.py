@@ -10,10 +10,11 @@ from torch import Tensor, nn
 
 from farcheck.impl import storage
 from farcheck.impl.fingerprint import Fingerprint
-from farcheck.impl.inputs import Inputs, as_points, blank, chunk_rows, row_count, spans, take
+from farcheck.impl.inputs import Inputs, as_points, blank, chunk_rows, row_count, spans, take, with_progress
 from farcheck.impl.limits import direction
 from farcheck.impl.network import Network
-from farcheck.progress import track
+
+_RAY_WEIGHT = 8
 
 
 class Predictor(ABC):
@@ -74,15 +75,14 @@ class Predictor(ABC):
             assert isinstance(rays, Tensor)
             return limit(direction(rays))
 
-        return in_chunks(as_points(x, "a limit along a ray"), of_chunk)
+        return in_chunks(as_points(x, "a limit along a ray"), of_chunk, _RAY_WEIGHT)
 
 
-def in_chunks(inputs: Inputs, compute: Callable[[Inputs], Iterable[Tensor]]) -> Tensor:
-    """Join what `compute` yields for consecutive chunks of `inputs`, one row an example."""
+def in_chunks(inputs: Inputs, compute: Callable[[Inputs], Iterable[Tensor]], weight: int = 1) -> Tensor:
+    """Join what `compute` yields for chunks of `inputs`. It takes `weight` times a forward pass's memory."""
     total = row_count(inputs)
     if total == 0:
         # Many models cannot take an empty batch, and the result needs its other axes.
         return torch.cat(list(compute(blank(inputs))))[:0]
-    chunks = list(spans(total, chunk_rows(inputs)))
-    shown = track(chunks, "Predicting") if len(chunks) > 1 else chunks
-    return torch.cat([result for rows in shown for result in compute(take(inputs, rows))])
+    chunks = with_progress(list(spans(total, chunk_rows(inputs) // weight)), "Predicting")
+    return torch.cat([result for rows in chunks for result in compute(take(inputs, rows))])

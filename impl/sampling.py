@@ -31,7 +31,7 @@ class Sampled:
         self, subset: Subset, posterior: Posterior, at: Linearisation, link: Link, seed: int
     ) -> None:
         self._mean = at.logits
-        self._keeps_sign = link.pred_type == "glm" and subset.layout.outputs == 1
+        self._keeps_class = link.keeps_class(subset.layout.outputs)
         offsets = _weight_offsets(posterior, link.n_samples, seed)
         if link.pred_type == "glm":
             jacobian, scale = at.jacobian.normalised()
@@ -50,7 +50,7 @@ class Sampled:
 
     def classes(self, log_t: Tensor) -> Tensor:
         # A Gaussian logit is symmetric, so the class is its mean's sign even where the samples tie.
-        return (likelihood.columns(self._mean) if self._keeps_sign else self.log_proba(log_t)).argmax(1)
+        return (likelihood.columns(self._mean) if self._keeps_class else self.log_proba(log_t)).argmax(1)
 
 
 def _weight_offsets(posterior: Posterior, samples: int, seed: int) -> Iterator[Tensor]:

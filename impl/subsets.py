@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from farcheck.errors import InputError
-from farcheck.impl.derivatives import Wiring, differentiating, leaves, logit_gradients
+from farcheck.impl.derivatives import Wiring, differentiating, leaves, logit_gradients, mapped
 from farcheck.impl.inputs import Inputs, chunk_rows, row_count, spans, take
 from farcheck.impl.jacobians import Block, HeadJacobian, Jacobian, Layout, WeightJacobian
 from farcheck.impl.network import Network
@@ -29,11 +29,14 @@ class Linearisation(NamedTuple):
 class Subset(ABC):
     """Some of a network's parameters. The network must have seen a batch."""
 
-    def __init__(self, network: Network, parameters: dict[str, Tensor]) -> None:
+    def __init__(self, network: Network) -> None:
         self.network = network
-        self.parameters = parameters
-        shapes = {name: tuple(weight.shape) for name, weight in parameters.items()}
+        shapes = {name: tuple(weight.shape) for name, weight in self.parameters.items()}
         self.layout = Layout(shapes, network.head.out_features)
+
+    @property
+    @abstractmethod
+    def parameters(self) -> dict[str, Tensor]: ...
 
     @property
     def mean(self) -> Tensor:
@@ -66,9 +69,9 @@ class Subset(ABC):
 
 
 class LastLayer(Subset):
-    def __init__(self, network: Network) -> None:
-        parts = {"weight": network.head.weight, "bias": network.head.bias}
-        super().__init__(network, {name: part for name, part in parts.items() if part is not None})
+    @property
+    def parameters(self) -> dict[str, Tensor]:
+        return self.network.head_parameters()
 
     def linearise(self, inputs: Inputs) -> Linearisation:
         features = self.network.features(inputs)
@@ -97,7 +100,7 @@ class LastLayer(Subset):
 
 class AllWeights(Subset):
     def __init__(self, network: Network) -> None:
-        super().__init__(network, dict(network.model.named_parameters()))
+        super().__init__(network)
         assert network.example is not None
         self._wiring = Wiring(network, network.example)
         if self._footprint > _MOST_NUMBERS_PER_EXAMPLE:
@@ -106,12 +109,16 @@ class AllWeights(Subset):
                 f"the limit of {_MOST_NUMBERS_PER_EXAMPLE * 8 // 2**30}; use subset_of_weights='last_layer'"
             )
 
+    @property
+    def parameters(self) -> dict[str, Tensor]:
+        return dict(self.network.model.named_parameters())
+
     def linearise(self, inputs: Inputs) -> Linearisation:
         logits = self.network.logits(inputs)
         return Linearisation(inputs, logits, WeightJacobian(self._wiring.blocks(inputs), self.layout))
 
     def along_rays(self, x: Tensor) -> Iterator[tuple[Linearisation, Linearisation]]:
-        for ray in x.split(1):
+        for ray in torch.split(x, 1):
             with differentiating(self.network):
                 weights = leaves(self.network, torch.float64)
                 _, logits, _ = push_ray(self.network, ray, weights)
@@ -119,20 +126,23 @@ class AllWeights(Subset):
             yield slope, offset
 
     def head_vector(self) -> Tensor:
-        head = self.network.head
+        head = {id(weight) for weight in self.network.head.parameters()}
         pieces = [
-            weight.detach().reshape(-1).double() * (weight is head.weight or weight is head.bias)
-            for weight in self.parameters.values()
+            weight.detach().reshape(-1).double() * (id(weight) in head) for weight in self.parameters.values()
         ]
         return torch.cat(pieces)
 
     def sampled_logits(self, at: Linearisation, offsets: Tensor) -> Tensor:
-        network, sampled = self.network, []
+        network = self.network
+        samples = self.layout.split(self.mean + offsets)
+        samples = {name: samples[name].to(weight) for name, weight in self.parameters.items()}
+
+        def outputs(weights: dict[str, Tensor]) -> Tensor:
+            return network.through_head(network.prepare(at.inputs), weights).output
+
         with network.evaluating(), torch.no_grad():
-            for vector in self.mean + offsets:
-                weights = {name: w.to(self.parameters[name]) for name, w in self.layout.split(vector).items()}
-                sampled.append(network.through_head(network.prepare(at.inputs), weights).output)
-        logits = torch.stack(sampled).reshape(len(offsets), *at.logits.shape).double()
+            together = max(1, CHUNK_NUMBERS // (len(at.logits) * self._footprint))
+            logits = mapped(outputs, samples, together).reshape(len(offsets), *at.logits.shape).double()
         if not logits.isfinite().all():
             raise InputError("a sampled network overflowed; use pred_type='glm' or a larger prior_precision")
         return logits

@@ -1,7 +1,7 @@
 """Dynamic tempering: the logits' variance is divided by t(x), a kernel sum over the training inputs."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import torch
 from torch import Tensor
@@ -15,7 +15,7 @@ from farcheck.impl.gaussian import Fit, GaussianPredictor
 from farcheck.impl.inputs import Inputs, as_points
 from farcheck.impl.laplace import Laplace
 from farcheck.impl.lengthscale import tune
-from farcheck.impl.links import Link
+from farcheck.impl.links import Link, LinkOptions
 from farcheck.impl.network import Network
 from farcheck.impl.storage import Saved
 
@@ -61,6 +61,12 @@ class DynamicTempering(GaussianPredictor):
         """The Euclidean distance to the nearest training input, shaped (N,)."""
         density, _ = self._kernel
         return density.nearest(as_points(x, "tempering"))
+
+    def predict(self, x: Any, **options: Unpack[LinkOptions]) -> Tensor:
+        if not self._link.overridden(options).keeps_class(self._fit.subset.layout.outputs):
+            return super().predict(x, **options)
+        density, _ = self._kernel
+        return self.laplace.predict(density.checked(as_points(x, "tempering")), **options)
 
     def certificate(self, eps: float = 0.01, *, link_approx: str | None = None) -> Certificate:
         """Beyond its `radius` from the training inputs, the confidence is at most 1/classes + eps."""
@@ -123,6 +129,6 @@ def _collect(train: Any, network: Network) -> tuple[Tensor, Tensor | None]:
         if points[-1].shape[1:] != points[0].shape[1:]:
             raise InputError("tempering needs training inputs that all have one shape; resize or pad them")
         if batch.labels is not None:
-            labels.append(batch.classes(network.head.weight.T))
+            labels.append(batch.classes(network.head_parameters()["weight"].T))
     network.features(points[0][:1])
     return torch.cat(points), torch.cat(labels) if len(labels) == len(points) else None

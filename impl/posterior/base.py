@@ -28,7 +28,9 @@ def contrasts(values: Tensor, axis: int) -> Tensor:
     Centring before squaring matters: a common shift of the logits has the prior's variance, which can
     dwarf that of their differences.
     """
-    return (values - values.mean(axis, keepdim=True)) * math.sqrt(2 / (values.shape[axis] - 1))
+    # Subtracting one logit first makes equal ones cancel exactly, which a rounded mean does not.
+    shifted = values - values.narrow(axis, 0, 1)
+    return shifted.sub_(shifted.mean(axis, keepdim=True)) * math.sqrt(2 / (values.shape[axis] - 1))
 
 
 class Posterior(ABC):

@@ -29,13 +29,14 @@ class Eigenbasis(NamedTuple):
 class Blockwise(LaplacePosterior):
     def __init__(self, layout: Layout, tensors: dict[str, Tensor], prior: float, semidefinite: bool) -> None:
         super().__init__(layout, tensors, prior, semidefinite)
-        self._bases = [self._eigenbasis(name) for name in layout.shapes]
+        self._bases = self._eigenbases()
         if [basis.values.numel() for basis in self._bases] != layout.sizes:
             raise ValueError("the curvature does not match the parameters")
         self._set_prior(prior)
 
     @abstractmethod
-    def _eigenbasis(self, name: str) -> Eigenbasis: ...
+    def _eigenbases(self) -> list[Eigenbasis]:
+        """One for each parameter tensor."""
 
     @property
     def eigenvalues(self) -> Tensor:
@@ -87,7 +88,9 @@ class Blockwise(LaplacePosterior):
         self._variances = [1 / (basis.values + prior) for basis in self._bases]
 
     def _by_tensor(self, vectors: Tensor, change: Callable[[Eigenbasis, Tensor, Tensor], Tensor]) -> Tensor:
-        pieces = zip(self._bases, self._variances, vectors.split(self.layout.sizes, -1), strict=True)
+        pieces = zip(
+            self._bases, self._variances, vectors.split_with_sizes(self.layout.sizes, -1), strict=True
+        )
         changed = [
             change(basis, variances, piece.unflatten(-1, variances.shape)).flatten(-2)
             for basis, variances, piece in pieces
@@ -97,7 +100,7 @@ class Blockwise(LaplacePosterior):
 
 def _block_variance(block: Block, basis: Eigenbasis, variances: Tensor) -> Tensor:
     if not block.factored:
-        rotated = basis.rotate(block.dense().unflatten(2, variances.shape))
+        rotated = basis.rotate(torch.unflatten(block.dense(), 2, variances.shape))
         return rotated.square().flatten(2) @ variances.flatten()
     block = Block(_times(block.gradients, basis.left), _times(block.inputs, basis.right))
     if not block.is_outer_product:

@@ -17,8 +17,8 @@ class Diagonal(Blockwise):
             diagonals = [block_diagonal(logits, block) for block in jacobian.blocks]
         return {f"{name}.diagonal": d for name, d in zip(jacobian.layout.shapes, diagonals, strict=True)}
 
-    def _eigenbasis(self, name: str) -> Eigenbasis:
-        return Eigenbasis(self.tensors[f"{name}.diagonal"][:, None])
+    def _eigenbases(self) -> list[Eigenbasis]:
+        return [Eigenbasis(self.tensors[f"{name}.diagonal"][:, None]) for name in self.layout.shapes]
 
 
 def block_diagonal(logits: Tensor, block: Block) -> Tensor:

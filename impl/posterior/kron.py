@@ -18,44 +18,51 @@ from farcheck.impl.posterior.diag import block_diagonal
 class Kronecker(Blockwise):
     @staticmethod
     def terms(logits: Tensor, jacobian: Jacobian) -> dict[str, Tensor]:
-        terms = {}
+        terms: dict[str, Tensor] = {}
         if isinstance(jacobian, HeadJacobian):
             _refuse_wide(*jacobian.layout.shapes["weight"])
+            terms[_outputs_key("weight")] = likelihood.hessian_sum(logits)
             for name, part in zip(jacobian.layout.shapes, jacobian.parts, strict=True):
-                terms |= _factors(name, likelihood.hessian_sum(logits), part)
+                terms |= _input_terms(name, part)
             return terms
         for name, block in zip(jacobian.layout.shapes, jacobian.blocks, strict=True):
-            if block.factored:
-                _refuse_wide(block.gradients.shape[-1], block.inputs.shape[-1])
-                root = likelihood.times_hessian_root(logits, block.gradients).flatten(0, 2)
-                terms |= _factors(name, root.T @ root, block.inputs.flatten(0, 1))
-            else:
+            if not block.factored:
                 terms[f"{name}.diagonal"] = block_diagonal(logits, block)
+                continue
+            _refuse_wide(block.gradients.shape[-1], block.inputs.shape[-1])
+            terms |= _input_terms(name, block.inputs.flatten(0, 1))
+            if _outputs_key(name) not in terms:
+                root = likelihood.times_hessian_root(logits, block.gradients).flatten(0, 2)
+                terms[_outputs_key(name)] = root.T @ root
         return terms
 
-    def _eigenbasis(self, name: str) -> Eigenbasis:
-        if f"{name}.diagonal" in self.tensors:
-            if f"{name}.outputs" in self.tensors:
+    def _eigenbases(self) -> list[Eigenbasis]:
+        outputs = {key: _decompose(factor) for key, factor in self.tensors.items() if key.endswith("outputs")}
+        bases = []
+        for name in self.layout.shapes:
+            if f"{name}.inputs" not in self.tensors:
+                bases.append(Eigenbasis(self.tensors[f"{name}.diagonal"][:, None]))
+                continue
+            if f"{name}.diagonal" in self.tensors:
                 raise InputError(f"{name} sees only some of the examples; use hessian_structure='diag'")
-            return Eigenbasis(self.tensors[f"{name}.diagonal"][:, None])
-        left_values, left = self._decompose(self.tensors[f"{name}.outputs"])
-        right_values, right = self._decompose(self.tensors[f"{name}.inputs"] / self.tensors[f"{name}.count"])
-        return Eigenbasis(torch.outer(left_values, right_values), left, right)
-
-    def _decompose(self, factor: Tensor) -> tuple[Tensor, Tensor]:
-        """A weight and its bias have equal left factors, and must get the very same eigenvectors."""
-        known: list[tuple[Tensor, Tensor, Tensor]] = self.__dict__.setdefault("_decomposed", [])
-        if not known or not any(torch.equal(factor, seen) for seen, _, _ in known[-2:]):
-            values, vectors = torch.linalg.eigh(factor)
-            known.append((factor, values.clamp_min(0), vectors))
-        return next(
-            (values, vectors) for seen, values, vectors in reversed(known) if torch.equal(factor, seen)
-        )
+            left_values, left = outputs[_outputs_key(name)]
+            right_values, right = _decompose(self.tensors[f"{name}.inputs"] / self.tensors[f"{name}.count"])
+            bases.append(Eigenbasis(torch.outer(left_values, right_values), left, right))
+        return bases
 
 
-def _factors(name: str, outputs: Tensor, inputs: Tensor) -> dict[str, Tensor]:
-    count = inputs.new_tensor(len(inputs))
-    return {f"{name}.outputs": outputs, f"{name}.inputs": inputs.T @ inputs, f"{name}.count": count}
+def _outputs_key(name: str) -> str:
+    """A layer's weight and bias have one output factor between them."""
+    return name.removesuffix("weight").removesuffix("bias") + "outputs"
+
+
+def _input_terms(name: str, inputs: Tensor) -> dict[str, Tensor]:
+    return {f"{name}.inputs": inputs.T @ inputs, f"{name}.count": inputs.new_tensor(len(inputs))}
+
+
+def _decompose(factor: Tensor) -> tuple[Tensor, Tensor]:
+    values, vectors = torch.linalg.eigh(factor)
+    return values.clamp_min(0), vectors
 
 
 def _refuse_wide(*sides: int) -> None:

@@ -14,6 +14,7 @@ class NotPiecewiseAffine(InputError):
 
     def __init__(self, operation: str) -> None:
         super().__init__(f"the network is not piecewise affine as far as can be told: it uses {operation}")
+        self.operation = operation
 
 
 class Line(NamedTuple):

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from farcheck.errors import InputError
 from farcheck.impl.inputs import as_points
-from farcheck.impl.network import Call, Network, Overflow, logits_field, recording
+from farcheck.impl.network import Network, Overflow, logits_field, recording
 from farcheck.impl.rays.line import Kinks, Line, NotPiecewiseAffine
 from farcheck.impl.rays.tracer import Traced
 
@@ -19,10 +19,6 @@ class OuterRegion(NamedTuple):
     beta: Tensor
     slope: Tensor
     offset: Tensor
-
-
-class _Arrived(Exception):
-    """Stops the pass at the head, since a softmax after it is not affine."""
 
 
 def outer_region(model: nn.Module, x: Any) -> OuterRegion:
@@ -41,27 +37,28 @@ def push_ray(
     slope = x.to(network.device, torch.float64, copy=True)
     kinks = Kinks(slope)
 
-    def arrive(call: Call) -> Tensor:
-        if network.squash is not None:
-            raise _Arrived
-        return call.output.clone()
-
-    with recording([network.head], arrive) as calls:
+    traced = Traced.of(Line(slope, torch.zeros_like(slope)), kinks, network.dtype)
+    with recording([network.head]) as calls:
         try:
-            output = network.call(
-                Traced.of(Line(slope, torch.zeros_like(slope)), kinks, network.dtype), weights
-            )
-        except _Arrived:
+            output = network.call(traced, weights)
+        except NotPiecewiseAffine as error:
+            # A final softmax or sigmoid is not part of the logits.
+            if not calls or error.operation.replace("_", "-") != network.squash:
+                raise
             output = calls[-1].output
     seen = (calls[-1].input, calls[-1].output, logits_field(output))
-    if not all(isinstance(value, Traced) for value in seen):
-        raise NotPiecewiseAffine("a head that does not see the input")
-    features, logits, returned = (value.line.map(lambda part: part.reshape(len(x), -1)) for value in seen)  # type: ignore[attr-defined]
+    features, logits, returned = (_flat_line(value, len(x)) for value in seen)
     if not all(part.isfinite().all() for part in (*features, *logits)):
         raise Overflow("the network overflowed float64 along the ray; check its weights, or scale x down")
     if not all(map(torch.equal, logits, returned)):
         raise NotPiecewiseAffine("a step after its head")
     return features, logits, kinks.beta
+
+
+def _flat_line(value: Tensor, rows: int) -> Line:
+    if not isinstance(value, Traced):
+        raise NotPiecewiseAffine("code that cannot be followed")
+    return value.line.map(lambda part: part.reshape(rows, -1))
 
 
 def is_piecewise_affine(network: Network) -> bool:

@@ -4,7 +4,7 @@ A rule gets the kinks, the function and its arguments, in which whatever depends
 """
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import torch
 from torch import Tensor
@@ -22,10 +22,17 @@ VIEWS = frozenset(
     ]
 )
 _LINEAR = [
-    *("clone", "neg", "mean", "sum", "flip", "roll", "repeat", "index_select", "interpolate"),
+    *("clone", "detach", "neg", "mean", "sum", "flip", "roll", "repeat", "index_select", "interpolate"),
     *("pixel_shuffle", "pixel_unshuffle"),
 ]
 _DIMENSIONS = ("1d", "2d", "3d")
+
+
+class Extremum(NamedTuple):
+    """The result of `max` along an axis. The indices are not affine, so a model that uses them fails."""
+
+    values: Any
+    indices: None = None
 
 
 def _linear(_: Kinks, function: Function, x: Any, *args: Any, **kwargs: Any) -> Any:
@@ -121,6 +128,12 @@ def _amax(kinks: Kinks, _: Function, x: Line, dim: Any, keepdim: bool = False) -
     return x
 
 
+def _max(kinks: Kinks, function: Function, x: Any, dim: Any, keepdim: bool = False) -> Line | Extremum:
+    if isinstance(dim, int):
+        return Extremum(_amax(kinks, function, x, dim, keepdim))
+    return _maximum(kinks, function, x, dim)
+
+
 def _line(value: Any, like: Line) -> Line:
     """`value` itself, or a constant as a line without slope."""
     if isinstance(value, Line):
@@ -150,6 +163,7 @@ RULES: dict[str, Function] = {
     "maximum": _maximum,
     "minimum": _minimum,
     "amax": _amax,
+    "max": _max,
     "leaky_relu": _leaky_relu,
     "prelu": _prelu,
     "relu": lambda kinks, function, x: _clamp(kinks, function, x, 0),

@@ -1,37 +1,48 @@
 """A tensor that carries a (slope, offset) pair through a model's own `forward`."""
 
-from collections.abc import Callable
+import math
+from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from farcheck.impl.rays.line import Kinks, Line, NotPiecewiseAffine
-from farcheck.impl.rays.rules import RULES, VIEWS
+from farcheck.impl.rays.rules import RULES, VIEWS, Extremum
 
 _QUERIES = frozenset(
     [
         *("shape", "size", "dim", "ndim", "numel", "len", "dtype", "device", "is_floating_point"),
-        *("is_cuda", "is_nested", "is_contiguous", "requires_grad", "grad_fn", "new_zeros", "new_ones"),
+        *("is_cuda", "is_nested", "is_contiguous", "requires_grad", "grad_fn"),
+        *("new_zeros", "new_ones", "zeros_like", "ones_like"),
     ]
 )
 _CASTS = frozenset(["to", "type_as", "float", "double"])
 _IN_PLACE_OPERATORS = {"iadd": "add", "isub": "sub", "imul": "mul", "itruediv": "div", "idiv": "div"}
 
 
+@dataclass
+class _Memory:
+    """Counts the writes to the memory that a tensor may share with its views."""
+
+    writes: int = 0
+
+
 class Traced(Tensor):
-    """Stands for δ·slope + offset. Its own entries mean nothing, and no rule reads them."""
+    """Stands for δ·slope + offset. Its own entries are NaN, so code that reads them cannot go unnoticed."""
 
     line: Line
     kinks: Kinks
-    aliased: bool
+    memory: _Memory
+    writes_seen: int
 
     @staticmethod
-    def of(line: Line, kinks: Kinks, dtype: torch.dtype, *, aliased: bool = False) -> "Traced":
-        slope, offset = torch.broadcast_tensors(*line)  # type: ignore[no-untyped-call]
-        traced = offset.new_zeros((), dtype=dtype).expand(offset.shape).as_subclass(Traced)
-        traced.line, traced.kinks, traced.aliased = Line(slope, offset), kinks, aliased
-        return traced  # type: ignore[no-any-return]
+    def of(line: Line, kinks: Kinks, dtype: torch.dtype, memory: _Memory | None = None) -> "Traced":
+        shape = line.offset.shape
+        traced = line.offset.new_full((), math.nan, dtype=dtype).expand(shape).as_subclass(Traced)
+        traced.line, traced.kinks, traced.memory = line, kinks, memory or _Memory()
+        traced.writes_seen = traced.memory.writes
+        return traced
 
     @classmethod
     def __torch_function__(
@@ -41,46 +52,48 @@ class Traced(Tensor):
             return _apply(func, args, dict(kwargs or {}))
 
 
-def _apply(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    spelled = function.__name__
-    if spelled == "__get__":
-        spelled = function.__self__.__name__  # type: ignore[attr-defined]
+def _apply(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    spelled = function.__self__.__name__ if function.__name__ == "__get__" else function.__name__
     name = spelled.strip("_")
-    if name in _QUERIES:
+    if name in _QUERIES or (name in _CASTS and not isinstance(args[0], Traced)):
         return function(*args, **kwargs)
-    if name in _CASTS and isinstance(args[0], Traced) and function(*args, **kwargs).is_floating_point():
-        return args[0]
     if "dropout" in name and kwargs.get("training") is False:
         return args[0]
     in_place = kwargs.pop("inplace", False) or name in _IN_PLACE_OPERATORS or spelled == f"{name}_"
     name = _IN_PLACE_OPERATORS.get(name, name)
-    if name not in RULES:
-        raise NotPiecewiseAffine(name)
-    if in_place:
-        function = getattr(torch, name, function)
     sources: list[Traced] = []
     lines = [_unwrap(value, sources) for value in args]
     options = {key: _unwrap(value, sources) for key, value in kwargs.items()}
     source = sources[0]
+    if name in _CASTS and (dtype := function(*args, **kwargs).dtype).is_floating_point:
+        return Traced.of(source.line, source.kinks, dtype, source.memory)
+    if name not in RULES or (in_place and args[0] is not source):
+        raise NotPiecewiseAffine(name)
+    if in_place:
+        function = getattr(torch, name, function)
     try:
         result = RULES[name](source.kinks, function, *lines, **options)
     except (TypeError, AttributeError) as error:
         raise NotPiecewiseAffine(f"{name} with unusual arguments") from error
     if in_place:
-        if args[0] is not source or source.aliased:
-            raise NotPiecewiseAffine(f"{name} in place on shared memory")
-        source.line = result
+        source.memory.writes += 1
+        source.line, source.writes_seen = result, source.memory.writes
         return source
-    source.aliased |= name in VIEWS
-    traced = [
-        Traced.of(line, source.kinks, source.dtype, aliased=name in VIEWS)
-        for line in ([result] if isinstance(result, Line) else result)
-    ]
-    return traced[0] if isinstance(result, Line) else tuple(traced)
+    return _wrap(result, source, source.memory if name in VIEWS else None)
+
+
+def _wrap(result: Any, source: Traced, memory: _Memory | None) -> Any:
+    if isinstance(result, Line):
+        return Traced.of(result, source.kinks, source.dtype, memory)
+    if isinstance(result, Extremum):
+        return Extremum(_wrap(result.values, source, memory))
+    return tuple(_wrap(line, source, memory) for line in result)
 
 
 def _unwrap(value: Any, sources: list[Traced]) -> Any:
     if isinstance(value, Traced):
+        if value.writes_seen != value.memory.writes:
+            raise NotPiecewiseAffine("a tensor after a view of it was changed in place")
         sources.append(value)
         return value.line
     if isinstance(value, Tensor):
