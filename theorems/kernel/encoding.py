@@ -3,7 +3,7 @@
 The text is satisfiable whenever the formulas are. What the constants mean is left to `lemmas`.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 
 from farcheck.theorems.kernel.budget import GaveUp
@@ -51,7 +51,8 @@ def _numeral(value: Fraction) -> str:
 class Script:
     """A growing list of assertions. Names follow first use, so equal problems give equal text."""
 
-    def __init__(self) -> None:
+    def __init__(self, hidden: Collection[Term] = ()) -> None:
+        self._hidden = hidden
         self.constants: dict[str, Term] = {}
         """The real-valued atoms, by their names in the text."""
         self._lines = ["(set-logic QF_NRA)"]
@@ -67,7 +68,7 @@ class Script:
         if (term, sort) not in self._texts:
             if term.reach:
                 raise ValueError(f"{term} has a loose bound variable")
-            text = None if is_atom(term) else self._spell(term, sort)
+            text = None if is_atom(term) or term in self._hidden else self._spell(term, sort)
             name = f"v{len(self._lines)}"
             if text is None:
                 self._lines.append(f"(declare-fun {name} () {sort})")

@@ -10,9 +10,12 @@ from farcheck.theorems.kernel.terms import TRUE, Term, negate
 
 
 class Problem:
-    """Holds the facts and the negated goal, and grows only by instances of `lemmas`."""
+    """Holds the facts and the negated goal, and grows only by instances of `lemmas`.
 
-    def __init__(self, facts: Iterable[Term], goal: Term) -> None:
+    The solver sees each `hidden` term as a constant, about which it knows nothing.
+    """
+
+    def __init__(self, facts: Iterable[Term], goal: Term, hidden: Iterable[Term] = ()) -> None:
         self.facts, self.goal = tuple(facts), goal
         self.terms: list[Term] = []
         """The subterms that the solver can learn about, in order of first use."""
@@ -21,7 +24,8 @@ class Problem:
         """The atoms in the latest model, each as `worker.describe` gives it."""
         self.refutation: str | None = None
         """The script that Z3 found unsatisfiable, once there is one."""
-        self._script, self._seen = Script(), set[Term]()
+        self._seen = set(hidden)
+        self._script = Script(frozenset(self._seen))
         for formula in (negate(goal), *self.facts):
             self._assert(formula)
 

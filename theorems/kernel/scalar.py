@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from farcheck.theorems.kernel import lemmas
-from farcheck.theorems.kernel.balls import decide
+from farcheck.theorems.kernel import sequents
+from farcheck.theorems.kernel.heuristics.calculus import by_calculus
 from farcheck.theorems.kernel.heuristics.portfolio import Portfolio
-from farcheck.theorems.kernel.problem import Problem
 from farcheck.theorems.kernel.terms import SYMBOLS, Term, lift
+
+_NOTABLE = ("the mean value theorem", "bisection in Arb", "a limit")
 
 
 @dataclass(frozen=True)
@@ -36,23 +37,34 @@ def _exact(near: Fraction, *polynomial: Fraction) -> Term:
     return offset + centre if centre else offset
 
 
-def _method(problem: Problem) -> str:
-    if lemmas.tangent in problem.lemmas.values():
-        return "Z3 with tangents of exp"
-    ops = sorted({term.op for term in problem.terms} & (lemmas.INCREASING - {"root"}), key=str.lower)
-    return f"Z3 with basic facts on {', '.join(ops)}" if ops else "Z3, real arithmetic"
+def _method(methods: frozenset[str]) -> str:
+    """One phrase for all the methods of a proof, without its routine ones."""
+    if len(methods) == 1:
+        return next(iter(methods))
+    main = [method for method in _NOTABLE if method in methods] or ["algebra"]
+    return f"{', '.join(main)} and Z3"
 
 
 def entails(facts: Sequence[Term], goal: Term, effort: int = 2) -> Answer:
+    """Try to show that the goal holds wherever the facts do.
+
+    Effort 0 takes at most about 0.2 CPU seconds and uses signs, monotonicity and evident products.
+    Effort 1 takes about 2, and adds tangents and whatever lemmas the solver's models break.
+    Effort 2 takes about 10, and adds the mean value theorem, bisection and limits.
+    """
     facts = list(dict.fromkeys(facts))
-    if goal in facts:
-        return Answer(True, "a known fact")
-    if decide(goal):
-        return Answer(True, "Arb")
-    portfolio = Portfolio(facts, goal)
-    any(stage() for stage in [portfolio.quick, portfolio.moderate, portfolio.patient][: effort + 1])
-    problem = portfolio.problem
-    if problem.refutation is not None:
-        return Answer(True, _method(problem), (problem.refutation,))
-    values = problem.values.items()
-    return Answer(False, "", model={a: _exact(*v) for a, v in values if a.op in SYMBOLS and not a.args})
+    proof, values = sequents.evident(facts, goal), {}
+    if proof is None:
+        portfolio = Portfolio(facts, goal)
+        if not portfolio.quick() and effort >= 2 and not portfolio.light():
+            proof = by_calculus(facts, goal, algebraic=portfolio.status == "unknown")
+        if proof is None:
+            any(stage() for stage in [portfolio.moderate, portfolio.patient][:effort])
+            proof, values = sequents.solved(portfolio.problem), portfolio.problem.values
+    if proof is None:
+        return Answer(
+            False, "", model={a: _exact(*v) for a, v in values.items() if a.op in SYMBOLS and not a.args}
+        )
+    if proof.goal is not goal or not proof.facts <= set(facts):
+        raise ValueError("the search proved something else than it was asked")
+    return Answer(True, _method(proof.methods), proof.scripts)

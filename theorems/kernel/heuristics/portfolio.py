@@ -35,6 +35,8 @@ class Portfolio:
 
     def __init__(self, facts: Sequence[Term], goal: Term) -> None:
         self.problem = Problem(facts, goal)
+        self.spent = 0.0
+        """CPU seconds, estimated so that the count is the same on every run."""
         self.instances = Instances(self.problem)
         self.status = "unknown"
 
@@ -47,6 +49,7 @@ class Portfolio:
         plan = [(name, seconds) for name in engines] + [(f"nlsat{i + 1}", seconds / 2) for i in range(seeds)]
         for strategy, limit in plan:
             self.status = self.problem.check(strategy, limit)
+            self.spent += limit if self.status == "unknown" else 0.01
             if self.status != "unknown":
                 break
         return self.status == "unsat"
@@ -56,17 +59,19 @@ class Portfolio:
         if self.status == "unknown":
             for facts in list(_selections(self.problem.facts, self.problem.goal))[:most]:
                 smaller = Portfolio(facts, self.problem.goal)
-                if smaller.run(seconds, seeds) or smaller.refine(seconds, rounds=2 * bool(seeds)):
+                solved = smaller.run(seconds, seeds) or smaller.refine(seconds, rounds=2 * bool(seeds))
+                self.spent += smaller.spent
+                if solved:
                     self.problem, self.status = smaller.problem, "unsat"
                     break
         return self.status == "unsat"
 
-    def refine(self, seconds: float, rounds: int, thorough: bool = True) -> bool:
+    def refine(self, seconds: float, rounds: int, seeds: int = 2, thorough: bool = True) -> bool:
         """While Z3 finds models, add lemmas that they break."""
         for _ in range(rounds):
             if self.status != "sat" or not self._cut_off(thorough):
                 break
-            self.run(seconds, seeds=2 * thorough)
+            self.run(seconds, seeds)
         return self.status == "unsat"
 
     def _cut_off(self, thorough: bool) -> bool:
@@ -83,7 +88,15 @@ class Portfolio:
 
     def quick(self) -> bool:
         """About 0.2 CPU seconds at most."""
-        return self.run(0.05) or self.refine(0.03, rounds=2, thorough=False) or self.narrow(0.025, most=2)
+        return (
+            self.run(0.05)
+            or self.refine(0.03, rounds=2, seeds=0, thorough=False)
+            or self.narrow(0.025, most=2)
+        )
+
+    def light(self) -> bool:
+        """The first few lemmas of `moderate`, which are often all it takes."""
+        return self.refine(0.04, rounds=2, seeds=0)
 
     def moderate(self) -> bool:
         """About two CPU seconds at most, after `quick`."""

@@ -184,7 +184,7 @@ class Search:
             columns[variable] = np.array(kinds)[random.integers(len(kinds), size=size), np.arange(size)]
         return self.cloud(columns, size)
 
-    def _score(self, cloud: Cloud) -> Array:
+    def score(self, cloud: Cloud) -> Array:
         """The total shortfall over the formulas, negated; an unclear one must not look like success."""
         parts = self.formula.args if self.formula.op == "and" else [self.formula]
         margins = [cloud.margin(part) for part in parts]
@@ -196,7 +196,7 @@ class Search:
 
     def climb(self, cloud: Cloud, rounds: int, enough: int) -> Cloud:
         """Move each point at random, keeping the better moves, until `enough` of them meet the formulas."""
-        score = self._score(cloud)
+        score = self.score(cloud)
         for _ in range(rounds):
             seconds_left()
             if np.count_nonzero(score == 0) >= enough:
@@ -205,7 +205,7 @@ class Search:
             for variable in self.free:
                 step = self._random.normal(size=cloud.size) * scale * (self._random.random(cloud.size) < 0.7)
                 moved[variable] = cloud.columns[variable] + step * (abs(cloud.columns[variable]) + scale)
-            trial = self._score(self.cloud(moved, cloud.size))
+            trial = self.score(self.cloud(moved, cloud.size))
             better = (trial >= score) & (score < 0)
             score = np.where(better, trial, score)
             cloud = self.cloud(
