@@ -20,8 +20,9 @@ Core operators, which every other module understands:
 
 `lowering` lists the further operators that only abbreviate these.
 
-Every operator is total: outside its domain it has some fixed value, about which nothing may be assumed.
-`conditions.defined` says when a term stays inside the domains.
+Every operator is total. Outside its domain it has some fixed value; the solver assumes nothing about it, and
+the normal form and the algebra of limits only that x/0 and an even root of a negative number are 0.
+`conditions.defined` says when a term stays inside the domains, and a proved statement always does.
 """
 
 from __future__ import annotations

@@ -1,0 +1,164 @@
+"""The only maker of verdicts."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from farcheck.errors import InputError
+from farcheck.theorems.kernel.budget import GaveUp, deadline
+from farcheck.theorems.kernel.claim import Claim, Fact, Have, Witness
+from farcheck.theorems.kernel.conditions import defined
+from farcheck.theorems.kernel.context import Context
+from farcheck.theorems.kernel.convert import convert
+from farcheck.theorems.kernel.lowering import lower
+from farcheck.theorems.kernel.points import counterexample, example, search
+from farcheck.theorems.kernel.results import Finding, Point, Result, Verdict
+from farcheck.theorems.kernel.rules import Prover, Rejected
+from farcheck.theorems.kernel.statement import Statement, read_statement
+from farcheck.theorems.kernel.terms import FALSE, Term, all_of
+
+
+def statement_of(claim: Claim) -> Statement:
+    """The claim as the kernel reads it. Raises `InputError` if it is malformed."""
+    return read_statement(claim.define, [*claim.setting, *claim.assume], claim.goal)
+
+
+class Checker:
+    """Checks claims, and remembers each, so a lemma is proved once. `timeout` is in seconds for one claim.
+
+    With `explain` off, no counterexample is sought and a claim that is not proved is just unknown.
+    """
+
+    def __init__(self, timeout: float = 600, explain: bool = True) -> None:
+        self._timeout, self._explain = timeout, explain
+        self._judged: dict[Claim, Result] = {}
+        self._open: list[Claim] = []
+
+    def check(self, claim: Claim) -> Result:
+        """The claim's verdict, with a point for it where one can be certified, and its printed proof."""
+        with deadline(self._timeout):
+            result = self._judge(claim)
+            try:
+                if result.verdict == Verdict.PROVED:
+                    result = self._inhabit(result)
+                return replace(result, printed=self._printed(claim, result.statement))
+            except GaveUp as error:
+                if result.verdict == Verdict.PROVED and result.point is None:
+                    return replace(result, verdict=Verdict.UNKNOWN, reason=f"{error} in the test for vacuity")
+                return result
+
+    def _judge(self, claim: Claim) -> Result:
+        if claim not in self._judged:
+            result = Result(claim, statement_of(claim), Verdict.UNKNOWN)
+            self._open.append(claim)
+            try:
+                result = (
+                    replace(result, reason="taken on trust")
+                    if isinstance(claim, Fact)
+                    else self._decide(result)
+                )
+            except (GaveUp, Rejected) as error:
+                result = replace(result, reason=str(error))
+            except InputError:
+                raise
+            except Exception as error:  # a fault in the checker must never look like a verdict
+                result = replace(result, reason=f"the checker failed: {type(error).__name__}: {error}")
+            finally:
+                self._open.pop()
+            self._judged[claim] = result
+        return self._judged[claim]
+
+    def _decide(self, result: Result) -> Result:
+        claim, statement = result.claim, result.statement
+        # With no proof to follow, a counterexample turns up sooner than the solver gives up.
+        first = [claim.effort] if claim.proof else [] if claim.witnesses else [0]
+        for effort in [*first, None, *[claim.effort] * (not claim.proof)]:
+            if effort is None:
+                if refuted := self._refuted(result):
+                    return refuted
+                continue
+            result = replace(result, proof=self._prove(claim, statement, effort))
+            if result.proof[-1].verdict == Verdict.PROVED:
+                cited = (found.lemma for step in result.proof for found in step.walk() if found.lemma)
+                return self._citing(replace(result, verdict=Verdict.PROVED), cited)
+        failed = [found for found in result.proof[-1].walk() if found.verdict != Verdict.PROVED]
+        return replace(result, reason=failed[-1].method)
+
+    def _prove(self, claim: Claim, statement: Statement, effort: int) -> tuple[Finding, ...]:
+        context = _context(statement, effort)
+        prover = self._prover(claim, statement)
+        findings = prover.conclude(context, lower(statement.goal), claim.proof)
+        if findings[-1].verdict == Verdict.PROVED:
+            context.assume(lower(statement.goal))
+            shown = [
+                *(definition.shown for definition in statement.definitions),
+                *statement.hypotheses,
+                statement.goal,
+            ]
+            findings.append(prover.require(context, all_of(defined(lower(each)) for each in shown)))
+        return tuple(findings)
+
+    def _prover(self, claim: Claim, statement: Statement) -> Prover:
+        def refute(formula: Term) -> Point | None:
+            return self._against(replace(statement, goal=formula), claim.witnesses)
+
+        return Prover(self._lemma, refute if self._explain else None)
+
+    def _lemma(self, claim: Claim) -> Statement:
+        if claim in self._open:
+            raise Rejected("circular dependency: " + " → ".join(each.id for each in [*self._open, claim]))
+        result = self._judge(claim)
+        if result.verdict != Verdict.PROVED and not isinstance(claim, Fact):
+            raise Rejected(f"{claim.id} is {result.verdict}, so it cannot be used")
+        return result.statement
+
+    def _citing(self, result: Result, cited: Iterable[Claim]) -> Result:
+        uses = tuple(dict.fromkeys(cited))
+        facts = ([each.id] if isinstance(each, Fact) else self._judged[each].rests_on for each in uses)
+        return replace(result, uses=uses, rests_on=tuple(sorted(set().union(*facts))))
+
+    def _refuted(self, result: Result) -> Result | None:
+        point = self._against(result.statement, result.claim.witnesses) if self._explain else None
+        if point is None:
+            return None
+        verdict = Verdict.REFUTED if point.condition is None else Verdict.UNDEFINED
+        proof = result.proof if result.claim.proof else ()
+        return self._citing(replace(result, verdict=verdict, point=point, proof=proof), point.witness.using)
+
+    def _against(self, statement: Statement, witnesses: Iterable[Witness]) -> Point | None:
+        """A counterexample, or failing that a point where something is undefined."""
+        undefined = None
+        for witness in witnesses or search(statement, against=True):
+            point = counterexample(statement, witness, [self._lemma(each) for each in witness.using])
+            if point is not None and point.condition is None:
+                return point
+            undefined = undefined or point
+        return undefined
+
+    def _inhabit(self, result: Result) -> Result:
+        for witness in result.claim.witnesses or search(result.statement, against=False):
+            if point := example(result.statement, witness):
+                return replace(result, point=point)
+        context = _context(result.statement, result.claim.effort)
+        if context.settle(FALSE, local=context.facts) is not None:
+            return replace(result, verdict=Verdict.VACUOUS, reason="the hypotheses contradict each other")
+        return result
+
+    def _printed(self, claim: Claim, statement: Statement) -> tuple[Finding, ...]:
+        """Check every printed step. A false one is left out of what later steps may use."""
+        context, prover = _context(statement, claim.effort), self._prover(claim, statement)
+        findings = []
+        for step in claim.printed:
+            formula = convert(step.formula) if isinstance(step, Have) else None
+            stated = Finding(type(step).__name__, Verdict.UNKNOWN, formula, note=step.note)
+            findings.append(prover.against(stated) or prover.step(context, step))
+        return tuple(findings)
+
+
+def _context(statement: Statement, effort: int) -> Context:
+    context = Context(effort)
+    for definition in statement.definitions:
+        context.define(definition)
+    for hypothesis in statement.hypotheses:
+        context.assume(lower(hypothesis))
+    context.read(statement.goal)
+    return context

@@ -1,0 +1,195 @@
+"""What is known at one place in a proof, and the automatic step from it to a goal."""
+
+from __future__ import annotations
+
+import copy
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from farcheck.errors import InputError
+from farcheck.theorems.kernel.convert import convert
+from farcheck.theorems.kernel.limits import LIMITS, is_elementary
+from farcheck.theorems.kernel.normal import Normaliser
+from farcheck.theorems.kernel.premises import Knowledge, selections
+from farcheck.theorems.kernel.scalar import entails
+from farcheck.theorems.kernel.statement import Definition, Signature, declare
+from farcheck.theorems.kernel.syntax import Expr
+from farcheck.theorems.kernel.terms import (
+    SYMBOLS,
+    TRUE,
+    Term,
+    all_of,
+    apply,
+    fresh,
+    function,
+    implies,
+    lt,
+    substitute,
+    subterms,
+    within,
+)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """How a goal was settled, and the solver's obligations in SMT-LIB."""
+
+    methods: tuple[str, ...] = ()
+    scripts: tuple[str, ...] = ()
+
+    def __add__(self, other: Evidence) -> Evidence:
+        return Evidence(tuple(dict.fromkeys(self.methods + other.methods)), self.scripts + other.scripts)
+
+
+class Context:
+    """Facts, definitions and fixed variables. A `child` may grow without changing its parent."""
+
+    def __init__(self, effort: int) -> None:
+        self.effort = effort
+        self.facts: list[Term] = []
+        self.definitions: dict[str, Definition] = {}
+        self.unfolded: tuple[Definition, ...] = ()
+        self.names: Signature = {}
+        self.scope: dict[str, Term] = {}
+        self._fixed: dict[Term, Term | None] = {}
+        self._matrices: tuple[Term, ...] = ()
+        # Shared by all contexts of one proof, in which a fixed variable is never made twice.
+        self._serial = itertools.count()
+        self._ranges: dict[Term, Term] = {}
+        self._normalisers: dict[object, Normaliser] = {}
+
+    def child(self) -> Context:
+        child = copy.copy(self)
+        child.facts, child.definitions = list(self.facts), dict(self.definitions)
+        child.names, child.scope, child._fixed = dict(self.names), dict(self.scope), dict(self._fixed)
+        return child
+
+    def read(self, expr: Expr) -> Term:
+        """A displayed term, its names standing for the variables now in scope."""
+        term = convert(expr)
+        for node in subterms(term):
+            variable = self.scope.get(node.data) if node.op in SYMBOLS else None
+            if variable is not None and (variable.op != node.op or node.args):
+                raise InputError(f"the name {node.data} is used for two different things")
+        term = substitute(term, self.scope)
+        declare(self.names, term)
+        return term
+
+    def define(self, definition: Definition) -> None:
+        if definition.name in self.names or definition.name in self.scope:
+            raise InputError(f"{definition.name} is already in use, so it cannot be defined")
+        declare(self.names, definition.shown)
+        self.definitions[definition.name] = definition
+        if not definition.parameters and not definition.function.names:
+            self.unfolded += (definition,)
+
+    def assume(self, fact: Term) -> None:
+        declare(self.names, fact)
+        for part in fact.args if fact.op == "and" else [fact]:
+            self.facts.append(part)
+            if part.op in {"definite", "semidefinite"}:
+                self._matrices += (self.normal(part),)
+
+    def fix(self, name: str, kind: str, size: Term | None = None) -> Term:
+        """A new variable, which `name` means from here on; given a size, an index below it."""
+        variable = self.scope[name] = Term(kind, data=f"{name}#v{next(self._serial)}")
+        self._fixed[variable] = size
+        if size is not None:
+            self._ranges[variable] = self.normal(size)
+            self.assume(within(variable, size))
+        return variable
+
+    def normal(self, term: Term) -> Term:
+        key = self._matrices, self.unfolded
+        if key not in self._normalisers:
+            self._normalisers[key] = Normaliser(self._ranges, *key)
+        return self._normalisers[key](term)
+
+    def introduce(self, goal: Term) -> Term:
+        """Fix the goal's variables and assume its premises. What is returned then implies the goal."""
+        while (rest := self._open(goal)) is not goal:
+            goal = rest
+        return goal
+
+    def _open(self, goal: Term) -> Term:
+        match goal.op, goal.args:
+            case "forall_index", (size, body):
+                return apply(body, self.fix(body.data, "integer", size))
+            case "forall_real", (body,):
+                return apply(body, self.fix(body.data, "real"))
+            case "implies", (premise, conclusion):
+                self.assume(premise)
+                return conclusion
+            case "eventually", (body,):
+                far = self.fix(body.data, "real")
+                self.assume(all_of([lt(0, far), *(_far_out(fact, far) for fact in self.facts)]))
+                return apply(body, far)
+        return goal
+
+    def settle(self, goal: Term, cited: Sequence[Term] = (), local: Sequence[Term] = ()) -> Evidence | None:
+        """Prove `goal` by solver, trying `cited` and then `local` facts first. All are among `facts`."""
+        if goal is TRUE or goal in self.facts:
+            return Evidence()
+        if goal.op == "and":
+            evidence = Evidence()
+            for part in goal.args:
+                if (found := self.settle(part, cited, local)) is None:
+                    return None
+                evidence += found
+            return evidence
+        if not _is_scalar(goal) and self.normal(goal) in (TRUE, *map(self.normal, self.facts)):
+            return Evidence(("normal form",))
+        if goal.op == "eventually" and is_elementary(apply(goal.args[0], far := fresh("delta")), far):
+            found = self._solve(goal, cited, local, 0)
+            if found is not None:
+                return found
+        inner = self.child()
+        rest = inner._open(goal)
+        if rest is not goal:
+            return inner.settle(rest, cited, [*local, *inner.facts[len(self.facts) :]])
+        return self._solve(goal, cited, local, self.effort)
+
+    def _solve(
+        self, goal: Term, cited: Sequence[Term], local: Sequence[Term], effort: int
+    ) -> Evidence | None:
+        # Expanding a scalar statement would only hide its form from the solver's rules.
+        plain = not self.definitions and not self.unfolded and all(map(_is_scalar, [goal, *self.facts]))
+        normal = (lambda term: term) if plain else self.normal
+        known = Knowledge(self.facts, self.definitions, self._fixed, normal, self._holds)
+        goal = normal(goal)
+        tried = []
+        for facts in selections(goal, cited, local, known):
+            tried.append(facts)
+            if (answer := entails(facts, goal, 0)).proved:
+                return Evidence((answer.method,), answer.scripts)
+        retries = [(facts, 1) for facts in tried[:3] if effort >= 1] + [(tried[-1], 2)] * (effort >= 2)
+        for facts, level in retries:
+            if (answer := entails(facts, goal, level)).proved:
+                return Evidence((answer.method,), answer.scripts)
+        return None
+
+    def _holds(self, formula: Term) -> bool:
+        """A quick look, without the limits among the facts, since those may be what is asking."""
+        inner = self.child()
+        inner.facts = [fact for fact in self.facts if not any(node.op in LIMITS for node in subterms(fact))]
+        return inner._solve(formula, (), (), 0) is not None
+
+
+def _is_scalar(term: Term) -> bool:
+    return not any(node.op == "lambda" or (node.op in SYMBOLS and node.args) for node in subterms(term))
+
+
+def _far_out(fact: Term, far: Term) -> Term:
+    """What `fact` says of one value beyond all of its thresholds, of which there are finitely many."""
+    match fact.op, fact.args:
+        case "eventually", (body,):
+            return apply(body, far)
+        case "and", parts:
+            return all_of(_far_out(part, far) for part in parts)
+        case "implies", (premise, conclusion):
+            return implies(premise, _far_out(conclusion, far))
+        case "forall_index", (size, body):
+            each = function(body.data, "integer", lambda index: _far_out(apply(body, index), far))
+            return TRUE if each.args[0] is TRUE else Term("forall_index", size, each)
+    return TRUE

@@ -1,0 +1,175 @@
+"""A statement as the kernel holds it: definitions, hypotheses and a goal, all as displayed terms."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from farcheck.errors import InputError
+from farcheck.theorems.kernel.convert import Converter, head
+from farcheck.theorems.kernel.lowering import cell, lower, shape
+from farcheck.theorems.kernel.syntax import Expr, Range
+from farcheck.theorems.kernel.terms import (
+    CONNECTIVES,
+    ONE,
+    RELATIONS,
+    SYMBOLS,
+    ZERO,
+    Term,
+    apply,
+    bind,
+    is_integer,
+    le,
+    subterms,
+)
+
+Signature = dict[str, tuple[str, int]]
+"""For each name, its kind and its number of arguments."""
+
+_FORMULAS = {"forall_index", "forall_real", "eventually", "converges", "diverges", "integrable"}
+_FORMULAS |= {"definite", "semidefinite", *RELATIONS, *CONNECTIVES}
+
+
+@dataclass(frozen=True, init=False)
+class Define:
+    """`Define(D(i), body, (i, m))`: a name for an expression, and the ranges on which it is used.
+
+    A definition may refer to itself as `when(l <= 0, base, … a(l - 1, …) …)`, l being its first index.
+    """
+
+    symbol: Expr
+    value: Expr
+    ranges: tuple[Range, ...]
+
+    def __init__(self, symbol: Expr, value: Expr, *ranges: Range) -> None:
+        vars(self).update(symbol=symbol, value=value, ranges=ranges)
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A symbol's value at all arguments. It only abbreviates, so it can make nothing true."""
+
+    name: str
+    parameters: tuple[Term, ...]
+    function: Term
+    """The core value, under one λ for each parameter."""
+    shown: Term
+    """The equation as displayed, quantified over its ranges."""
+
+    def accepts(self, use: Term) -> bool:
+        pairs = zip(self.parameters, use.args, strict=True)
+        return all(is_integer(arg) for parameter, arg in pairs if parameter.op == "integer")
+
+
+@dataclass(frozen=True)
+class Statement:
+    definitions: tuple[Definition, ...]
+    hypotheses: tuple[Term, ...]
+    goal: Term
+
+    def signature(self) -> Signature:
+        """Every symbol of the statement. Raises if a definition is circular or a name has two uses."""
+        names: Signature = {}
+        for definition in self.definitions:
+            if definition.name in names:
+                raise InputError(f"{definition.name} is defined twice, or after its first use")
+            declare(names, definition.shown)
+        declare(names, *self.hypotheses, self.goal)
+        return names
+
+
+def read_statement(define: Iterable[Define], assume: Iterable[Expr], goal: Expr) -> Statement:
+    """Convert and check a statement. Signs declared on its symbols become hypotheses."""
+    converter = Converter()
+    definitions = tuple(read_definition(each, converter) for each in define)
+    hypotheses, conclusion = list(map(converter.term, assume)), converter.term(goal)
+    statement = Statement(definitions, tuple(dict.fromkeys([*converter.assumed, *hypotheses])), conclusion)
+    for formula in (*statement.hypotheses, conclusion):
+        as_formula(formula)
+    statement.signature()
+    return statement
+
+
+def as_formula(shown: Term) -> Term:
+    """Lower a displayed formula, and check that numbers and formulas each stand in their place."""
+    formula = lower(shown)
+    if formula.op not in _FORMULAS or formula.reach:
+        raise InputError("expected a formula, such as an equation or an inequality")
+    _check_sorts(formula)
+    return formula
+
+
+def _check_sorts(term: Term) -> None:
+    for node in subterms(term):
+        for position, arg in enumerate(node.args if node.op != "lambda" else ()):
+            logical = node.op in CONNECTIVES or (node.op in {"ite", "provided"} and position == 0)
+            logical |= arg.op == "lambda" and node.op in {"forall_index", "forall_real", "eventually"}
+            while arg.op == "lambda":
+                arg = arg.args[0]
+            if logical != (arg.op in _FORMULAS):
+                raise InputError(f"{node.op} takes a {'formula' if logical else 'number'} here")
+
+
+def declare(names: Signature, *terms: Term) -> None:
+    """Add the symbols of `terms` to `names`."""
+    for node in subterms(*terms):
+        use = (node.op, len(node.args))
+        if node.op in SYMBOLS and names.setdefault(node.data, use) != use:
+            raise InputError(f"the name {node.data} is used for two different things")
+
+
+def abstract(pattern: Term, value: Term) -> tuple[str, tuple[Term, ...], Term]:
+    """Read `pattern := value` as a name, its parameters, and the core value as a function of them."""
+    use, indices = head(pattern)
+    parameters = use.args
+    plain = all(each.op in SYMBOLS and not each.args for each in parameters)
+    complete = all(index is ZERO or index in parameters for index in indices)
+    if (
+        use.op not in SYMBOLS
+        or not plain
+        or not complete
+        or len({p.data for p in parameters}) < len(parameters)
+    ):
+        raise InputError("only a symbol, applied to distinct variables, can be given a value")
+    body = cell(value, *indices) if indices else lower(value)
+    _check_sorts(-body)
+    if use.op == "integer" and not is_integer(body):
+        raise InputError(f"{use.data} is a whole number, and its value must be one")
+    for parameter in reversed(parameters):
+        body = bind(parameter, body)
+    return use.data, parameters, body
+
+
+def read_definition(define: Define, converter: Converter) -> Definition:
+    symbol, value = converter.term(define.symbol), converter.term(define.value)
+    name, parameters, function = abstract(symbol, value)
+    if symbol.op == "matrix" and shape(symbol) != shape(value):
+        raise InputError(f"{name} and its value have different shapes")
+    if any(node.op == "limit" for node in subterms(function)):
+        raise InputError(
+            f"{name} cannot be defined as a limit, which may not exist; state it as a hypothesis"
+        )
+    if name in function.names:
+        _check_recursion(name, parameters, apply(function, *parameters))
+    shown = Term("matrix_eq" if symbol.op == "matrix" else "eq", symbol, value)
+    ranges = {converter.term(index): converter.term(size) for index, size in define.ranges}
+    named = [parameter for parameter in parameters if "#" not in parameter.data]
+    if set(ranges) != {parameter for parameter in named if parameter.op == "integer"}:
+        raise InputError(f"give one range for each index of {name}")
+    for parameter in reversed(named):
+        body = bind(parameter, shown)
+        shown = (
+            Term("forall_index", ranges[parameter], body)
+            if parameter in ranges
+            else Term("forall_real", body)
+        )
+    return Definition(name, parameters, function, shown)
+
+
+def _check_recursion(name: str, parameters: Sequence[Term], body: Term) -> None:
+    level = next((position for position, each in enumerate(parameters) if each.op == "integer"), None)
+    if level is not None and body.op == "ite" and name not in body.args[1].names:
+        index = parameters[level]
+        calls = [node for node in subterms(body) if node.op in SYMBOLS and node.data == name]
+        lower_level = (index - ONE, Term("add", index, Term("num", data=-ONE.data)))
+        if body.args[0] is le(index, 0) and all(call.args[level] in lower_level for call in calls):
+            return
+    raise InputError(f"{name} may refer to itself only as when(l <= 0, base, … {name}(l - 1, …) …)")
