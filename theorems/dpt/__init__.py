@@ -1,0 +1,1 @@
+"""Dynamic tempering, from the draft."""

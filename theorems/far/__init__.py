@@ -1,0 +1,1 @@
+"""The far-field certificate, which neither paper states."""

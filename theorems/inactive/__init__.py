@@ -1,0 +1,1 @@
+"""Inactive ReLU units, from the draft."""

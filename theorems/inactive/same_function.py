@@ -1,0 +1,90 @@
+"""Inactive units leave the network's function as it was."""
+
+from dataclasses import replace
+
+from farcheck.theorems.exact import Network
+from farcheck.theorems.examples import NARROW, WIDE
+from farcheck.theorems.language import Claim, Equal, ForAll, Induct, Termwise, Use, entry, relu, summed, total
+from farcheck.theorems.notation.network import LAYERS, UNITS, L, N, W
+from farcheck.theorems.notation.symbols import j, kappa, layer, n, x
+from farcheck.theorems.notation.widening import (
+    SAME_LOGITS,
+    UNITS_AT_X,
+    WIDER,
+    Nw,
+    Ww,
+    unit,
+    weights,
+    wide_unit,
+    widened,
+)
+
+_two_units = Network([[[1], [1]], [[1, 1]]], x=[1])
+_one_more = Network([[[1], [1], [1]], [[1, 1, 0]]], x=[1])
+
+same_function = Claim(
+    "inactive.same-function",
+    title="With the printed index, inactive units keep the function",
+    source="draft §1",
+    fault="slip",
+    reading="The draft sets (Wᵢ)ⱼₖ = 0 for k > Nᵢ₋₁, but Wᵢ has Nᵢ old columns.",
+    define=[*weights(kept=N(layer - 1)), *UNITS_AT_X],
+    setting=WIDER,
+    goal=SAME_LOGITS,
+    witnesses=[
+        widened(
+            _two_units,
+            _one_more,
+            "The printed index also zeroes the weight of the second old unit.",
+            show=[unit(L, 0), wide_unit(L, 0)],
+        )
+    ],
+    remark="Zero the columns k > Nᵢ.",
+    effort=1,
+)
+
+_old_units_agree = ForAll(LAYERS, UNITS, Equal(wide_unit(layer, j), unit(layer, j)))
+
+old_units = Claim(
+    "lemma.old-units",
+    title="Inactive units change no old unit",
+    define=[*weights(), *UNITS_AT_X],
+    setting=WIDER,
+    goal=_old_units_agree,
+    proof=[
+        Induct(
+            _old_units_agree,
+            base=[
+                summed((kappa, n), Equal(Ww(0, j, kappa) * entry(x, kappa), W(0, j, kappa) * entry(x, kappa)))
+            ],
+            by=[
+                Termwise(
+                    Equal(
+                        total(
+                            (kappa, Nw(layer + 1)), Ww(layer + 1, j, kappa) * relu(wide_unit(layer, kappa))
+                        ),
+                        total((kappa, N(layer + 1)), W(layer + 1, j, kappa) * relu(unit(layer, kappa))),
+                    ),
+                    note="The terms for the new units are 0.",
+                )
+            ],
+        )
+    ],
+    effort=1,
+)
+
+_live_head = [[[1]], [[2]], [[3]]], [[[1], [3]], [[2, 0], [1, -1]], [[3, 0]]]
+
+repaired = Claim(
+    "inactive.same-function.repaired",
+    title="Inactive units keep the function, at any depth and width",
+    reading="Only the old units need ignore the new ones; a new unit may read any unit below it.",
+    define=old_units.define,
+    setting=WIDER,
+    goal=SAME_LOGITS,
+    proof=[Use(old_units)],
+    witnesses=[widened(replace(NARROW, weights=_live_head[0]), replace(WIDE, weights=_live_head[1]))],
+    effort=1,
+)
+
+CLAIMS = [same_function, repaired]

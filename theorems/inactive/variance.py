@@ -1,0 +1,156 @@
+"""Proposition 1 of the draft: inactive units raise the last layer's variance."""
+
+from sympy import Identity, MatrixSymbol, Rational
+
+from farcheck.theorems.exact import Network
+from farcheck.theorems.examples import NARROW, WIDE
+from farcheck.theorems.language import (
+    All,
+    ByQuadratic,
+    Claim,
+    Define,
+    Definite,
+    Equal,
+    Have,
+    Iff,
+    Let,
+    Multiply,
+    Quadratic,
+    Use,
+    dot,
+)
+from farcheck.theorems.lemmas.matrices import (
+    M,
+    congruence,
+    first,
+    inverse,
+    null_vector,
+    order,
+    smaller,
+    tall,
+    undo,
+)
+from farcheck.theorems.notation.symbols import P, half, matrix
+from farcheck.theorems.notation.widening import (
+    POSTERIORS,
+    SPLIT,
+    VARIANCES,
+    A,
+    E,
+    F,
+    Hw,
+    Pw,
+    added,
+    phi,
+    phiw,
+    v_new,
+    v_old,
+    widened,
+)
+
+_data = [([1], 0), ([1], 1)]
+_narrow = Network([[[1]], [[1]], [[0]]], x=[Rational(2, 3)], data=_data, tau=half)
+_wide = Network(
+    [[[1]], [[1], [2]], [[0, 0]]], biases=[None, [0, -1], None], x=_narrow.x, data=_data, tau=half
+)
+
+variance = Claim(
+    "inactive.variance",
+    title="Inactive units make the variance strictly larger at every input",
+    source="draft §1, Proposition 1",
+    fault="edge",
+    reading="The old precision is a block of the new one, since the logits at the data do not change.",
+    define=VARIANCES,
+    setting=POSTERIORS,
+    assume=[added >= 1],
+    goal=v_new > v_old,
+    printed=[
+        Have(
+            v_new > v_old,
+            note="Both variances are written as sums in an eigenbasis, and the new one is said to be larger "
+            "because it has more summands. That does not follow: the eigenvalues and the basis change too.",
+        )
+    ],
+    witnesses=[
+        widened(
+            _narrow,
+            _wide,
+            "The new unit r(2r(x) − 1) is active at x = ⅔. A unit that never fires gives equality everywhere.",
+        )
+    ],
+    remark="Claim ≥, and prove it by the Schur complement, which also says when the gain is strict.",
+    effort=1,
+)
+
+B = matrix("B", P, added, "B", "the block of the new precision that couples old and new parameters")
+C = matrix("C", added, added, "C", "the block of the new precision for the new parameters")
+psi = matrix("psi", added, 1, r"\psi", "the new features")
+S = matrix("S", added, added, "S", "the Schur complement of A")
+e = matrix("e", added, 1, "e", "the part of the new features that the old ones do not predict")
+
+_R, _w = MatrixSymbol("R", Pw, added), MatrixSymbol("w", Pw, 1)
+_y = MatrixSymbol("w2", added, 1)
+_A, _gain = Equal(A, E.T * Hw * E), dot(e, S.I * e)
+
+repaired = Claim(
+    "inactive.variance.repaired",
+    title="Inactive units never lower the variance, and raise it exactly where e ≠ 0",
+    define=[
+        *VARIANCES,
+        Define(B, E.T * Hw * F),
+        Define(C, F.T * Hw * F),
+        Define(psi, F.T * phiw),
+        Define(S, C - B.T * A.I * B),
+        Define(e, psi - B.T * A.I * phi),
+    ],
+    setting=POSTERIORS,
+    goal=All(Equal(v_new - v_old, _gain), _gain >= 0, Iff(_gain > 0, dot(e, e) > 0)),
+    proof=[
+        Have(Definite(A), [Use(congruence, {order: Pw, smaller: P, M: Hw, tall: E, undo: E.T})]),
+        Let(Define(_R, F - E * A.I * B)),
+        Have(
+            Equal(F.T * _R, Identity(added)),
+            [Multiply(SPLIT[2], right=A.I * B)],
+            unfold=[_R],
+        ),
+        Multiply(_A, right=A.I * B),
+        Multiply(_A, B.T * A.I, A.I * B),
+        Have(Equal(S, _R.T * Hw * _R), unfold=[_R, S, B, C]),
+        Have(
+            Definite(S),
+            [
+                Use(congruence, {order: Pw, smaller: added, M: Hw, tall: _R, undo: F.T}),
+                ByQuadratic(
+                    Definite(S),
+                    _y,
+                    [Quadratic(Definite(_R.T * Hw * _R), _y), Multiply(Equal(S, _R.T * Hw * _R), _y.T, _y)],
+                    unfold=[S, B, C],
+                ),
+            ],
+        ),
+        Let(Define(_w, E * A.I * phi + _R * S.I * e), note="This will solve H̃w = φ̃."),
+        Have(
+            Equal(E.T * Hw * _w, phi),
+            [Multiply(_A, right=A.I * phi), Multiply(_A, right=A.I * B * S.I * e)],
+            unfold=[_w, _R, B],
+        ),
+        Have(
+            Equal(F.T * Hw * _w, psi),
+            [Multiply(Equal(S, C - B.T * A.I * B), right=S.I * e)],
+            unfold=[_w, _R, B, C],
+        ),
+        Multiply(SPLIT[3], phiw.T * Hw.I, Hw * _w),
+        Multiply(SPLIT[3], phiw.T * Hw.I, phiw),
+        Multiply(Equal(E.T * Hw * _w, phi), left=phiw.T * Hw.I * E),
+        Multiply(Equal(F.T * Hw * _w, psi), left=phiw.T * Hw.I * F),
+        Have(Equal(v_new, dot(phiw, _w)), unfold=[v_new, phi, psi]),
+        Have(Equal(v_new - v_old, _gain), unfold=[v_old, _w, _R, e, phi, psi]),
+        Use(inverse, {order: added, M: S}),
+        Quadratic(Definite(S.I), e),
+        Use(null_vector, {order: added, M: S.I, first: e}),
+    ],
+    witnesses=[widened(NARROW, WIDE), widened(_narrow, _wide)],
+    effort=1,
+)
+
+CLAIMS = [variance, repaired]

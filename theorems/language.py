@@ -1,0 +1,78 @@
+"""Everything needed to state a claim, prove it and check it. The papers' claims use nothing else."""
+
+import sympy as sp
+
+from farcheck.theorems.kernel.checker import Checker
+from farcheck.theorems.kernel.claim import (
+    Approach,
+    ByQuadratic,
+    Chain,
+    Claim,
+    Enclose,
+    Fact,
+    Have,
+    Induct,
+    Let,
+    MeanValue,
+    Multiply,
+    Near,
+    Obtain,
+    Quadratic,
+    Step,
+    Termwise,
+    Use,
+    Witness,
+)
+from farcheck.theorems.kernel.statement import Define
+from farcheck.theorems.kernel.syntax import (
+    All,
+    Definite,
+    Eventually,
+    Exists,
+    Expr,
+    ForAll,
+    Iff,
+    Integrable,
+    Phi,
+    Range,
+    Semidefinite,
+    Tends,
+    column,
+    component,
+    entry,
+    expect,
+    integral,
+    least,
+    lim,
+    relu,
+    sigmoid,
+    slope,
+    sqrt,
+    table,
+    total,
+    when,
+)
+
+__all__ = [
+    "All", "Approach", "ByQuadratic", "Chain", "Checker", "Claim", "Define", "Definite", "Enclose", "Equal",
+    "Eventually", "Exists", "Expr", "Fact", "ForAll", "Have", "Iff", "Induct", "Integrable", "Let", "MeanValue",
+    "Multiply", "Near", "Obtain", "Phi", "Quadratic", "Range", "Semidefinite", "Step", "Tends", "Termwise", "Use",
+    "Witness", "column", "component", "dot", "entry", "expect", "integral", "least", "lim", "relu", "sigmoid",
+    "slope", "sqrt", "summed", "table", "total", "when",
+]  # fmt: skip
+
+
+def Equal(left: Expr, right: Expr) -> Expr:
+    """An equation, of numbers or matrices, that SymPy does not try to decide."""
+    return sp.Eq(left, right, evaluate=False)
+
+
+def dot(left: Expr, right: Expr) -> Expr:
+    """The inner product of two column vectors, as written."""
+    return entry(sp.MatMul(sp.Transpose(left), right))
+
+
+def summed(span: Range, relation: Expr, *by: Step, note: str = "") -> Termwise:
+    """Show `relation` at an arbitrary index, and sum both of its sides over the range."""
+    sides = [side if side == 0 else total(span, side) for side in relation.args]
+    return Termwise(relation.func(*sides, evaluate=False), by, note=note)

@@ -1,0 +1,1 @@
+"""Small results that the proofs share. They are proved like any claim."""

@@ -1,0 +1,1 @@
+"""The symbols and definitions that the claims share."""

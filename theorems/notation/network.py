@@ -1,0 +1,106 @@
+"""A ReLU network of any depth and widths, its gradient, and its affine form far along a ray.
+
+Layer l = 0 … L has N(l + 1) units, and layer L holds the logits. The gradient is the chain rule with
+r′(0) = 0. `dW` and `db` say which weight each posterior parameter is, so any subset of the weights fits.
+"""
+
+from collections.abc import Callable
+
+import sympy as sp
+
+from farcheck.theorems.language import All, Define, Equal, Expr, ForAll, entry, relu, total, when
+from farcheck.theorems.notation.symbols import P, delta, family, j, kappa, layer, n, number, p, x
+
+L = number("L", "L", "the number of hidden layers", whole=True)
+N = family("N", 1, "N", "the widths, from the input's to the output's", whole=True)
+W = family("W", 3, "W^{(#1)}", "the weights, by layer, unit and input")
+b = family("b", 2, "b^{(#1)}", "the biases, by layer and unit; 0 where there is none")
+dW = family("dW", 4, r"\partial_{#4} W^{(#1)}", "1 if this weight is that posterior parameter, else 0")
+db = family("db", 3, r"\partial_{#3} b^{(#1)}", "1 if this bias is that posterior parameter, else 0")
+
+h = family("h", 3, "h^{(#2)}_{#3}(#1 x)", "a unit's value before the ReLU")
+dh = family("dh", 4, r"\partial_{#4} h^{(#2)}_{#3}(#1 x)", "its derivative in a posterior parameter")
+rate = family("rate", 2, "s^{(#1)}", "a unit's slope in δ, far along the ray")
+offset = family("offset", 2, "o^{(#1)}", "a unit's offset, far along the ray")
+drate = family("drate", 3, r"\partial_{#3} s^{(#1)}", "the slope's derivative in a posterior parameter")
+doffset = family("doffset", 3, r"\partial_{#3} o^{(#1)}", "the offset's derivative in a posterior parameter")
+
+LAYERS, UNITS, PARAMETERS = (layer, L + 1), (j, N(layer + 1)), (p, P)
+SETTING = [L >= 0]
+NO_BIASES = ForAll(LAYERS, UNITS, All(Equal(b(layer, j), 0), ForAll(PARAMETERS, Equal(db(layer, j, p), 0))))
+
+
+def by_layer(first: Expr, later: Expr, width: Callable[[Expr], Expr] = N) -> Expr:
+    """The sum over a unit's inputs κ: of `first` in layer 0, and of `later` above it."""
+    return when(layer <= 0, total((kappa, n), first), total((kappa, width(layer)), later))
+
+
+def recursion(value: Expr, extra: Expr) -> Expr:
+    """Add `extra` to both cases of a `by_layer`, which keeps the form that a recursive definition needs."""
+    _, test, first, later = value.args
+    return when(test, first + extra, later + extra)
+
+
+def forward(
+    unit: Callable[[Expr, Expr], Expr], source: Expr, weight: Expr = W, bias: Expr = b, width: Expr = N
+) -> Expr:
+    """Unit j of layer l, where `source` is coordinate κ of the input."""
+    w = weight(layer, j, kappa)
+    return recursion(by_layer(w * source, w * relu(unit(layer - 1, kappa)), width), bias(layer, j))
+
+
+def backward(
+    unit: Callable[[Expr, Expr], Expr],
+    change: Callable[[Expr, Expr], Expr],
+    source: Expr,
+    weights: tuple[Expr, Expr, Expr] = (W, dW, db),
+    width: Expr = N,
+) -> Expr:
+    """The derivative of `forward` in parameter p; `change` is that of the units below."""
+    w, dw, below = weights[0](layer, j, kappa), weights[1](layer, j, kappa, p), unit(layer - 1, kappa)
+    later = dw * relu(below) + w * when(below > 0, change(layer - 1, kappa))
+    return recursion(by_layer(dw * source, later, width), weights[2](layer, j, p))
+
+
+def live(level: Expr, unit: Expr) -> Expr:
+    """The unit is active far along the ray."""
+    return sp.Or(rate(level, unit) > 0, All(Equal(rate(level, unit), 0), offset(level, unit) > 0))
+
+
+def if_live(value: Expr) -> Expr:
+    """`value`, if unit κ of the layer below is active far along the ray, else 0."""
+    return when(live(layer - 1, kappa), value)
+
+
+_w, _dw, _x = W(layer, j, kappa), dW(layer, j, kappa, p), entry(x, kappa)
+_rate, _offset = relu(rate(layer - 1, kappa)), if_live(offset(layer - 1, kappa))
+
+DEFINITIONS = [
+    Define(h(delta, layer, j), forward(lambda *at: h(delta, *at), delta * _x), LAYERS, UNITS),
+    Define(
+        dh(delta, layer, j, p),
+        backward(lambda *at: h(delta, *at), lambda *at: dh(delta, *at, p), delta * _x),
+        *(LAYERS, UNITS, PARAMETERS),
+    ),
+    Define(rate(layer, j), by_layer(_w * _x, _w * _rate), LAYERS, UNITS),
+    Define(
+        offset(layer, j),
+        when(layer <= 0, b(layer, j), total((kappa, N(layer)), _w * _offset) + b(layer, j)),
+        *(LAYERS, UNITS),
+    ),
+    Define(
+        drate(layer, j, p),
+        by_layer(_dw * _x, _dw * _rate + _w * if_live(drate(layer - 1, kappa, p))),
+        *(LAYERS, UNITS, PARAMETERS),
+    ),
+    Define(
+        doffset(layer, j, p),
+        when(
+            layer <= 0,
+            db(layer, j, p),
+            total((kappa, N(layer)), _dw * _offset + _w * if_live(doffset(layer - 1, kappa, p)))
+            + db(layer, j, p),
+        ),
+        *(LAYERS, UNITS, PARAMETERS),
+    ),
+]

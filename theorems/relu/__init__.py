@@ -1,0 +1,1 @@
+"""ReLU networks without uncertainty."""
