@@ -62,7 +62,7 @@ def certify(fit: Fit, link: Link, points: int, lengthscale: float, eps: float) -
     outputs = fit.subset.layout.outputs
     classes = max(outputs, 2)
     eps = arguments.finite("eps", eps)
-    if not 0 < eps * classes / (classes - 1) < 1 or eps >= 1 - 1 / classes:
+    if not 0 < eps * classes / (classes - 1) < 1:
         raise InputError(f"eps must lie strictly between 0 and 1 - 1/{classes}, not {eps!r}")
     if link.samples:
         raise InputError(

@@ -1,6 +1,7 @@
 """Turn any of the accepted forms of a data set into checked batches."""
 
 from collections.abc import Generator, Iterable, Iterator, Mapping
+from numbers import Real
 from typing import Any, NamedTuple
 
 import torch
@@ -67,6 +68,14 @@ def _items(data: Any, name: str) -> Iterable[Any]:
         return [data.tensors]
     if isinstance(data, Dataset):
         return DataLoader(data, batch_size=_DATASET_BATCH)
+    if (
+        isinstance(data, list)
+        and data
+        and isinstance(data[0], list)
+        and data[0]
+        and isinstance(data[0][0], Real)
+    ):
+        return [(data,)]
     if _is_array(data) or isinstance(data, Mapping) or _is_pair(data):
         return [data]
     if isinstance(data, str | bytes) or not isinstance(data, Iterable):

@@ -16,6 +16,8 @@ _BLOCK_NUMBERS = 2**22
 _CANCELLATION = 1e-3
 # Squares of entries up to this size, and of their inverses, are safe in float64.
 _SAFE_SIZE = 1e100
+# Lower exponents add nothing to a sum of at least 1, and exp is slow where it underflows.
+_NEGLIGIBLE = -80.0
 
 
 class Density:
@@ -40,10 +42,15 @@ class Density:
         """Shaped (len(lengthscales), N). `left_out` names for each query one point that does not count."""
         queries = self._queries(x)
         totals = queries.new_full((len(lengthscales), len(queries)), -math.inf, dtype=torch.float64)
+        unit = min(lengthscales)
         for rows, distances in self._distances(queries, left_out):
+            least = distances.div_(unit).amin(1, keepdim=True)
+            # Relative to the nearest point the terms lie in (0, 1]. An infinite distance gives NaN here.
+            excess = (distances - least).mul_(distances.add_(least)).nan_to_num_(nan=math.inf)
             for total, lengthscale in zip(totals, lengthscales, strict=True):
-                exponents = (distances / lengthscale).square_().mul_(-0.5)
-                total[rows] = torch.logaddexp(total[rows], exponents.logsumexp(1))
+                rate = -0.5 * (unit / lengthscale) ** 2
+                terms = torch.mul(excess, rate, out=distances).clamp_min_(_NEGLIGIBLE).exp_()
+                total[rows] = torch.logaddexp(total[rows], rate * least[:, 0].square() + terms.sum(1).log())
         return totals
 
     def nearest(self, x: Tensor) -> Tensor:

@@ -85,7 +85,21 @@ def _widen_hidden_layers(network: Network, counts: list[int], generator: torch.G
         layer: _widened(layer, layer.out_features, rows, columns, generator)
         for layer, rows, columns in zip(layers, [*counts, 0], [0, *counts], strict=True)
     }
+    count = 0
+    for module in network.model.modules():
+        if isinstance(module, nn.Linear):
+            count = [*counts, 0][layers.index(module)]
+        elif isinstance(module, nn.BatchNorm1d):
+            _widen_normalisation(module, count)
     return _replace(network.model, replacements)
+
+
+def _widen_normalisation(layer: nn.BatchNorm1d, count: int) -> None:
+    """The new units pass through it unchanged."""
+    layer.num_features += count
+    for name, neutral in (("weight", 1), ("bias", 0), ("running_mean", 0), ("running_var", 1)):
+        if (tensor := getattr(layer, name)) is not None:
+            tensor.data = nn.functional.pad(tensor.data, (0, count), value=neutral)
 
 
 def _widened(
@@ -95,8 +109,10 @@ def _widened(
     width = layer.in_features + columns
 
     def grown(old: Tensor) -> nn.Parameter:
-        shape = (rows, *old.shape[1:])
+        shape = ((rows + 1) // 2, *old.shape[1:])
         noise = torch.randn(shape, generator=generator, dtype=torch.float64, device=generator.device)
+        # Of two opposite units one fires at every input, so a layer cannot start out dead.
+        noise = torch.cat([noise, -noise])[:rows]
         return nn.Parameter(
             torch.cat([old[:kept], noise.to(old) / math.sqrt(width)]), layer.weight.requires_grad
         )

@@ -26,7 +26,7 @@ def train_inactive_units(
     *,
     prior_precision: float = 1.0,
     steps: int = 200,
-    learning_rate: float = 0.02,
+    learning_rate: float = 0.1,
 ) -> nn.Module:
     """Change the free weights of `model`, which came from `add_inactive_units`, in place; return it.
 

@@ -35,6 +35,9 @@ class Layout:
         pieces = zip(self.shapes.items(), vectors.split_with_sizes(self.sizes, -1), strict=True)
         return {name: piece.reshape(*vectors.shape[:-1], *shape) for (name, shape), piece in pieces}
 
+    def dense_spans(self, examples: int) -> Iterator[slice]:
+        return spans(examples, _PIECE_NUMBERS // (self.outputs * self.size))
+
     def by_class(self, device: torch.device) -> Tensor:
         """For a last layer: row i lists the positions of class i's weights, then that of its bias."""
         pieces = torch.arange(self.size, device=device).split_with_sizes(self.sizes)
@@ -67,6 +70,11 @@ class HeadJacobian:
     def dense(self) -> Tensor:
         eye = torch.eye(self.layout.outputs, dtype=self.features.dtype, device=self.features.device)
         return torch.cat([(eye[:, :, None] * part[:, None, None]).flatten(2) for part in self.parts], 2)
+
+    def split(self) -> Iterator[tuple[slice, "HeadJacobian"]]:
+        """Groups of examples that are few enough for `dense`."""
+        for rows in self.layout.dense_spans(len(self.features)):
+            yield rows, HeadJacobian(self.features[rows], self.layout)
 
     def projections(self, basis: Tensor) -> Iterator[Tensor]:
         """J·basis, a few examples at a time, each piece shaped (n, outputs, columns)."""
@@ -127,9 +135,8 @@ class WeightJacobian:
         return torch.cat([block.dense() for block in self.blocks], 2)
 
     def split(self) -> Iterator[tuple[slice, "WeightJacobian"]]:
-        """Groups of examples that are few enough for `dense`."""
-        size = _PIECE_NUMBERS // (self.layout.outputs * self.layout.size)
-        for rows in spans(len(self.blocks[0].inputs), size):
+        """As for `HeadJacobian`."""
+        for rows in self.layout.dense_spans(len(self.blocks[0].inputs)):
             blocks = [Block(b.gradients[rows], b.inputs[rows], b.factored) for b in self.blocks]
             yield rows, WeightJacobian(blocks, self.layout)
 

@@ -27,6 +27,7 @@ from farcheck.impl.storage import Saved
 from farcheck.impl.subsets import SUBSETS, Linearisation, Subset
 
 _GIVEN = "given"
+_LARGEST_RESULT = 2**28
 
 
 class Laplace(GaussianPredictor):
@@ -145,12 +146,15 @@ class Laplace(GaussianPredictor):
 
     def logit_covariance(self, x: Any) -> Tensor:
         """V = JΣJᵀ, shaped (N, outputs, outputs)."""
-        fit = self._fit
-        return self._linearised(x, lambda at: fit.posterior.logit_covariance(at.jacobian), dense=True)
+        posterior = self._fit.posterior
+        return self._linearised(
+            x, lambda at: posterior.logit_covariance(at.jacobian), posterior.layout.outputs**2
+        )
 
     def jacobian(self, x: Any) -> Tensor:
         """The Jacobian of the logits in the posterior's parameters, shaped (N, outputs, parameters)."""
-        return self._linearised(x, lambda at: at.jacobian.dense(), dense=True)
+        layout = self._fit.subset.layout
+        return self._linearised(x, lambda at: at.jacobian.dense(), layout.outputs * layout.size)
 
     @property
     def prior_precision(self) -> float:
@@ -240,10 +244,15 @@ class Laplace(GaussianPredictor):
         self._own_fit = Fit(subset, posterior, structure, Fingerprint(network.model), log_likelihood)
         self._own_network = network
 
-    def _linearised(self, x: Any, read: Callable[[Linearisation], Tensor], *, dense: bool = False) -> Tensor:
-        subset = self._fit.subset
-        numbers = subset.layout.outputs * subset.layout.size if dense else 1
-        return in_chunks(as_inputs(x), lambda chunk: (read(at) for _, at in subset.pieces(chunk, numbers)))
+    def _linearised(self, x: Any, read: Callable[[Linearisation], Tensor], numbers: int = 1) -> Tensor:
+        """Join what `read` gives, which is `numbers` numbers for each input."""
+        subset, inputs = self._fit.subset, as_inputs(x)
+        if row_count(inputs) * numbers > _LARGEST_RESULT:
+            raise InputError(
+                f"the result takes {row_count(inputs) * numbers * 8 / 2**30:,.1f} GiB, and the limit is "
+                f"{_LARGEST_RESULT * 8 // 2**30}; pass fewer inputs, or use logit_moments"
+            )
+        return in_chunks(inputs, lambda chunk: (read(at) for _, at in subset.pieces(chunk, numbers)))
 
     def _log_t(self, inputs: Inputs) -> Tensor:
         return torch.zeros(row_count(inputs), dtype=torch.float64, device=self._network.device)

@@ -1,4 +1,4 @@
-"""Choose the length-scale of dynamic tempering: the smallest that keeps the held-out NLL."""
+"""Choose the length-scale of dynamic tempering: just above the smallest that keeps the held-out NLL."""
 
 import warnings
 from typing import Any
@@ -21,6 +21,8 @@ _OCTAVES = range(-12, 4)
 _STEPS_PER_OCTAVE = 8
 _RELATIVE_SLACK = 0.01
 _ABSOLUTE_SLACK = 0.001
+# The smallest one sits at the edge of a cliff, which fresh data would fall over.
+_MARGIN = 2**0.25
 _ROWS_AT_ONCE = 512
 
 
@@ -57,7 +59,7 @@ def tune(fit: Fit, link: Link, density: Density, labels: Tensor | None, val: Any
         return coarse[index]
     fine = [coarse[index - 1] * 2 ** (step / _STEPS_PER_OCTAVE) for step in range(1, _STEPS_PER_OCTAVE)]
     kept = (value for value, loss in zip(fine, losses(fine)[2:].tolist(), strict=True) if loss <= target)
-    return next(kept, coarse[index])
+    return _MARGIN * next(kept, coarse[index])
 
 
 def _held_out(density: Density, labels: Tensor | None, val: Any) -> list[tuple[Batch, Tensor | None]]:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self, TypedDict
+from typing import Any, NamedTuple, Self, TypedDict
 
 import torch
 from torch import Tensor
@@ -39,7 +39,12 @@ class Link:
             raise InputError(f"generator must be a torch.Generator, not {type(self.generator).__name__}")
 
     def overridden(self, options: LinkOptions) -> Self:
-        link = replace(self, **{key: value for key, value in options.items() if value is not None})  # type: ignore[arg-type]
+        known = list(LinkOptions.__annotations__)
+        for name in options:
+            if name not in known:
+                raise InputError(f"there is no option {name!r}; the link takes {', '.join(known)}")
+        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        link = replace(self, **given) if given else self
         if options.get("pred_type") == "nn" and not link.samples:
             raise InputError("pred_type='nn' samples networks, so it needs link_approx='mc'")
         return link

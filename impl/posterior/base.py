@@ -70,8 +70,8 @@ class Posterior(ABC):
 
     def logit_covariance(self, jacobian: Jacobian) -> Tensor:
         """V = JΣJᵀ, shaped (N, outputs, outputs)."""
-        root = self.whiten(jacobian.dense())
-        return root @ root.mT
+        roots = (self.whiten(piece.dense()) for _, piece in jacobian.split())
+        return torch.cat([root @ root.mT for root in roots])
 
     def covariance(self) -> Tensor:
         root = self.whiten(self._identity())
