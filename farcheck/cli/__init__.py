@@ -6,6 +6,7 @@ import sys
 import click
 
 from farcheck.cli.audit import audit
+from farcheck.cli.reproduce import reproduce
 from farcheck.errors import InputError
 from farcheck.text import printable
 
@@ -29,6 +30,7 @@ def commands() -> None:
 
 
 commands.add_command(audit)
+commands.add_command(reproduce)
 
 
 def main() -> None:

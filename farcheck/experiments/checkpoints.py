@@ -1,0 +1,102 @@
+"""Finished steps, kept on disk until the report is written, so that an interrupted run can go on."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+
+import farcheck.impl
+from farcheck.errors import InputError
+
+FOLDER = ".farcheck-resume"
+FORMAT = 1
+
+Numbers = dict[str, dict[str, float]]
+
+
+@dataclass(frozen=True)
+class Record:
+    """What one step found: `numbers[row][column]` for the tables, and `arrays` for the figures."""
+
+    numbers: Numbers = field(default_factory=dict)
+    arrays: dict[str, Tensor] = field(default_factory=dict)
+
+    def add(self, row: str, numbers: dict[str, float], **arrays: Tensor) -> None:
+        """Extend `row`; an array `name` is stored as `row/name`."""
+        if numbers:
+            self.numbers.setdefault(row, {}).update(numbers)
+        self.arrays.update({f"{row}/{name}": array for name, array in arrays.items()})
+
+
+def fingerprint(*settings: object) -> str:
+    """Changes with `settings`, with the code that measures, and with the libraries that it computes with."""
+    digest = hashlib.sha256(repr([*settings, *map(version, ("torch", "numpy", "scikit-learn"))]).encode())
+    root = Path(farcheck.__file__).parent
+    trees = (Path(farcheck.impl.__file__).parent, Path(__file__).parent)
+    for path in [root / "metrics.py", root / "rays.py", *(p for t in trees for p in sorted(t.rglob("*.py")))]:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+class Checkpoints:
+    """One safetensors file a step. A file of another format or fingerprint, or a damaged one, is redone."""
+
+    def __init__(self, folder: Path, key: str) -> None:
+        self._folder = folder
+        self._key = key
+        self._used: set[Path] = set()
+        self.resumed = 0
+        """How many steps an earlier run had finished."""
+
+    def step(self, name: str, compute: Callable[[], Record], data: str = "") -> Record:
+        """The stored result of the step, or else that of `compute`. `data` identifies any files it reads."""
+        path = self._folder / f"{name}.safetensors"
+        stamp = f"{FORMAT}:{self._key}:{data}"
+        record = self._read(path, stamp)
+        if record is None:
+            record = compute()
+            self._write(path, stamp, record)
+        elif path not in self._used:
+            self.resumed += 1
+        self._used.add(path)
+        return record
+
+    def discard(self) -> None:
+        """Remove the files of this run's steps, and their folder if nothing else is in it."""
+        for path in self._used:
+            path.unlink(missing_ok=True)
+        with suppress(OSError):
+            self._folder.rmdir()
+
+    def _read(self, path: Path, stamp: str) -> Record | None:
+        try:
+            with safe_open(path, "pt") as file:
+                header, names = file.metadata() or {}, file.keys()
+                if header.get("stamp") != stamp:
+                    return None
+                arrays = {name: file.get_tensor(name).clone() for name in names}
+                return Record(json.loads(header["numbers"]), arrays)
+        except (OSError, SafetensorError, KeyError, ValueError):
+            return None
+
+    def _write(self, path: Path, stamp: str, record: Record) -> None:
+        arrays = {name: array.detach().contiguous().clone() for name, array in record.arrays.items()}
+        content = save(arrays, {"stamp": stamp, "numbers": json.dumps(record.numbers)})
+        partial = path.with_suffix(f".{os.getpid()}.part")
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            partial.write_bytes(content)
+            partial.replace(path)
+        except OSError as error:
+            raise InputError(f"cannot write in {self._folder}: {error.strerror}") from error
+        finally:
+            with suppress(OSError):
+                partial.unlink()

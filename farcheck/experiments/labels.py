@@ -1,0 +1,68 @@
+"""The words that tables and figures use for the keys of experiments.json."""
+
+_WORDS = {
+    # Data
+    "moons": "two moons",
+    "clusters": "four clusters",
+    "fashion-mnist": "Fashion-MNIST",
+    "test": "test inputs",
+    "noise": "uniform noise",
+    "scaled": "inputs × 100",
+    "held-out": "held-out classes",
+    # Methods
+    "relu": "ReLU",
+    "map": "MAP",
+    "temperature": "temperature scaling",
+    "laplace": "Laplace",
+    "tempered": "dynamic tempering",
+    "inactive": "inactive units",
+    "last_layer": "last-layer Laplace",
+    "all": "full Laplace",
+    "probit": "closed form",
+    "pooled": "pooled link",
+    "mc": "Monte Carlo",
+    "hessian": "exact Hessian",
+    "ggn": "GGN",
+    "diag": "diagonal",
+    "val-prior": "validation-only prior",
+    "wide": "twice as wide",
+    # Columns
+    "nll": "NLL",
+    "ece": "ECE",
+    "changed": "classes changed",
+    "far_mean": "far confidence, mean",
+    "far_worst": "far confidence, worst",
+    "confidence_noise": "off-data confidence",
+    "confidence_held-out": "confidence on held-out classes",
+    "auroc_noise": "AUROC, noise",
+    "auroc_scaled": "AUROC, × 100",
+    "auroc_held-out": "AUROC, held-out classes",
+    "prior_precision": "τ",
+    "lengthscale": "ℓ",
+    "radius": "certified radius",
+    "near": "reach of the data",
+    "at_edge": "at the search's edge",
+    "class_gap": "gap between classes",
+    "divisor": "T",
+    "wall_seconds": "wall time, s",
+    "cpu_seconds": "CPU time, s",
+    "training_prior": "τ of training",
+    "negative": "negative eigenvalues",
+    "damping": "least τ that mends it",
+    "refused": "share of the search refused",
+    "negative_variance": "share of the map with v < 0",
+    "undefined": "share with 1 + πv/8 ≤ 0",
+    "negative_ggn": "negative, GGN",
+    "negative_last_layer": "negative, last layer",
+    "certified_share": "share of the map certified",
+    "random_test": "random units, test inputs",
+    "random_noise": "random units, noise",
+    "trained_test": "trained units, test inputs",
+    "trained_noise": "trained units, noise",
+    "mc_again": "Monte Carlo again",
+}
+
+
+def label(key: str) -> str:
+    """The words for a key such as `relu/last_layer/mc`."""
+    return ", ".join(_WORDS.get(part, part.replace("_", " ")) for part in key.split("/"))

@@ -1,0 +1,68 @@
+"""Markdown tables of the results: each cell is the mean over the seeds ± their standard deviation."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from farcheck import text
+from farcheck.experiments.labels import label
+from farcheck.experiments.results import Finding, Results, Values
+
+ANSWERS = {"reproduced": "yes", "not reproduced": "no", "inconclusive": "inconclusive"}
+# These vary by orders of magnitude between seeds, which a mean would hide.
+_RANGES = {"prior_precision", "divisor", "damping"}
+
+
+def spread(values: Values) -> str:
+    """Mean ± standard deviation, to the place of the deviation's second digit, and at most four decimals."""
+    if not np.isfinite(values).all():
+        return "not finite"
+    mean, deviation = float(values.mean()), float(values.std(ddof=1))
+    if deviation == 0 and float(f"{mean:.4g}") == mean:
+        return _minus(f"{mean:.4g}")
+    places = min(4, max(0, 1 - math.floor(math.log10(deviation)))) if deviation else 4
+    return _minus(f"{mean:z.{places}f} ± {deviation:.{places}f}")
+
+
+def numbers(results: Results, rows: Iterable[str], columns: Sequence[str], skip: int = 0) -> str:
+    """`skip` is the number of leading parts of each row's key that its name leaves out."""
+    return text.table(
+        ["", *map(label, columns)],
+        ([label(row.split("/", skip)[-1]), *(cell(results, row, c) for c in columns)] for row in rows),
+    )
+
+
+def cell(results: Results, row: str, column: str) -> str:
+    if column not in results.columns(row):
+        return ""
+    values = results.values(row, column)
+    if column == "at_edge":
+        return f"{values.sum():.0f} of {len(values)}"
+    if column in _RANGES:
+        return f"{np.median(values):.3g} ({values.min():.2g} to {values.max():.2g})"
+    return spread(values)
+
+
+def findings(found: Iterable[Finding], *, asked: bool = False) -> str:
+    """The review's statements with their verdicts or, if `asked`, our questions with their answers."""
+    first = ["Data", "Question", "Answer"] if asked else ["Where", "The review says", "Verdict"]
+    return text.table(
+        [*first, "Measure", "Found", "Bar", "Seeds that pass"],
+        (
+            [
+                f.statement.source,
+                f.statement.text,
+                f"**{ANSWERS[f.verdict] if asked else f.verdict}**",
+                f.statement.measure.text,
+                spread(f.values),
+                f"{f.statement.relation} {f.statement.bar:g}",
+                f"{f.held} of {len(f.values)}",
+            ]
+            for f in found
+        ),
+    )
+
+
+def _minus(number: str) -> str:
+    return "−" + number[1:] if number.startswith("-") else number
