@@ -95,7 +95,7 @@ def growth() -> None:
     small, large = seconds_by_task(6000), seconds_by_task(60_000)
     for task, before in small.items():
         print(
-            f"{task}, 6,000 to 60,000 points: {before:.3f} s to {large[task]:.3f} s, {large[task] / before:.1f}×"
+            f"{task}, m = 6,000 to 60,000: {before:.3f} to {large[task]:.3f} s, {large[task] / before:.1f}×"
         )
 
 

@@ -41,7 +41,7 @@ class Race(NamedTuple):
 
 
 def problem(widths: list[int], device: str) -> tuple[nn.Module, Any]:
-    """A briefly trained ReLU MLP, and a loader whose batches are ready, so that neither side times collation."""
+    """A briefly trained ReLU MLP and its data."""
     torch.manual_seed(0)
     layers = [part for pair in pairwise(widths) for part in (nn.Linear(*pair), nn.ReLU())]
     model = nn.Sequential(*layers[:-1]).to(device, torch.float64)
@@ -57,6 +57,8 @@ def problem(widths: list[int], device: str) -> tuple[nn.Module, Any]:
 
 
 class Batches(torch.utils.data.TensorDataset):
+    """Hands out whole batches, so that neither side spends time on collation."""
+
     def __getitems__(self, rows: list[int]) -> tuple[Tensor, ...]:
         return tuple(tensor[rows[0] : rows[-1] + 1] for tensor in self.tensors)
 

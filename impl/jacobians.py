@@ -9,7 +9,7 @@ from typing import NamedTuple, Self, TypeAlias
 import torch
 from torch import Tensor
 
-from farcheck.impl.inputs import by_row, row_scale, spans
+from farcheck.impl.inputs import row_scale, spans
 
 # Dense pieces of this size stay in the processor's cache.
 _PIECE_NUMBERS = 2**20
@@ -122,13 +122,18 @@ class WeightJacobian:
 
     def normalised(self) -> tuple["WeightJacobian", Tensor]:
         """As for `HeadJacobian`."""
-        sizes = [b.gradients.abs().amax((1, 2, 3)) * b.inputs.abs().amax((1, 2)) for b in self.blocks]
-        scale = row_scale(torch.stack(sizes, 1))
-        blocks = []
-        for (gradients, inputs, factored), size in zip(self.blocks, sizes, strict=True):
-            gradients = gradients / by_row(row_scale(gradients), gradients)
-            inputs = inputs / by_row(row_scale(inputs), inputs) * by_row(size / scale, inputs)
-            blocks.append(Block(gradients, inputs, factored))
+        peaks = torch.stack([block.gradients.abs().amax((1, 2, 3)) for block in self.blocks], 1)
+        scale = row_scale(peaks * torch.stack([block.inputs.abs().amax((1, 2)) for block in self.blocks], 1))
+        # A block without gradient is zero whatever its inputs, which may be too large to square.
+        divisors = torch.stack([peaks, scale[:, None] / peaks]).masked_fill_(peaks == 0, math.inf)
+        blocks = [
+            Block(
+                block.gradients / left[:, None, None, None],
+                block.inputs / right[:, None, None],
+                block.factored,
+            )
+            for block, (left, right) in zip(self.blocks, divisors.permute(2, 0, 1), strict=True)
+        ]
         return WeightJacobian(blocks, self.layout), scale
 
     def dense(self) -> Tensor:

@@ -48,7 +48,9 @@ def tune(fit: Fit, link: Link, density: Density, labels: Tensor | None, val: Any
     spread = density.spread() or 1.0
     coarse = [spread * 2.0**octave for octave in _OCTAVES]
     plain, untempered, *tempered = losses(coarse).tolist()
-    target = max(min(plain, untempered), min(tempered)) * (1 + _RELATIVE_SLACK) + _ABSOLUTE_SLACK
+    target = _with_slack(min(plain, untempered))
+    if min(tempered) > target:
+        target = _with_slack(min(tempered))
     index = next(index for index, loss in enumerate(tempered) if loss <= target)
     if index in (0, len(coarse) - 1):
         warnings.warn(
@@ -60,6 +62,10 @@ def tune(fit: Fit, link: Link, density: Density, labels: Tensor | None, val: Any
     fine = [coarse[index - 1] * 2 ** (step / _STEPS_PER_OCTAVE) for step in range(1, _STEPS_PER_OCTAVE)]
     kept = (value for value, loss in zip(fine, losses(fine)[2:].tolist(), strict=True) if loss <= target)
     return _MARGIN * next(kept, coarse[index])
+
+
+def _with_slack(loss: float) -> float:
+    return loss * (1 + _RELATIVE_SLACK) + _ABSOLUTE_SLACK
 
 
 def _held_out(density: Density, labels: Tensor | None, val: Any) -> list[tuple[Batch, Tensor | None]]:

@@ -1,7 +1,7 @@
 """The two choices of weights for a posterior: the last layer, or all of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import torch
@@ -118,12 +118,13 @@ class AllWeights(Subset):
         return Linearisation(inputs, logits, WeightJacobian(self._wiring.blocks(inputs), self.layout))
 
     def along_rays(self, x: Tensor) -> Iterator[tuple[Linearisation, Linearisation]]:
-        for ray in torch.split(x, 1):
+        for rays in torch.split(x, max(1, CHUNK_NUMBERS // (self.layout.outputs * self.layout.size))):
             with differentiating(self.network):
                 weights = leaves(self.network, torch.float64)
-                _, logits, _ = push_ray(self.network, ray, weights)
-                slope, offset = (self._differentiate(ray, part, list(weights.values())) for part in logits)
-            yield slope, offset
+                lines = [push_ray(self.network, ray[None], weights)[1] for ray in rays]
+                slopes, offsets = zip(*lines, strict=True)
+                pair = self._differentiate(rays, slopes, weights), self._differentiate(rays, offsets, weights)
+            yield pair
 
     def head_vector(self) -> Tensor:
         head = {id(weight) for weight in self.network.head.parameters()}
@@ -147,9 +148,12 @@ class AllWeights(Subset):
             raise InputError("a sampled network overflowed; use pred_type='glm' or a larger prior_precision")
         return logits
 
-    def _differentiate(self, ray: Tensor, logits: Tensor, weights: list[Tensor]) -> Linearisation:
-        blocks = [Block.whole(gradients[None]) for gradients in logit_gradients(logits, weights)]
-        return Linearisation(ray, logits.detach(), WeightJacobian(blocks, self.layout))
+    def _differentiate(
+        self, rays: Tensor, logits: Sequence[Tensor], weights: dict[str, Tensor]
+    ) -> Linearisation:
+        by_ray = [logit_gradients(row, list(weights.values())) for row in logits]
+        blocks = [Block.whole(torch.stack(gradients)) for gradients in zip(*by_ray, strict=True)]
+        return Linearisation(rays, torch.cat(list(logits)).detach(), WeightJacobian(blocks, self.layout))
 
     @property
     def _footprint(self) -> int:

@@ -92,7 +92,7 @@ class Blockwise(LaplacePosterior):
             self._bases, self._variances, vectors.split_with_sizes(self.layout.sizes, -1), strict=True
         )
         changed = [
-            change(basis, variances, piece.unflatten(-1, variances.shape)).flatten(-2)
+            change(basis, variances, torch.unflatten(piece, -1, variances.shape)).flatten(-2)
             for basis, variances, piece in pieces
         ]
         return torch.cat(changed, -1)

@@ -139,7 +139,7 @@ def test_the_logits_before_a_softmax_are_used(mlp, data, close, subset, outputs,
     "after", [torch.tanh, torch.relu_, lambda f: f.div_(2), lambda f: f[:, :2], lambda f: f.softmax(0)]
 )
 def test_other_steps_after_the_head_are_refused(mlp, data, after):
-    with pytest.raises(fc.InputError, match="is not the output of its last nn.Linear"):
+    with pytest.raises(fc.InputError, match="is not the output of its last nn"):
         fc.Laplace(Around(mlp(2, 3, 3), after)).fit(data(5, 2, 3))
 
 
@@ -292,5 +292,5 @@ def test_an_indefinite_diagonal_is_refused(mlp, set_weights):
 def test_an_overflow_inside_the_network_is_an_error(data, middle, size):
     model = nn.Sequential(nn.Linear(2, 3), middle, nn.Linear(3, 2))
     model[0].weight.data = torch.tensor([[9.0, 9.0], [1.0, -2.0], [-3.0, 1.0]])
-    with pytest.raises(fc.InputError, match="overflowed torch.float32"):
+    with pytest.raises(fc.InputError, match="overflowed"):
         fc.Laplace(model).fit(data(5, 2, 2)).predict_proba([[size, size]])

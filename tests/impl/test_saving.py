@@ -19,7 +19,8 @@ model = torch.nn.Sequential(torch.nn.Linear(2, 12), torch.nn.ReLU(), torch.nn.Li
 folder = pathlib.Path(sys.argv[1])
 model.load_state_dict(torch.load(folder / "weights.pt"))
 loaded = [fc.load(path, model) for path in sorted(folder.glob("*.safetensors"))]
-print(json.dumps([[type(p).__name__, p.limit_is_exact, p.predict_proba([[0.3, 2.0]]).tolist()] for p in loaded]))
+found = [[type(p).__name__, p.limit_is_exact, p.predict_proba([[0.3, 2.0]]).tolist()] for p in loaded]
+print(json.dumps(found))
 """
 
 

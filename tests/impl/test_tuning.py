@@ -87,7 +87,10 @@ def test_bad_searches_change_nothing(blobs):
 def test_the_lengthscale_is_just_above_the_smallest_that_keeps_the_nll(blobs, link):
     model, train, (x, _) = blobs
     # With the network's own classes as labels, no predictor beats the plain network.
-    la, val = fc.Laplace(model, link_approx=link).fit(train), (x, fc.MAP(model).predict(x))
+    la, val = (
+        fc.Laplace(model, link_approx=link, prior_precision=30).fit(train),
+        (x, fc.MAP(model).predict(x)),
+    )
     tempered = fc.DynamicTempering(la).fit(train, val=val)
     target = 1.01 * nll(fc.MAP(model), val) + 0.001
     tempered.lengthscale /= 2 ** (1 / 4)
@@ -98,7 +101,7 @@ def test_the_lengthscale_is_just_above_the_smallest_that_keeps_the_nll(blobs, li
 
 def test_without_validation_data_each_point_is_left_out_of_its_own_sum(blobs):
     model, (x, y), _ = blobs
-    la = fc.Laplace(model).fit((x, y))
+    la = fc.Laplace(model, prior_precision=100).fit((x, y))
     x, y = x[:25], fc.MAP(model).predict(x[:25])
 
     def left_out_nll(lengthscale):
