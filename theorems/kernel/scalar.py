@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from farcheck.theorems.kernel import sequents
-from farcheck.theorems.kernel.heuristics.calculus import by_calculus
 from farcheck.theorems.kernel.heuristics.portfolio import Portfolio
+from farcheck.theorems.kernel.heuristics.stages import search
 from farcheck.theorems.kernel.terms import SYMBOLS, Term, lift
 
 _NOTABLE = ("the mean value theorem", "bisection in Arb", "a limit")
@@ -56,11 +56,7 @@ def entails(facts: Sequence[Term], goal: Term, effort: int = 2) -> Answer:
     proof, values = sequents.evident(facts, goal), {}
     if proof is None:
         portfolio = Portfolio(facts, goal)
-        if not portfolio.quick() and effort >= 2 and not portfolio.light():
-            proof = by_calculus(facts, goal, algebraic=portfolio.status == "unknown")
-        if proof is None:
-            any(stage() for stage in [portfolio.moderate, portfolio.patient][:effort])
-            proof, values = sequents.solved(portfolio.problem), portfolio.problem.values
+        proof, values = search(portfolio, effort), portfolio.problem.values
     if proof is None:
         return Answer(
             False, "", model={a: _exact(*v) for a, v in values.items() if a.op in SYMBOLS and not a.args}

@@ -1,4 +1,4 @@
-"""The rules by which scalar results combine. Only these functions make a `Sequent`, and each checks its inputs.
+"""The rules by which scalar results combine. Only they make a `Sequent`, and each checks its inputs.
 
 A sequent says that its goal is true wherever its facts are, whatever the operators do outside their domains.
 """

@@ -5,72 +5,127 @@ from fractions import Fraction
 
 import numpy as np
 
-from farcheck.theorems.kernel import sequents
-from farcheck.theorems.kernel.balls import bounds
+from farcheck.theorems.kernel import lemmas, sequents
+from farcheck.theorems.kernel.balls import approximate, bounds
 from farcheck.theorems.kernel.heuristics.anchors import simplest, zeros
-from farcheck.theorems.kernel.heuristics.monotone import Curve, edges
+from farcheck.theorems.kernel.heuristics.monotone import Curve
+from farcheck.theorems.kernel.heuristics.portfolio import Portfolio
 from farcheck.theorems.kernel.heuristics.sampling import Array, Cloud
-from farcheck.theorems.kernel.heuristics.scope import Stuck
+from farcheck.theorems.kernel.heuristics.scope import Stuck, calls, signed
 from farcheck.theorems.kernel.sequents import Sequent
 from farcheck.theorems.kernel.terms import Term, le, lift
 
+_RADII = (1, 2, 4, 8, 16, 64)
+
 
 def _column(curve: Curve) -> Array:
-    return curve.scope.cloud.value(curve.variable)[0]
+    """The unknown's values at the scope's points, and some between them, in order."""
+    values = np.sort(curve.scope.cloud.value(curve.variable)[0])
+    return np.unique(np.linspace(values[:-1], values[1:], 4) if len(values) > 1 else values)
 
 
-def interval(curve: Curve) -> tuple[Fraction, Fraction] | None:
+def _along(curve: Curve, term: Term, values: Array) -> tuple[Array, Array]:
+    return Cloud({curve.between: values}, len(values)).value(term)
+
+
+def _edges(curve: Curve) -> tuple[Fraction | None, Fraction | None]:
     """The bounds that the facts seem to put on the unknown."""
-    closed = [bounds(edge, 40) for edge in edges(curve.scope, curve.variable) if not edge.names]
+    closed = [found for edge in curve.edges() if not edge.names and (found := bounds(edge, 40))]
     values = _column(curve)
-    lows = [found[0] for found in closed if found and found[0] <= values.min()]
-    highs = [found[1] for found in closed if found and found[1] >= values.max()]
-    return (max(lows), min(highs)) if lows and highs else None
+    lows, highs = (
+        [low for low, _ in closed if low <= values[0]],
+        [high for _, high in closed if high >= values[-1]],
+    )
+    return max(lows, default=None), min(highs, default=None)
 
 
-def by_bisection(curve: Curve) -> Sequent:
+def safe_box(curve: Curve) -> tuple[Fraction, Fraction] | None:
+    """A bounded interval around the scope's points on which the term seems to stay clear of zero."""
+    low, high = _edges(curve)
+    if low is None or high is None:
+        return None
+    tight = [approximate(anchor) for anchor in curve.anchors() if not anchor.names]
+    values = np.array([float(low), float(high), *(x for x in tight if low <= x <= high), *_column(curve)])
+    value, error = _along(curve, curve.body, values)
+    return (low, high) if (value > 4 * error).all() else None
+
+
+def by_bisection(curve: Curve, low: Fraction, high: Fraction) -> Sequent:
     """That the term is strictly positive."""
-    if (found := interval(curve)) is None:
-        raise Stuck
-    (low, high), scope = found, curve.scope
-    inside = [scope.solve(le(low, curve.variable)), scope.solve(le(curve.variable, high))]
-    scope.work.spend(0.1)
-    if (proof := sequents.enclosed(curve.body, curve.between, low, high, curve.variable)) is None:
+    inside = [curve.scope.solve(le(low, curve.variable)), curve.scope.solve(le(curve.variable, high))]
+    proof = sequents.enclosed(curve.body, curve.between, low, high, curve.variable)
+    curve.scope.work.spend(0.05 if proof else 1)
+    if proof is None:
         raise Stuck
     return sequents.cut(proof, *inside)
 
 
-def _middle(low: float, high: float) -> Term:
+def _beyond(curve: Curve, edges: list[Term], facts: list[Term], strict: bool) -> Sequent | None:
+    """Ask Z3, comparing each function value with the one at each edge."""
+    portfolio = Portfolio(facts, signed(curve.term, 1, strict))
+    for call in calls(curve.term):
+        for edge in edges:
+            portfolio.problem.use(lemmas.related, call, sequents.replace(call, {curve.variable: edge}))
+    portfolio.run(0.05)
+    curve.scope.work.spend(portfolio.spent)
+    return sequents.solved(portfolio.problem)
+
+
+def by_edges(curve: Curve, strict: bool) -> Sequent:
+    """On a tail it is often enough that each function is monotone."""
+    low, high = _edges(curve)
+    edges = [lift(edge) for edge in (low, high) if edge is not None]
+    if (proof := _beyond(curve, edges, list(curve.scope.facts), strict)) is None:
+        raise Stuck
+    return proof
+
+
+def _tail(curve: Curve) -> Iterator[Term]:
+    """A point beyond which `by_edges` succeeds, on a side that is not yet bounded."""
+    x = curve.variable
+    for edge, direction in zip(_edges(curve), (-1, 1), strict=True):
+        for cut in [lift(direction * radius) for radius in _RADII] if edge is None else []:
+            outside = le(*(cut, x)[::direction])
+            if (curve.scope.cloud.margin(outside) < 0).any() and _beyond(
+                curve, [cut], [outside], strict=True
+            ):
+                yield cut
+                return
+
+
+def _middle(low: float, high: float) -> Fraction:
     """A simple rational well inside an interval, and not far from zero if the interval allows."""
     near, far = sorted((low, high), key=abs)
     reach = np.sign(far - near) * min(abs(far - near), 4 * abs(near) + 4)
-    return lift(simplest(*sorted(Fraction(near + reach * share) for share in (0.25, 0.75))))
+    return simplest(*sorted(Fraction(near + reach * share) for share in (0.25, 0.75)))
 
 
-def cuts(curve: Curve) -> Iterator[Term]:
-    """Points that part the line into pieces on which the term is monotone, or bounded away from zero."""
-    values = np.sort(_column(curve))
-    values = np.unique(np.linspace(values[:-1], values[1:], 4))
-    slope, error = Cloud({curve.between: values}, len(values)).value(curve.slope)
+def _turns(curve: Curve) -> Iterator[Term]:
+    """A point that helps to part the line into pieces that are monotone, or bounded and clear of zero."""
+    values = _column(curve)
+    slope, error = _along(curve, curve.slope, values)
     clear = abs(slope) > 4 * error
     values, signs = values[clear], np.sign(slope[clear])
     turns = np.flatnonzero(signs[1:] != signs[:-1])
     if not 0 < len(turns) < 12:
         return
-    exact = [(z, found) for z in zeros(curve.slope, curve.between) if (found := bounds(z, 53))]
-    known = [z for z, (near, _) in exact if any(values[i] <= near <= values[i + 1] for i in turns)]
+    exact = zeros(curve.slope, curve.between)
+    known = [z for z in exact if any(values[i] <= approximate(z) <= values[i + 1] for i in turns)]
     if len(known) >= len(turns):
         yield known[len(known) // 2]
-    # Otherwise each turn gets a piece of its own, and so do the outer ends.
-    starts, stops = [0, *(turns + 1)], [*turns, len(values) - 1]
-    pieces = [_middle(values[i], values[j]) for i, j in zip(starts, stops, strict=True) if i < j]
-    bounded = [edge for edge in edges(curve.scope, curve.variable) if not edge.names]
-    if len(pieces) > 2:
-        yield pieces[len(pieces) // 2]
-    elif pieces:
-        # The piece next to an earlier cut is done already.
-        yield max(pieces, key=lambda piece: min((abs(piece.data - _near(e)) for e in bounded), default=0))
+        return
+    runs = zip([0, *(turns + 1)], [*turns, len(values) - 1], strict=True)
+    middles = [_middle(values[i], values[j]) for i, j in runs if i < j]
+    if len(middles) > 2:
+        yield lift(middles[len(middles) // 2])
+    elif middles:
+        # Around a single turn, cut on the side where the term may still come close to zero.
+        edges = _edges(curve)
+        heights = [-1 if edge is None else np.nan_to_num(approximate(curve.at(lift(edge)))) for edge in edges]
+        yield lift(middles[0 if heights[0] <= heights[1] else -1])
 
 
-def _near(closed: Term) -> Fraction:
-    return found[0] if (found := bounds(closed, 53)) else Fraction(0)
+def cuts(curve: Curve, easiest: Curve) -> Iterator[Term]:
+    """Points at which to split. `easiest` is the curve, of the same sign, with the simplest derivative."""
+    yield from _tail(curve)
+    yield from _turns(easiest)

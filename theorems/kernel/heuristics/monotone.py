@@ -11,20 +11,12 @@ from farcheck.theorems.kernel.derivative import continuous, derivative, smooth
 from farcheck.theorems.kernel.encoding import visible
 from farcheck.theorems.kernel.heuristics.anchors import holds, landmarks, zeros
 from farcheck.theorems.kernel.heuristics.canonical import Prove
-from farcheck.theorems.kernel.heuristics.sampling import Cloud
+from farcheck.theorems.kernel.heuristics.sampling import Cloud, is_unknown, unknowns
 from farcheck.theorems.kernel.heuristics.scope import Scope, Stuck, may_have_sign, signed
 from farcheck.theorems.kernel.sequents import Sequent
 from farcheck.theorems.kernel.terms import ONE, RELATIONS, ZERO, Term, eq, fresh, le, lt, negate
 
 _MOST_ANCHORS = 14
-
-
-def edges(scope: Scope, variable: Term) -> list[Term]:
-    """The values of a variable at which some fact is tight."""
-    relations = [
-        part for part in visible(scope.facts, set()) if part.op in RELATIONS and holds(part, variable)
-    ]
-    return list(dict.fromkeys(z for r in relations for z in zeros(r.args[0] - r.args[1], variable)))
 
 
 @dataclass
@@ -44,13 +36,22 @@ class Curve:
     def at(self, value: Term) -> Term:
         return sequents.at(self.body, self.between, value)
 
+    def edges(self) -> list[Term]:
+        """Values at which a fact is tight: in this unknown, or a number for another, which may bound it."""
+        gaps = [
+            part.args[0] - part.args[1] for part in visible(self.scope.facts, set()) if part.op in RELATIONS
+        ]
+        own = [z for gap in gaps for z in zeros(gap, self.variable)]
+        others = [z for gap in gaps for x in unknowns(gap) for z in zeros(gap, x) if not z.names]
+        return list(dict.fromkeys(own + others))
+
     def anchors(self) -> list[Term]:
-        """Points where the term may be least."""
-        critical = zeros(self.slope, self.between)
+        """Points where the term may be least, without those that only rename the unknown."""
         found = chain(
-            critical, landmarks(self.term, self.variable), edges(self.scope, self.variable), [ZERO, ONE]
+            zeros(self.slope, self.between), landmarks(self.term, self.variable), self.edges(), [ZERO, ONE]
         )
-        return list(dict.fromkeys(found))[:_MOST_ANCHORS]
+        useful = [z for z in dict.fromkeys(found) if not is_unknown(z) or holds(self.term, z)]
+        return useful[:_MOST_ANCHORS]
 
     def _path(self, cloud: Cloud, start: Term, end: Term, seed: int = 0) -> Cloud:
         """The points with a value of `between` somewhere from start to end, and often near one of them."""
@@ -116,12 +117,12 @@ class Curve:
         )
 
     def ends(self) -> Iterator[tuple[Term | None, int]]:
-        """Open ends, None for an infinite one, from which the term seems to rise, and the direction it does."""
+        """Open ends (None if infinite) from which the term seems to rise, and the direction it does so."""
         cloud, x = self.scope.cloud, self.variable
         for direction in (-1, 1):
-            if all(self._may_rise(cloud, x - (x * x + 1) * direction * far, direction) for far in (1, 100)):
+            if all(self._may_rise(cloud, x - far * direction, direction) for far in (ONE * 3, x * x + 100)):
                 yield None, direction
-            for edge in dict.fromkeys([*edges(self.scope, x), ZERO]):
+            for edge in dict.fromkeys([*self.edges(), ZERO]):
                 inside = (cloud.margin(self._side(edge, direction)) > 0).all()
                 singular = not np.isfinite(cloud.value(self.at(edge))[0]).any()
                 if inside and singular and self._may_rise(cloud, edge, direction):

@@ -39,6 +39,8 @@ class Portfolio:
         """CPU seconds, estimated so that the count is the same on every run."""
         self.instances = Instances(self.problem)
         self.status = "unknown"
+        self.hopeless = False
+        """Whether the goal is known to fail somewhere, so that more work is wasted."""
 
     def run(self, seconds: float, seeds: int = 0) -> bool:
         """Give each engine `seconds`, then nlsat half as long in `seeds` other orders."""
@@ -69,7 +71,7 @@ class Portfolio:
     def refine(self, seconds: float, rounds: int, seeds: int = 2, thorough: bool = True) -> bool:
         """While Z3 finds models, add lemmas that they break."""
         for _ in range(rounds):
-            if self.status != "sat" or not self._cut_off(thorough):
+            if self.status != "sat" or self.hopeless or not self._cut_off(thorough):
                 break
             self.run(seconds, seeds)
         return self.status == "unsat"
@@ -78,13 +80,17 @@ class Portfolio:
         model = Refinement(self.instances)
         if model.congruences():
             return True
-        if not thorough:
+        self.hopeless = thorough and model.is_real()
+        if not thorough or self.hopeless:
             return False
         if self.instances.expand_sigmoids():
             return True
         if model.products(only_equal=True) | model.tangents():
             return True
         return model.products(only_equal=False) | model.anchors()
+
+    def _is_open(self) -> bool:
+        return self.status == "unknown" and not self.hopeless
 
     def quick(self) -> bool:
         """About 0.2 CPU seconds at most."""
@@ -100,12 +106,12 @@ class Portfolio:
 
     def moderate(self) -> bool:
         """About two CPU seconds at most, after `quick`."""
-        if self.status == "unknown" and (self.run(0.25, seeds=3) or self.narrow(0.08, seeds=1)):
+        if self._is_open() and (self.run(0.25, seeds=3) or self.narrow(0.08, seeds=1)):
             return True
         return self.refine(0.1, rounds=7)
 
     def patient(self) -> bool:
         """About six CPU seconds at most, after `moderate`."""
-        if self.status == "unknown" and (self.run(1.2, seeds=3) or self.narrow(0.25, seeds=1)):
+        if self._is_open() and (self.run(1.2, seeds=3) or self.narrow(0.25, seeds=1)):
             return True
         return self.refine(0.25, rounds=8)

@@ -7,10 +7,11 @@ from fractions import Fraction
 from itertools import combinations, islice
 
 from farcheck.theorems.kernel import lemmas
-from farcheck.theorems.kernel.balls import Evaluation, approximate
+from farcheck.theorems.kernel.balls import PRECISIONS, Evaluation, approximate, precision
 from farcheck.theorems.kernel.budget import GaveUp
 from farcheck.theorems.kernel.heuristics.instances import Instances
-from farcheck.theorems.kernel.terms import Term, is_integer, le, lift
+from farcheck.theorems.kernel.heuristics.sampling import is_unknown
+from farcheck.theorems.kernel.terms import Term, is_integer, le, lift, negate
 
 TRANSCENDENTAL = ("exp", "log", "sigmoid", "Phi", "asin")
 _PER_ROUND = 4
@@ -63,6 +64,16 @@ class Refinement:
             for atoms in combinations(list(self._points)[:_MOST_POINTS], len(pattern)):
                 if any(atom.names for atom in atoms):
                     yield dict(zip(atoms, pattern, strict=True))
+
+    def is_real(self) -> bool:
+        """Whether the model is still a counterexample when each function has its true value."""
+        values = self.problem.values
+        if any(atom.op in {"real", "integer"} and atom.args for atom in values):
+            return False
+        point = Evaluation({atom: value[0] for atom, value in values.items() if is_unknown(atom)})
+        with suppress(GaveUp), precision(PRECISIONS[1]):
+            return point.truth(Term("and", negate(self.problem.goal), *self.problem.facts)) is True
+        return False
 
     def congruences(self) -> bool:
         """Equal arguments give equal values, and a whole number is not between two others."""

@@ -32,7 +32,7 @@ _FUNCTIONS: dict[str, Callable[[Array], Array]] = {
 }
 
 
-def _is_unknown(term: Term) -> bool:
+def is_unknown(term: Term) -> bool:
     return is_atom(term) and term.op not in {"pi", "div", "pow", *INCREASING}
 
 
@@ -42,8 +42,8 @@ def unknowns(*terms: Term) -> list[Term]:
 
     def visit(term: Term, is_number: bool) -> None:
         if term not in found:
-            found[term] = is_number and _is_unknown(term)
-            for i, arg in enumerate([] if _is_unknown(term) else term.args):
+            found[term] = is_number and is_unknown(term)
+            for i, arg in enumerate([] if is_unknown(term) else term.args):
                 is_test = term.op in CONNECTIVES or (term.op in {"ite", "provided"} and i == 0)
                 visit(arg, not is_test)
 
@@ -75,7 +75,7 @@ class Cloud:
         return self._known[term]
 
     def _compute(self, term: Term) -> tuple[Array, Array]:
-        if term.op in {"num", "pi"} or _is_unknown(term):
+        if term.op in {"num", "pi"} or is_unknown(term):
             return np.full(self.size, approximate(term)), np.zeros(self.size)
         if term.op == "provided":
             return self.value(term.args[1])

@@ -11,10 +11,11 @@ from farcheck.theorems.kernel import lemmas, sequents
 from farcheck.theorems.kernel.budget import seconds_left
 from farcheck.theorems.kernel.encoding import visible
 from farcheck.theorems.kernel.heuristics.portfolio import Portfolio
+from farcheck.theorems.kernel.heuristics.refinement import TRANSCENDENTAL
 from farcheck.theorems.kernel.heuristics.sampling import Cloud, Search, marks, unknowns
 from farcheck.theorems.kernel.problem import Problem
 from farcheck.theorems.kernel.sequents import Sequent
-from farcheck.theorems.kernel.terms import FALSE, Term, any_of, le, lt
+from farcheck.theorems.kernel.terms import FALSE, RELATIONS, Term, any_of, le, lt
 
 POINTS = 600
 FEW_POINTS = 60
@@ -49,6 +50,37 @@ def signed(term: Term, sign: int, strict: bool) -> Term:
     return relation(0, term) if sign > 0 else relation(term, 0)
 
 
+def restated(equation: Sequent, proof: Sequent, sign: int) -> Sequent:
+    """The sign of an equation's left side, given a proof of that of its right side."""
+    return sequents.transport(equation, proof, side=int(sign > 0))
+
+
+def size(term: Term) -> int:
+    return sum(1 for _ in visible([term], set()))
+
+
+def calls(*terms: Term) -> list[Term]:
+    """The values of transcendental functions in some terms, except those that are just numbers."""
+    return [part for part in visible(terms, set()) if part.op in TRANSCENDENTAL and part.names]
+
+
+def sides(*formulas: Term) -> list[Term]:
+    """The terms that some formulas compare."""
+    return [side for part in visible(formulas, set()) if part.op in RELATIONS for side in part.args]
+
+
+def linked(facts: Sequence[Term], goal: Term) -> list[Term]:
+    """The facts that shared unknowns link to the goal."""
+    if goal is FALSE:
+        return list(facts)
+    reached, count = set(unknowns(goal)), -1
+    held = {fact: set(unknowns(fact)) for fact in facts}
+    while count < len(reached):
+        count = len(reached)
+        reached = reached.union(*(found for found in held.values() if found & reached))
+    return [fact for fact, found in held.items() if found <= reached]
+
+
 def sample(facts: Sequence[Term], variables: Sequence[Term]) -> Cloud:
     """Points that meet the facts."""
     search = Search(facts, variables, marks(visible(facts, set())))
@@ -57,10 +89,10 @@ def sample(facts: Sequence[Term], variables: Sequence[Term]) -> Cloud:
 
 
 def may_have_sign(cloud: Cloud, term: Term, sign: int) -> bool:
-    """Whether the term is mostly finite, and nowhere clearly of the other sign."""
+    """Whether the term is often finite, and nowhere clearly of the other sign."""
     value, error = cloud.value(term)
     finite = np.isfinite(value) & np.isfinite(error)
-    return bool(2 * finite.sum() > cloud.size and not (finite & (sign * value < -4 * error)).any())
+    return bool(5 * finite.sum() > cloud.size and not (finite & (sign * value < -4 * error)).any())
 
 
 @dataclass(frozen=True)
@@ -96,24 +128,13 @@ class Scope:
         self.work.proved.setdefault(proof.goal, []).append(proof)
         return proof
 
-    def _relevant(self, goal: Term) -> list[Term]:
-        """The facts that are linked to the goal by shared unknowns."""
-        if goal is FALSE:
-            return list(self.facts)
-        linked, size = set(unknowns(goal)), -1
-        held = {fact: set(unknowns(fact)) for fact in self.facts}
-        while size < len(linked):
-            size = len(linked)
-            linked = linked.union(*(found for found in held.values() if found & linked))
-        return [fact for fact, found in held.items() if found <= linked]
-
     def attempt(
         self, goal: Term, *premises: Sequent, alone: bool = False, stage: str = "quick"
     ) -> Sequent | None:
         """Ask Z3, with the facts unless the premises are to do it `alone`, up to a stage of `Portfolio`."""
         if (proof := self.recall(goal)) is not None:
             return proof
-        facts = [premise.goal for premise in premises] + ([] if alone else self._relevant(goal))
+        facts = [premise.goal for premise in premises] + ([] if alone else linked(self.facts, goal))
         portfolio = Portfolio(facts, goal)
         if not portfolio.quick() and stage != "quick" and not portfolio.light() and stage == "moderate":
             portfolio.moderate()
@@ -145,9 +166,6 @@ class Scope:
     def by_cases(self, goal: Term, cases: Sequence[tuple[Term, Sequent]]) -> Sequent:
         """Join proofs of one goal under conditions that cover the scope."""
         conditions = [condition for condition, _ in cases]
-        sides = [
-            side for condition in conditions for side in condition.args if condition.op in {"le", "lt", "eq"}
-        ]
-        covered = self.combine(any_of(conditions), [], sides)
+        covered = self.combine(any_of(conditions), [], sides(*conditions))
         branches = [sequents.discharge(proof, condition) for condition, proof in cases]
         return self.combine(goal, [covered, *branches], [goal])
