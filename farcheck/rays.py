@@ -22,7 +22,7 @@ DELTAS = (10.0, 100.0, 1e4)
 # Not the maximum: one stray held-out point would excuse everything nearer than it.
 _NEAR_QUANTILE = 0.99
 _NEAR_SAMPLE = 1000
-_BLOCK_NUMBERS = 1 << 22
+_BLOCK_NUMBERS = 1 << 20
 
 
 class RayPredictor(Protocol):
@@ -49,6 +49,8 @@ class FarField:
         norms = torch.cat([lengths(block) for block in _blocks(train)])
         if not norms.any():
             raise InputError("every training input is zero, so no ray leads away from the data")
+        if norms.max() * DELTAS[-1] > torch.finfo(train.dtype).max:
+            raise InputError(f"rays from inputs this large would overflow {train.dtype}; scale the data down")
         sample = held_out[:: -(-len(held_out) // _NEAR_SAMPLE)]
         near = nearest(sample, train)[0].quantile(_NEAR_QUANTILE)
         return cls(train, float(norms[norms > 0].median()), float(near), float(norms.max()))

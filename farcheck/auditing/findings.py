@@ -27,7 +27,7 @@ class Method(HeldOut):
 
 @dataclass(frozen=True)
 class Setting:
-    """The data and the rays. `measured_on` is "test", "val", or "train" for a part that was held out of it."""
+    """The data and the rays. `measured_on` is "test", "val", or "train" for a part held out of it."""
 
     sources: dict[str, str]
     examples: dict[str, int]

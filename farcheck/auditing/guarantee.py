@@ -15,7 +15,7 @@ from farcheck.rays import FarField, lengths, nearest
 # Rounding a point to float32 must not bring it back inside the radius.
 _CLEARANCE = 1 + 1e-4
 _SPACING_SAMPLE = 500
-_BLOCK_NUMBERS = 1 << 22
+_BLOCK_NUMBERS = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def challenge(
 
 
 def onto_surface(points: Tensor, train: Tensor, radius: float) -> Tensor:
-    """Move each point, along the line from its nearest training input, to the first place `radius` from all."""
+    """On the line from each point's nearest training input, the first place `radius` from them all."""
     return torch.cat([_onto_surface(part, train, radius) for part in torch.split(points, 64)])
 
 

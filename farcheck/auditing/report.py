@@ -12,7 +12,7 @@ from farcheck.auditing.findings import Findings
 from farcheck.auditing.methods import TITLES
 
 VERDICTS = {
-    "fixed": "unsure far away, sound on the data",
+    "fixed": "unsure far away, NLL kept",
     "overconfident": "overconfident far away",
     "unsure": "no success: of no use on held-out data either",
     "worse": "no success: the held-out NLL suffers",

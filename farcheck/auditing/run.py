@@ -118,7 +118,7 @@ def _warn_of_seen_data(subject: Subject, field: FarField) -> None:
     if subject.val_was_trained_on:
         warnings.warn(
             f"No validation data was given, so {len(subject.val.labels):,} training examples were held out. "
-            "The network has seen them, so its accuracy and NLL there are too good; pass --val for a fair test.",
+            "The network has seen them, so its scores there are too good; pass --val for a fair test.",
             stacklevel=1,
         )
     elif field.near == 0:

@@ -128,14 +128,15 @@ def _check_labels(
             outputs, order = linear_sum_assignment(agreement.numpy(), maximize=True)
             best = float(agreement.numpy()[outputs, order].sum()) / len(labels)
             if best > max(right + 0.02, commonest):
+                better = ",".join(guessed[at] for at in order)
                 raise InputError(
                     f"{sets[role].source}: with its labels numbered in sorted order the network is right on "
-                    f"{right:.0%}, but on {best:.0%} with --classes {','.join(guessed[at] for at in order)!r}; "
+                    f"{right:.0%}, but on {best:.0%} with --classes {better!r}; "
                     "pass the order that it was trained with"
                 )
         if right < 1 and right <= commonest + 0.1 * (1 - commonest):
             warnings.warn(
-                f"The network is right on only {right:.0%} of {sets[role].source}, where the commonest class "
+                f"The network is right on {right:.0%} of {sets[role].source}, where the commonest class "
                 f"alone gives {commonest:.0%}. Check the weights, the scaling of the inputs, "
                 "and the order of columns and classes.",
                 stacklevel=1,

@@ -58,7 +58,7 @@ def _distinct(data: Data, count: int) -> tuple[list[str], Tensor]:
         labels = labels.argmax(axis=1)
     if labels.size != len(data.inputs) or labels.shape[:1] != (labels.size,):
         raise InputError(
-            f"{data.source} has {len(data.inputs)} inputs but labels of shape {labels.shape}; give one for each"
+            f"{data.source} has {len(data.inputs)} inputs but labels of shape {labels.shape}; give one each"
         )
     values, inverse = np.unique(labels.reshape(-1), return_inverse=True)
     return [_spelling(value) for value in values.tolist()], torch.from_numpy(inverse)
