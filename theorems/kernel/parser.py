@@ -58,12 +58,12 @@ RESERVED = frozenset(
 """The names that are never variables."""
 
 
-def parse(text: str, kind: Kind | None = None) -> Term:
-    """The term that `text` spells; `kind` insists on a statement or on a number."""
-    tokens = tokenize(text)
+def parse(text: str, kind: Kind | None = None, after: Term | None = None) -> Term:
+    """The term that `text` spells. `kind` insists on a sort, and `after` is the left side of `<= b`."""
+    tokens = [Token("after", "", 0)] * (after is not None) + tokenize(text)
     if not tokens:
         raise InputError("The text is empty. Write a statement such as log(1+x) <= x.")
-    reader = _Reader(text, tokens)
+    reader = _Reader(text, tokens, after)
     try:
         # One token a line, so that a node's line says which token it starts with.
         tree = ast.parse("(" + "\n".join(token.python for token in tokens) + "\n)", mode="eval")
@@ -83,8 +83,8 @@ def uses_euler(text: str) -> bool:
 
 
 class _Reader:
-    def __init__(self, text: str, tokens: list[Token]) -> None:
-        self.text, self.tokens, self.euler = text, tokens, uses_euler(text)
+    def __init__(self, text: str, tokens: list[Token], after: Term | None) -> None:
+        self.text, self.tokens, self.after, self.euler = text, tokens, after, uses_euler(text)
         self.depth = 0
         self.degrees: dict[Term, int] = {}
 
@@ -154,11 +154,13 @@ class _Reader:
                 return self.call(node, name, args)
             case ast.Call():
                 raise self.error(node, "This is not a function. Write a product with *")
-            case ast.Tuple(elts=[_, *_]):
-                raise self.error(node, "A comma only separates arguments. Join statements with `and`")
+            case ast.Tuple([_, _, *_] as parts):
+                return Term("and", *(self.read(part, "statement") for part in parts))
         raise self.error(node, "This is not expected here")
 
     def atom(self, node: ast.Name) -> Term:
+        if self.after is not None and self.leaf(node, "after") is not None:
+            return self.after
         if digits := self.leaf(node, "number"):
             mantissa, _, exponent = digits.lower().partition("e")
             if len(digits) > MAX_DIGITS or len(mantissa) + abs(int(exponent or 0)) > MAX_DIGITS:

@@ -224,6 +224,10 @@ class _Latex(Printer):
                 if _TALL.search(text) or len(text) > 30:
                     return self.call("exp", [Piece(text)])
                 return Piece(r"\mathrm{e}") if power is ONE else self.fill("euler", Piece(text))
+            case "div", [Term(op="neg", args=[above]), below]:
+                return self.piece(-(above / below))
+            case "div", [Term(op="mul", args=[Term(op="div") as factor, *rest]), below]:
+                return self.piece(factor * (Term("mul", *rest) / below))  # π/8·v/t is two fractions
             case "abs", [inner]:
                 text = self.at(inner)
                 tall = _TALL.search(text)

@@ -80,6 +80,9 @@ class _Plain(Printer):
                 pieces = [self.piece(arg) for arg in term.args]
                 # The parser would read e^2 as a power of Euler's number.
                 return self.call("pow", pieces) if pieces[0].text == "e" else self.fill("rpow", *pieces)
-            case "div", [Term(op="neg") as above, below]:
-                return self.piece(-(above.args[0] / below))
+            case "div", [above, below]:
+                top = self.piece(above)
+                if top.level == Level.SIGNED:
+                    return Piece(self.fill("div", Piece(top.text), below).text, Level.SIGNED)
+                return self.fill("div", top, below)
         return super().piece(term)

@@ -55,6 +55,7 @@ def test_reading(text, term):
         ["log(abs(x))", "ln(|x|)", "log(Abs(x))"],
         ["max(max(x, y), 1)", "Max(x, y, 1)"],
         ["sigmoid(x)", "σ(x)"],
+        ["x > 0, y > 0", "x > 0 and y > 0"],
         ["x > 0 or not y > 0 and x < 1", "(x > 0) | ~(y > 0) & (x < 1)", "Or(x > 0, And(Not(y > 0), x < 1))"],
     ],
 )
@@ -95,7 +96,7 @@ def test_every_entry_of_the_corpus_is_a_statement():
         ("x#1 > 0", 2, "no meaning"),
         ("x > 0 => x > 1", 7, "Implies"),
         ("x.real > 0", 2, "no meaning"),
-        ("x > 0, y > 0", 1, "comma"),
+        ("x, y > 0", 1, "statement is needed"),
     ],
 )
 def test_an_error_points_to_its_place(text, place, words):

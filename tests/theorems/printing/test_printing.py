@@ -60,6 +60,7 @@ def test_plain_text_reads_back_with_the_same_meaning():
         ("(a/b)^2", r"\left(\frac{a}{b}\right)^{2}"),
         ("0 < eps <= 0.693", r"0 \lt \varepsilon \le 0.693"),
         ("|f|/sqrt(1+pi*v)", r"\frac{\lvert f \rvert}{\sqrt{1 + \pi v}}"),
+        ("-x/2 + pi/8*v/t", r"-\frac{x}{2} + \frac{\pi}{8} \frac{v}{t}"),
         ("exp(-x) + e", r"\mathrm{e}^{-x} + e"),
         ("x1 + s_min + rate", r"x_{1} + s_{\mathrm{min}} + \mathrm{rate}"),
         ("alpha + α", r"\alpha + \alpha'"),
