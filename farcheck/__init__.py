@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from farcheck.impl.loading import load
     from farcheck.impl.point import MAP, TemperatureScaling
     from farcheck.impl.tempering import DynamicTempering
+    from farcheck.proving.run import prove
     from farcheck.readers.models import load_model
 
 _HOMES: dict[str, str] = {
@@ -25,6 +26,7 @@ _HOMES: dict[str, str] = {
     "DynamicTempering": "farcheck.impl.tempering",
     "audit": "farcheck.auditing.run",
     "load_model": "farcheck.readers.models",
+    "prove": "farcheck.proving.run",
     "load": "farcheck.impl.loading",
     "add_inactive_units": "farcheck.impl.inactive",
     "train_inactive_units": "farcheck.impl.inactive_training",
@@ -39,6 +41,7 @@ __all__ = [
     "add_inactive_units",
     "audit",
     "load",
+    "prove",
     "load_model",
     "train_inactive_units",
 ]

@@ -6,6 +6,7 @@ import sys
 import click
 
 from farcheck.cli.audit import audit
+from farcheck.cli.prove import prove
 from farcheck.cli.reproduce import reproduce
 from farcheck.errors import InputError
 from farcheck.text import printable
@@ -30,6 +31,7 @@ def commands() -> None:
 
 
 commands.add_command(audit)
+commands.add_command(prove)
 commands.add_command(reproduce)
 
 

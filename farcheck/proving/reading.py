@@ -1,0 +1,159 @@
+"""Builds a claim from its parts, each of which is text or a SymPy object."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from farcheck.errors import InputError
+from farcheck.theorems.kernel.claim import Chain, Claim, Have, Step
+from farcheck.theorems.kernel.convert import convert
+from farcheck.theorems.kernel.parser import Kind, parse, uses_euler
+from farcheck.theorems.kernel.schemas import compose
+from farcheck.theorems.kernel.statement import Define
+from farcheck.theorems.kernel.syntax import Expr
+from farcheck.theorems.kernel.terms import Term
+
+MAX_PARTS = 200
+
+_CONTINUES = re.compile(r"\s*[<>=≤≥⩽⩾]")
+_ORDERS = frozenset({"eq", "lt", "le", "gt", "ge"})
+
+
+@dataclass(frozen=True)
+class Line:
+    """A step as written, with its author's reason."""
+
+    text: Expr
+    note: str = ""
+
+
+def read_claim(
+    claim: Expr | None,
+    assume: Iterable[Expr] | Expr = (),
+    define: Mapping[str, Expr] | None = None,
+    steps: Iterable[Expr] | Expr = (),
+    name: str = "claim",
+) -> Claim:
+    """The claim with `steps` as its proof. If they form one chain, `claim` may be None."""
+    reader = _Reader()
+    definitions = [reader.definition(symbol, value) for symbol, value in _limited(_pairs(define))]
+    hypotheses = reader.assumptions(assume)
+    proof = reader.proof([each if isinstance(each, Line | Step) else Line(each) for each in listed(steps)])
+    goal = _ends(proof) if claim is None else reader.read(claim, "statement", "the claim")
+    reader.check_names()
+    return Claim(name, goal=goal, define=definitions, assume=hypotheses, proof=proof)
+
+
+def read_assumptions(assume: Iterable[Expr] | Expr) -> list[Expr]:
+    return _Reader().assumptions(assume)
+
+
+def listed(parts: Iterable[Expr] | Expr) -> list[Expr]:
+    """One part by itself is a list of one."""
+    if parts is None:
+        return []
+    return _limited(parts) if isinstance(parts, Iterable) and not isinstance(parts, str | bytes) else [parts]
+
+
+def _limited(parts: Iterable[Expr]) -> list[Expr]:
+    kept = [part for part, _ in zip(parts, range(MAX_PARTS + 1), strict=False)]
+    if len(kept) > MAX_PARTS:
+        raise InputError(
+            f"the limit is {MAX_PARTS} assumptions, {MAX_PARTS} definitions and {MAX_PARTS} steps"
+        )
+    return kept
+
+
+def _pairs(define: Mapping[str, Expr] | None) -> Iterable[tuple[str, Expr]]:
+    if define is not None and not isinstance(define, Mapping):
+        raise InputError('define maps names to their values, as in {"z": "f/sqrt(v)"}')
+    return (define or {}).items()
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.euler = False
+        self.names: set[str] = set()
+
+    def read(self, part: Expr, kind: Kind, where: str, after: Term | None = None) -> Expr:
+        if not isinstance(part, str):
+            return part
+        try:
+            term = parse(part, kind, after)
+        except InputError as error:
+            raise InputError(f"cannot read {where}. {error}") from None
+        self.euler |= uses_euler(part)
+        self.names |= term.names
+        return term
+
+    def assumptions(self, assume: Iterable[Expr] | Expr) -> list[Expr]:
+        return [self.read(each, "statement", f"assumption {n}") for n, each in enumerate(listed(assume), 1)]
+
+    def definition(self, name: Expr, value: Expr) -> Define:
+        symbol = self.read(name, "number", "the name of a definition")
+        if isinstance(symbol, Term) and symbol.op != "real":
+            raise InputError(f"only a plain name can be defined, and {name!r} is none")
+        return Define(symbol, self.read(value, "number", f"the definition of {name}"))
+
+    def proof(self, lines: Sequence[Line | Step]) -> list[Step]:
+        """The steps, each run of relations that start where the last one ended being one chain."""
+        runs: list[list[Step]] = []
+        end = None
+        for number, line in enumerate(lines, 1):
+            if isinstance(line, Step):
+                runs.append([line])
+                end = None
+                continue
+            continues = isinstance(line.text, str) and _CONTINUES.match(line.text)
+            if continues and end is None:
+                raise InputError(f"step {number} has no left side, and no relation before it to continue")
+            formula = self.read(line.text, "statement", f"step {number}", end if continues else None)
+            links = _links(formula)
+            if not links or links[0].args[0] is not end:
+                runs.append([])
+            runs[-1] += [Have(link, note=line.note) for link in links or [formula]]
+            end = links[-1].args[1] if links else None
+        return [run[0] if len(run) == 1 else Chain(run) for run in runs]
+
+    def check_names(self) -> None:
+        if self.euler and "e" in self.names:
+            raise InputError(
+                "e is Euler's number where it is the base of a power, but a variable in another line. "
+                "Write exp(1) for the number, or rename the variable"
+            )
+        for name in sorted(self.names):
+            if (spelt := _spelt_out(name)) in self.names - {name}:
+                raise InputError(
+                    f"{name} and {spelt} would be two variables. Use one spelling, or rename one"
+                )
+
+
+def _spelt_out(name: str) -> str:
+    """`α` as `alpha`; any other name as it is."""
+    words = unicodedata.name(name[0], "").replace("LAMDA", "LAMBDA").split()
+    if words[:1] != ["GREEK"]:
+        return name
+    return (words[-1].title() if "CAPITAL" in words else words[-1].lower()) + name[1:]
+
+
+def _links(formula: Expr) -> list[Term]:
+    """The relations of `a <= b` or `a <= b < c`; nothing for any other formula."""
+    if not isinstance(formula, Term):
+        return []
+    links = list(formula.args) if formula.op == "and" else [formula]
+    chained = all(link.op in _ORDERS for link in links) and all(
+        a.args[1] is b.args[0] for a, b in pairwise(links)
+    )
+    return links if chained else []
+
+
+def _ends(proof: Sequence[Step]) -> Expr:
+    match proof:
+        case [Have() as only]:
+            return only.formula
+        case [Chain(links)]:
+            stated = [convert(link.formula if isinstance(link, Have) else link) for link in links]
+            return compose(stated, lambda term: term)
+    raise InputError("state the claim; it may be left out only where all the steps form one chain")
