@@ -56,7 +56,7 @@ def _images(folder: Path, part: str, least: int) -> Images:
         raise _unfit(f"{folder} has {len(pixels)} {part} images but {len(labels)} labels")
     if len(labels) < least:
         raise _unfit(f"{folder} has {len(labels)} {part} images, and this run needs {least}")
-    if labels.unique().tolist() != list(range(CLASSES)):
+    if set(labels.tolist()) != set(range(CLASSES)):
         raise _unfit(f"the {part} labels in {folder} are not the classes 0 to {CLASSES - 1}")
     return Images(pixels, labels)
 

@@ -42,7 +42,7 @@ def confidence_maps(
         confidence = arrays[f"{key}/confidence"]
         edge = half * (1 + 1 / (len(confidence) - 1))
         image = axes.imshow(
-            confidence,
+            confidence.numpy(),
             origin="lower",
             extent=(-edge, edge, -edge, edge),
             vmin=1 / most,
@@ -64,8 +64,8 @@ def confidence_maps(
 def outline(axes: Axes, heights: Tensor, level: float, half_side: float, **look: Any) -> None:
     """The line on which a map's `heights` cross `level`, if they do."""
     if heights.min() < level < heights.max():
-        axis = torch.linspace(-half_side, half_side, len(heights))
-        axes.contour(axis, axis, heights, [level], **look)
+        axis = np.linspace(-half_side, half_side, len(heights))
+        axes.contour(axis, axis, heights.numpy(), [level], **look)
 
 
 def band(axes: Axes, x: Iterable[float], by_seed: Tensor, series: int, name: str) -> None:

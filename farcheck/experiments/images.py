@@ -10,6 +10,7 @@ from farcheck import metrics
 from farcheck.experiments import figures, lengthscales, methods, questions, scores, tasks
 from farcheck.experiments.checkpoints import Record
 from farcheck.experiments.experiment import Experiment
+from farcheck.experiments.fashion_files import CLASSES
 from farcheck.experiments.lab import Lab
 from farcheck.experiments.labels import label
 from farcheck.experiments.results import Results
@@ -43,7 +44,7 @@ def _draw(name: str, results: Results) -> dict[str, Figure]:
         figures.band(axes, _SCALES, results.stacked(f"{row}/along"), series, label(row.split("/")[1]))
     # Temperature scaling all but covers MAP.
     axes.lines[0].set_markersize(8)
-    axes.axhline(1 / tasks.CLASSES, color=GUIDE, linewidth=0.8, label="uniform", zorder=0)
+    axes.axhline(1 / CLASSES, color=GUIDE, linewidth=0.8, label="uniform", zorder=0)
     axes.set(xscale="log", xlabel="factor δ on the test images", ylabel="mean confidence", ylim=(0, 1.03))
     axes.set_title(label(name))
     figures.plain_ticks(axes.xaxis)

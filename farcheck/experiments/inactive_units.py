@@ -26,7 +26,7 @@ def measure(lab: Lab, seed: int) -> Record:
         }
         before = {name: _variance(base, inputs) for name, inputs in probes.items()}
         for count in plan.unit_counts:
-            growth = {}
+            growth: dict[str, Tensor] = {}
             for kind, steps in (("random", 0), ("trained", plan.unit_steps)):
                 wider = methods.with_inactive_units(base, task, count, steps)
                 growth |= {f"{kind}_{name}": _variance(wider, x) / before[name] for name, x in probes.items()}

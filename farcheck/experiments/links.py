@@ -1,6 +1,7 @@
 """How far each closed-form link lies from Monte Carlo, under one posterior."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -35,7 +36,7 @@ def measure(lab: Lab, seed: int) -> Record:
             reference = predict(link_approx="mc")
             for link in _SERIES:
                 distances = total_variation(predict(link_approx=link.removesuffix("_again")), reference)
-                for name, part in zip(sets, distances.split(sizes), strict=True):
+                for name, part in zip(sets, torch.split(distances, sizes), strict=True):
                     record.add(f"{task.name}/{method}/{name}", {link: float(part.mean())})
     return record
 
@@ -55,7 +56,7 @@ def draw(results: Results) -> dict[str, Figure]:
             middle = np.median(values, axis=1)
             reach = (middle - values.min(axis=1), values.max(axis=1) - middle)
             places = np.arange(len(keys)) + 0.22 * shift
-            look = {"color": PALETTE[series], "marker": MARKERS[series]}
+            look: dict[str, Any] = {"color": PALETTE[series], "marker": MARKERS[series]}
             axes.errorbar(middle, places, xerr=reach, linestyle="", linewidth=1, label=label(link), **look)
         axes.set_yticks(range(len(keys)), [label(key.partition("/")[2]) for key in keys])
         axes.set(title=label(task), xlabel="total variation from\nMonte Carlo", ylim=(len(keys) - 0.5, -0.5))

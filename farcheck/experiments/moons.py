@@ -39,8 +39,10 @@ def draw(results: Results) -> dict[str, Figure]:
     figures.confidence_maps(maps, grid, results, dict.fromkeys(results.rows(), "moons"))
     calibration, grid = figures.panels(2, 4, shared=True)
     for axes, row in zip([*grid[0], *grid[1]], results.rows(), strict=True):
-        pooled = (results.stacked(f"{row}/{name}").flatten(0, 1) for name in ("probabilities", "labels"))
-        bins = metrics.reliability(*pooled)
+        probabilities, labels = (
+            results.stacked(f"{row}/{name}").flatten(0, 1) for name in ("probabilities", "labels")
+        )
+        bins = metrics.reliability(probabilities, labels)
         total = sum(b.count for b in bins)
         axes.plot([0.5, 1], [0.5, 1], color=GUIDE, linestyle=":", linewidth=1, label="perfect calibration")
         places = [b.confidence for b in bins], [b.accuracy for b in bins]

@@ -37,7 +37,8 @@ def train_on_images(network: nn.Module, task: Task, epochs: int) -> None:
     generator = task.generator()
     # An epoch of a small set has too few steps, so it passes over the set several times.
     passes = epochs * -(-_LEAST_IMAGES // len(labels))
-    batches = [b for _ in range(passes) for b in torch.randperm(len(labels), generator=generator).split(128)]
+    orders = (torch.randperm(len(labels), generator=generator) for _ in range(passes))
+    batches = [rows for order in orders for rows in torch.split(order, 128)]
     adam = torch.optim.AdamW(network.parameters(), 2e-3, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(adam, len(batches))
     for rows in batches:

@@ -18,7 +18,7 @@ def score(record: Record, row: str, tuned: Tuned[Predictor], task: Task, plan: P
     predictor, (inputs, labels) = tuned.predictor, task.test
     probabilities, predicted = predictor.predict_proba(inputs), predictor.predict(inputs)
     inside = metrics.confidence(probabilities)
-    by_class = torch.stack([inside[labels == index].mean() for index in labels.unique()])
+    by_class = torch.stack([inside[labels == index].mean() for index in set(labels.tolist())])
     far = far_confidence(predictor, task, plan.rays)
     numbers = {
         "accuracy": metrics.accuracy(predicted, labels),
@@ -66,6 +66,6 @@ def survey(record: Record, row: str, predictor: Predictor, task: Task, plan: Pla
     record.add(row, numbers, confidence=confidence)
     if isinstance(predictor, MAP):
         # Its dip in confidence can be narrower than a pixel, so the figure draws the boundary.
-        best, second = logs.topk(2).values.split(1, dim=-1)
+        best, second = logs.topk(2).values.chunk(2, dim=-1)
         record.add(row, {}, margins=logs - torch.where(logs == best, second, best))
     record.add(task.name, {}, inputs=inputs, labels=labels, half_side=torch.tensor(task.half_side))

@@ -93,7 +93,7 @@ def fashion(data: FashionMNIST, plan: Plan, seed: int) -> Task:
 
     def draw(images: Images, sizes: list[int]) -> list[Split]:
         order = torch.randperm(len(images.labels), generator=generator)[: sum(sizes)]
-        return [Split(images.pixels[rows] / 255, images.labels[rows]) for rows in order.split(sizes)]
+        return [Split(images.pixels[rows] / 255, images.labels[rows]) for rows in torch.split(order, sizes)]
 
     train, val = draw(data.train, [plan.fashion_train, plan.fashion_val])
     (test,) = draw(data.test, [plan.fashion_test])
