@@ -165,7 +165,7 @@ def _at(point: Point, show: _Notation) -> str:
     if point.condition is not None:
         return f"{text}, where {show.formula(turned(point.condition))} fails"
     shown = [
-        f"{show.formula(term)} ≈ {value:.10g}"
+        f"{show.formula(term)} is {value:.10g}"
         for term, value in point.values.items()
         if term.args or term.data not in point.witness.values
     ]

@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import re
 import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -70,7 +71,8 @@ def _decode(path: Path) -> str:
         text = "\0"
     if "\0" in text:
         raise InputError(f"{path} is not text in UTF-8; save it again with that encoding")
-    return text
+    # Text copied from a web page brings no-break spaces, and at times its Markdown fence.
+    return re.sub(r"\A```(toml)?$|^```\s*\Z", "", text.replace("\xa0", " "), flags=re.MULTILINE)
 
 
 def _derivation(fields: Mapping[str, object], name: str, assume: Collection[object]) -> Derivation:

@@ -37,6 +37,7 @@ def test_schema_1(tmp_path):
         (SCHEMA_1.replace("\n", "\r\n"), "utf-8-sig"),
         (SCHEMA_1.replace("\n", "\r"), "utf-8"),
         (SCHEMA_1, "utf-16"),
+        (f"```toml\n{SCHEMA_1}```\n".replace(" ", "\xa0"), "utf-8"),
         ('assume = "x > 1"\nsteps = """\n  y = x*x\n\n    >= x  # as x > 1\n"""\ndefine.y = "x**2"', "utf-8"),
     ],
 )
