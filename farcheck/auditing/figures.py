@@ -25,7 +25,8 @@ def draw(findings: Findings, curves: Curves, subject: Subject, methods: Methods)
             "reliability.png": _reliability(findings.methods),
         }
         if subject.train.inputs[0].numel() == 2:
-            figures["map.png"] = _map(subject, methods, findings.certificate and findings.certificate.radius)
+            radius = findings.certificate.radius if findings.certificate else None
+            figures["map.png"] = _map(subject, methods, radius)
         return {name: plotting.to_png(figure) for name, figure in figures.items()}
 
 
@@ -79,7 +80,7 @@ def _map(subject: Subject, methods: Methods, radius: float | None) -> Figure:
     for axes, (name, predictor) in zip(panels, methods.by_name().items(), strict=True):
         confidence = metrics.confidence(predictor.predict_proba(grid)).cpu().reshape(_GRID, _GRID)
         image = axes.pcolormesh(across, up, confidence, norm=scale)
-        axes.scatter(*dots, 1.5, color="black", linewidths=0)
+        axes.scatter(dots[0], dots[1], 1.5, color="black", linewidths=0)
         axes.set_title(TITLES[name])
         axes.set_xlabel(first, parse_math=False)
     panels[0].set_ylabel(second, parse_math=False)

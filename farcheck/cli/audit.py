@@ -42,7 +42,7 @@ def _names(_: click.Context, __: click.Parameter, value: str | None) -> list[str
     help="Exit 1 if the saved predictor's worst far confidence is higher.",
 )
 @click.pass_context
-def audit(context: click.Context, out: str, max_far_confidence: float | None, **arguments: Any) -> None:
+def audit(context: click.Context, /, out: str, max_far_confidence: float | None, **arguments: Any) -> None:
     """Is MODEL overconfident far from its data, and what fixes it?
 
     MODEL is file.py:name or package.module:name: a torch.nn.Module, or something callable that returns

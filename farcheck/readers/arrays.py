@@ -16,7 +16,7 @@ from farcheck.readers.files import ZIP, first_bytes, listing, refuse_large
 from farcheck.readers.objects import from_arrays
 from farcheck.readers.torch_files import read_torch_file
 
-_SPLITS = {
+_SPLITS: dict[Role, list[tuple[str, ...]]] = {
     "train": [("train", "training"), ("",)],
     "val": [("val", "valid", "validation"), ("test",), ("",)],
     "test": [("test",), ("",)],
@@ -62,7 +62,7 @@ def read_tensors(path: Path, role: Role) -> Data:
         raise InputError(f"{path} holds a damaged data set; {_MEND}") from error
     if isinstance(content, Tensor):
         content = [content]
-    if isinstance(content, list | tuple) and content and all(map(_is_example, content)):
+    if isinstance(content, list | tuple) and any(map(_is_example, content[:1])):
         raise InputError(f"{path} holds a list of examples or batches; {_MEND}")
     if isinstance(content, list | tuple):
         content = dict(zip("Xy", content, strict=False))
@@ -80,7 +80,8 @@ def _from_mapping(path: Path, arrays: Mapping[str, Tensor | NDArray[Any]], role:
         if inputs := _key(path, arrays, INPUT_NAMES, split):
             break
     else:
-        split, inputs = ("",), next(iter(arrays)) if len(arrays) == 1 else None
+        split = ("",)
+        inputs = next(iter(arrays)) if len(arrays) == 1 else None
     if inputs is None:
         raise InputError(
             f"{path} has no array named X; it has {listing(arrays)}. Name the inputs X, the labels y"

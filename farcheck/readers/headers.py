@@ -81,8 +81,9 @@ def _header(rows: list[Row], at: int) -> Header:
     names, below = _names(rows[at]), rows[at + 1 :]
     # R writes row names without a name above them.
     if below and all(len(row.cells) == len(names) + 1 for row in below):
-        is_r = any(row.cells[-1] for row in below)
-        names = ["", *names] if is_r else [*names, ""]
+        # They all differ, which tells them from the whole part of a number with a bare decimal comma.
+        is_r = any(row.cells[-1] for row in below) and len({row.cells[0] for row in below}) == len(below)
+        names = ["", *names] if is_r else names
     return Header(rows[at].line, names)
 
 

@@ -1,7 +1,7 @@
 """Gather data that is already in Python: arrays, a Dataset, a DataLoader or a list of batches."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
 from farcheck.errors import InputError
+from farcheck.impl.inputs import as_tensor
 from farcheck.progress import track
 from farcheck.readers.data import INPUT_NAMES, LABEL_NAMES, Data, Role, folded
 from farcheck.readers.files import listing, refuse_large
@@ -26,8 +27,10 @@ def from_arrays(source: str, inputs: object, labels: object, notes: tuple[str, .
 
 def from_object(source: str, data: object, role: Role) -> Data:
     """Go through `data` once, so that shuffling and augmentation cannot change it during the audit."""
-    if isinstance(data, Dataset):
-        data = DataLoader(data, batch_size=_BATCH)
+    if isinstance(data, Dataset) or _is_examples(data):
+        data = DataLoader(cast(Dataset[object], data), batch_size=_BATCH)
+    elif isinstance(data, tuple) and data and _is_numbers(data[0]):
+        data = (as_tensor(data[0], f"the inputs of {source}"), *data[1:])
     if _is_array(data) or isinstance(data, Mapping) or _is_pair(data):
         data = [data]
     if not isinstance(data, Iterable) or isinstance(data, str | bytes):
@@ -57,7 +60,22 @@ def _is_array(value: object) -> bool:
 
 
 def _is_pair(value: object) -> bool:
-    return isinstance(value, tuple | list) and len(value) in (1, 2) and _is_array(value[0])
+    """Whether `value` is (X, y, …) rather than a list of batches."""
+    if not isinstance(value, tuple | list) or not value or not _is_array(value[0]):
+        return False
+    return isinstance(value, tuple) or len(value) <= 2
+
+
+def _is_examples(value: object) -> bool:
+    """Whether `value` is a list of (x, label), one for each example."""
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, tuple) and len(first) > 1 and np.ndim(first[1]) == 0
+
+
+def _is_numbers(value: object) -> bool:
+    """Whether `value` is a row of numbers, or a list of such rows, in plain lists."""
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first[0] if isinstance(first, list) and first else first, int | float)
 
 
 def _split(source: str, batch: object, role: Role) -> tuple[object, object]:

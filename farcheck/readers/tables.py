@@ -141,7 +141,8 @@ def _numbers(sheet: Sheet, header: Header, places: list[int], decimal: str | Non
     def rows() -> Iterator[Row]:
         return (Row(line, [cells[place] for place in places]) for line, cells in _body(sheet, header))
 
-    mark = decimal or numbers.decimal_mark(row.cells for row in rows())
+    commas_only_separate = sheet.separator == "," and '"' not in sheet.text
+    mark = decimal or ("." if commas_only_separate else numbers.decimal_mark(row.cells for row in rows()))
     if mark is None and sheet.separator != ";":
         mark = "."
 

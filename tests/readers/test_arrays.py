@@ -74,6 +74,9 @@ def test_outliers_are_one_array_of_any_name(tmp_path):
     "data",
     [
         (X, Y),
+        (X, Y, Y + 7),
+        (X.tolist(), Y.tolist()),
+        list(zip(X, Y.tolist(), strict=True)),
         [X.numpy(), Y.tolist()],
         (pd.DataFrame(X.numpy()), pd.Series(Y.numpy())),
         TensorDataset(X, Y),

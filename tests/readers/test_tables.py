@@ -93,6 +93,7 @@ REFUSED = {
     "a;Größe\n1.234;x\n5.678;z\n": "line 2.*'1.234' could be decimal or group thousands",
     "a,b,Größe\n1,5%,x\n2,7%,z\n": "column 'b': '5%'",
     "1.5,2,x\n2.5,3,z\n": "no header row",
+    "a,b,Größe\n1,5,3,x\n1,7,4,z\n": "line 2: 4 cells.*decimal comma",
     "PK\x03\x04...": "workbook",
 }
 
