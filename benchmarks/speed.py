@@ -72,7 +72,9 @@ def fit_ours(model: nn.Module, data: Any, subset: str, structure: str) -> fc.Lap
 
 
 def fit_theirs(model: nn.Module, data: Any, subset: str, structure: str) -> Any:
-    fitted = laplace.Laplace(model, "classification", subset, structure)
+    # The default backend of 0.5.1 fails for a full curvature on a GPU.
+    backend = laplace.curvature.GGNInterface if structure == "full" and data[0].is_cuda else None
+    fitted = laplace.Laplace(model, "classification", subset, structure, backend=backend)
     fitted.fit(loader(data))
     return fitted
 

@@ -1,5 +1,6 @@
-"""Choose the length-scale of dynamic tempering: just above the smallest that keeps the held-out NLL."""
+"""Choose the length-scale of dynamic tempering: the smallest that keeps the held-out NLL."""
 
+import math
 import warnings
 from typing import Any
 
@@ -21,14 +22,14 @@ _OCTAVES = range(-12, 4)
 _STEPS_PER_OCTAVE = 8
 _RELATIVE_SLACK = 0.01
 _ABSOLUTE_SLACK = 0.001
-# The smallest one sits at the edge of a cliff, which fresh data would fall over.
-_MARGIN = 2**0.25
+_WIDEST_MARGIN = 2**0.25
 _ROWS_AT_ONCE = 512
 
 
 def tune(fit: Fit, link: Link, density: Density, labels: Tensor | None, val: Any) -> float:
     """Search octaves around the data's spread, then the steps of the octave that crosses the target."""
     held_out = _held_out(density, labels, val)
+    examples = sum(len(batch.inputs) for batch, _ in held_out)
     seed = draw_seed(link.generator) if link.samples else 0
 
     def losses(lengthscales: list[float]) -> Tensor:
@@ -43,7 +44,7 @@ def tune(fit: Fit, link: Link, density: Density, labels: Tensor | None, val: Any
                     [likelihood.log_proba(at.logits), *map(predictive.log_proba, log_t[:, rows])]
                 )
                 totals.append(likelihood.label_loss(curve, batch.classes(at.logits)[rows]))
-        return torch.stack(totals).sum(0) / sum(len(batch.inputs) for batch, _ in held_out)
+        return torch.stack(totals).sum(0) / examples
 
     spread = density.spread() or 1.0
     coarse = [spread * 2.0**octave for octave in _OCTAVES]
@@ -61,7 +62,17 @@ def tune(fit: Fit, link: Link, density: Density, labels: Tensor | None, val: Any
         return coarse[index]
     fine = [coarse[index - 1] * 2 ** (step / _STEPS_PER_OCTAVE) for step in range(1, _STEPS_PER_OCTAVE)]
     kept = (value for value, loss in zip(fine, losses(fine)[2:].tolist(), strict=True) if loss <= target)
-    return _MARGIN * next(kept, coarse[index])
+    return next(kept, coarse[index]) * _margin(fit, examples, plain)
+
+
+def _margin(fit: Fit, examples: int, loss: float) -> float:
+    """A factor for held-out sets too small to hold the rare points that lie far from the others.
+
+    Tempering makes such a point uniform. Where a single one would overdraw the slack, the smallest
+    length-scale is overfitted; elsewhere a margin would only let outliers in.
+    """
+    one_more = math.log(max(fit.subset.layout.outputs, 2)) / examples
+    return math.pow(_WIDEST_MARGIN, min(max(one_more / (_with_slack(loss) - loss) - 1, 0), 1))
 
 
 def _with_slack(loss: float) -> float:

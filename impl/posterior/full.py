@@ -98,4 +98,4 @@ def _head_curvature(logits: Tensor, jacobian: HeadJacobian) -> Tensor:
         blocks[index + 1 :, :, index] = pairs.permute(1, 2, 0)
     blocks.diagonal(dim1=0, dim2=2).copy_(-blocks.sum(2).permute(1, 2, 0))
     order = jacobian.layout.by_class(features.device).flatten().argsort()
-    return blocks.reshape(len(order), len(order))[order][:, order]
+    return blocks.reshape(len(order), -1).index_select(0, order).gather(1, order.expand(len(order), -1))

@@ -84,8 +84,11 @@ def test_bad_searches_change_nothing(blobs):
 
 
 @pytest.mark.parametrize("link", ["pooled", "probit", "mc"])
-def test_the_lengthscale_is_just_above_the_smallest_that_keeps_the_nll(blobs, link):
+@pytest.mark.parametrize(("copies", "margin"), [(1, 2**0.25), (8, 1)])
+def test_the_lengthscale_is_the_smallest_that_keeps_the_nll(blobs, link, copies, margin):
+    """Only a small validation set gets a margin."""
     model, train, (x, _) = blobs
+    x = x.repeat(copies, 1)
     # With the network's own classes as labels, no predictor beats the plain network.
     la, val = (
         fc.Laplace(model, link_approx=link, prior_precision=30).fit(train),
@@ -93,7 +96,7 @@ def test_the_lengthscale_is_just_above_the_smallest_that_keeps_the_nll(blobs, li
     )
     tempered = fc.DynamicTempering(la).fit(train, val=val)
     target = 1.01 * nll(fc.MAP(model), val) + 0.001
-    tempered.lengthscale /= 2 ** (1 / 4)
+    tempered.lengthscale /= margin
     assert nll(tempered, val) <= target
     tempered.lengthscale /= 2 ** (1 / 8)
     assert nll(tempered, val) > target
