@@ -88,13 +88,26 @@ class Network:
     def jacobian(self, point: Sequence[Expr]) -> Expr:
         return self._at_mean(self._logits(point).jacobian(list(self._symbols.values())))
 
+    def shares(self, point: Sequence[Expr]) -> list[Expr]:
+        """The network's own class probabilities."""
+        logits = self.logits(point)
+        if len(logits) == 1:
+            return [logistic(-logits[0]), logistic(logits[0])]
+        return [1 / sum(sp.exp(other - own) for other in logits) for own in logits]
+
+    def hessians(self, point: Sequence[Expr]) -> list[Expr]:
+        """Each logit's second derivatives in the parameters."""
+        return [
+            self._at_mean(sp.hessian(logit, list(self._symbols.values()))) for logit in self._logits(point)
+        ]
+
     def _residual_and_curvature(self, point: Sequence[Expr], label: int) -> tuple[Expr, Expr]:
         """The first and second derivatives of one datum's loss in the logits."""
         logits = self.logits(point)
         if len(logits) == 1:
             one, zero = logistic(logits[0]), logistic(-logits[0])
             return sp.Matrix([-zero if label else one]), sp.Matrix([one * zero])
-        shares = sp.Matrix([1 / sum(sp.exp(other - own) for other in logits) for own in logits])
+        shares = sp.Matrix(self.shares(point))
         return shares - sp.eye(len(logits))[:, label], sp.diag(*shares) - shares * shares.T
 
     def _data(self) -> Iterator[tuple[int, Sequence[Expr], Expr, Expr]]:
@@ -112,9 +125,9 @@ class Network:
         result = self.tau * sp.eye(len(self.positions))
         for count, point, residual, curvature in self._data():
             result += count * self.jacobian(point).T * curvature * self.jacobian(point)
-            for weight, logit in zip(residual, self._logits(point), strict=True):
-                if self.curvature == "hessian":
-                    result += count * weight * self._at_mean(sp.hessian(logit, list(self._symbols.values())))
+            if self.curvature == "hessian":
+                for weight, hessian in zip(residual, self.hessians(point), strict=True):
+                    result += count * weight * hessian
         return result
 
     @cached_property
@@ -132,7 +145,7 @@ class Network:
         return self._at_mean(u), self._at_mean(u.jacobian(list(self._symbols.values())))
 
     def values(self) -> dict[str, Callable[[], object]]:
-        """How to get each shared symbol's value. With one logit, f and g have no class index."""
+        """How to get each shared symbol's value. By class, one logit f counts as (0, f)."""
         depth, outputs = len(self.weights) - 1, len(self.weights[-1])
 
         def per_unit(value: Callable[[int, int], object]) -> Callable[[], object]:
@@ -143,11 +156,14 @@ class Network:
         def selects(position: Position) -> list[int]:
             return [int(position == each) for each in self.positions]
 
-        def logits(point: Sequence[Expr]) -> object:
-            return self.logits(point)[0] if outputs == 1 else list(self.logits(point))
+        def by_class(rows: list[object], zero: object) -> list[object]:
+            return [zero, *rows] if outputs == 1 else rows
 
         def gradients(point: Sequence[Expr]) -> object:
-            return self.jacobian(point).tolist()[0] if outputs == 1 else self.jacobian(point).tolist()
+            return by_class(self.jacobian(point).tolist(), [0] * len(self.positions))
+
+        def at_data(value: Callable[[Sequence[Expr]], object]) -> Callable[[], object]:
+            return lambda: [value(point) for point, _ in self.data]
 
         return {
             "n": lambda: len(self.x),
@@ -170,10 +186,15 @@ class Network:
             "Sigma": lambda: self.posterior_covariance.tolist(),
             "tau": lambda: self.tau,
             "ell": lambda: self.lengthscale,
-            "f": lambda: logits(self.x),
-            "g": lambda: gradients(self.x),
-            "f_data": lambda: [logits(point) for point, _ in self.data],
-            "g_data": lambda: [gradients(point) for point, _ in self.data],
+            "f": lambda: self.logits(self.x)[0],
+            "g": lambda: self.jacobian(self.x).tolist()[0],
+            "fk": lambda: by_class(list(self.logits(self.x)), 0),
+            "gk": lambda: gradients(self.x),
+            "f_data": at_data(lambda point: self.logits(point)[0]),
+            "g_data": at_data(lambda point: self.jacobian(point).tolist()[0]),
+            "f2_data": at_data(lambda point: self.hessians(point)[0].tolist()),
+            "gk_data": at_data(gradients),
+            "share": at_data(self.shares),
         }
 
     def witness(

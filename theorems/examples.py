@@ -31,3 +31,7 @@ WIDE = replace(
     biases=[[1, -2], [-1, 1], [0]],
 )
 """`NARROW` with an inactive unit in each hidden layer. Its logits are 0, so its posterior is rational."""
+
+SILENT = Network([[[1]], [[2]], [[3]]], x=[1], data=[([-1], 1)])
+SILENT_WIDE = replace(SILENT, weights=[[[1], [-3]], [[2, 0], [1, 1]], [[3, 0]]])
+"""The same for a network whose logit is 0 at its datum but not at x."""

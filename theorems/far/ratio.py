@@ -5,9 +5,9 @@ from sympy import pi
 from farcheck.theorems.examples import BIASED, N1
 from farcheck.theorems.language import All, Equal, Have, Quadratic, Use, dot, sqrt
 from farcheck.theorems.lemmas.matrices import M, cauchy_schwarz, first, order, second
-from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE, VARIANCE
+from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE, VARIANCE, damp
 from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING, point
-from farcheck.theorems.notation.symbols import K, P, Sigma, a, c
+from farcheck.theorems.notation.symbols import K, P, Sigma, a
 
 f, v, t, z_t = point.f, point.v, point.t, point.z_t
 
@@ -36,8 +36,7 @@ ratio = point.claim(
     proof=[
         Use(logit_bound),
         POSITIVE_TEMPERATURE,
-        Have(Equal(z_t**2 * (t + c * v), t * f**2)),
-        Have(c * z_t**2 <= K**2 * t),
+        damp(f, v, K, t),
     ],
     witnesses=[BIASED.witness(), N1.witness()],
 )

@@ -10,6 +10,7 @@ from farcheck.theorems.notation.symbols import j, kappa, layer, n, x
 from farcheck.theorems.notation.widening import (
     SAME_LOGITS,
     UNITS_AT_X,
+    WEIGHTS,
     WIDER,
     Nw,
     Ww,
@@ -48,7 +49,7 @@ _old_units_agree = ForAll(LAYERS, UNITS, Equal(wide_unit(layer, j), unit(layer, 
 old_units = Claim(
     "lemma.old-units",
     title="Inactive units change no old unit",
-    define=[*weights(), *UNITS_AT_X],
+    define=[*WEIGHTS, *UNITS_AT_X],
     setting=WIDER,
     goal=_old_units_agree,
     proof=[

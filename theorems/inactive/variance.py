@@ -91,6 +91,7 @@ e = matrix("e", added, 1, "e", "the part of the new features that the old ones d
 _R, _w = MatrixSymbol("R", Pw, added), MatrixSymbol("w", Pw, 1)
 _y = MatrixSymbol("w2", added, 1)
 _A, _gain = Equal(A, E.T * Hw * E), dot(e, S.I * e)
+OLD_PRECISION = Have(Definite(A), [Use(congruence, {order: Pw, smaller: P, M: Hw, tall: E, undo: E.T})])
 
 repaired = Claim(
     "inactive.variance.repaired",
@@ -106,7 +107,7 @@ repaired = Claim(
     setting=POSTERIORS,
     goal=All(Equal(v_new - v_old, _gain), _gain >= 0, Iff(_gain > 0, dot(e, e) > 0)),
     proof=[
-        Have(Definite(A), [Use(congruence, {order: Pw, smaller: P, M: Hw, tall: E, undo: E.T})]),
+        OLD_PRECISION,
         Let(Define(_R, F - E * A.I * B)),
         Have(
             Equal(F.T * _R, Identity(added)),

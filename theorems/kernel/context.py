@@ -101,7 +101,12 @@ class Context:
         return variable
 
     def normal(self, term: Term) -> Term:
-        key = self._matrices, self.unfolded
+        # Leaving out what cannot apply lets a term keep its normal form when the context grows.
+        names = term.names
+        while more := {n for d in self.unfolded if d.name in names for n in d.function.names} - names:
+            names |= more
+        matrices = tuple(matrix for matrix in self._matrices if matrix.args[1].names <= names)
+        key = matrices, tuple(definition for definition in self.unfolded if definition.name in names)
         if key not in self._normalisers:
             self._normalisers[key] = Normaliser(self._ranges, *key)
         return self._normalisers[key](term)

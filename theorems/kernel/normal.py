@@ -121,6 +121,8 @@ class Normaliser:
                 return reduce(_multiply, [self._expand(base)] * term.data, _constant(1))
             case "div", (above, below):
                 return _multiply(self._expand(above), self._reciprocal(self._expand(below)))
+            case "exp", (exponent,) if not self._expand(exponent):
+                return _constant(1)
             case "sum", (size, body):
                 return self._sum(self(size), body)
             case "ite", (test, then, otherwise) if self(test) in (TRUE, FALSE):

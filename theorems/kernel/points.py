@@ -118,7 +118,7 @@ def truth(formula: Term, facts: Sequence[Term] = ()) -> bool | None:
         return value
     if (computed := _compute_limits(formula)) is not formula and (value := truth(computed)) is not None:
         return value
-    context = Context(effort=0)
+    context = Context(effort=int(formula.op == "eq"))
     context.assume(all_of(facts))
     for value, goal in ((True, formula), (False, negate(formula))):
         if context.settle(goal, local=facts) is not None:

@@ -181,6 +181,8 @@ class _Pool:
             places = _places(formula)
             values = [arg for place, arg in arguments if place in places]
             values += [variable for variable, bound in variables.items() if bound is size]
+            if size is None and not places:
+                values += [atom for atom in atoms(self._goal) if atom.op == "real" and not atom.args]
             for value in values:
                 key = guard, formula, value, wanted
                 if (

@@ -143,7 +143,9 @@ class Prover:
             case steps.Use():
                 return self._use(work, step)
             case steps.Termwise():
-                self._prove(work, context, termwise(fact := state(step.formula)), step.by)
+                inhabited, each = termwise(fact := state(step.formula))
+                premise(inhabited, "that the sum has a term")
+                self._prove(work, context, each, step.by)
             case steps.Induct():
                 base, successor = induction(fact := state(step.formula))
                 self._prove(work, context, base, step.base)

@@ -9,6 +9,7 @@ from farcheck.theorems.kernel.lowering import shape
 from farcheck.theorems.kernel.terms import (
     ONE,
     RELATIONS,
+    TRUE,
     ZERO,
     Term,
     all_of,
@@ -25,10 +26,13 @@ from farcheck.theorems.kernel.terms import (
 )
 
 
-def termwise(goal: Term) -> Term:
-    """Sums compare as their terms do, a missing term counting as 0; a finite sum of limits is its limit."""
+def termwise(goal: Term) -> tuple[Term, Term]:
+    """Sums compare as their terms do, a missing term counting as 0; a finite sum of limits is its limit.
+
+    Returns a condition on the number of terms, and the one on each term.
+    """
     if goal.op not in RELATIONS:
-        return _termwise_limit(*_limit_parts(goal))
+        return TRUE, _termwise_limit(*_limit_parts(goal))
     sums = [side for side in goal.args if side is not ZERO]
     if not sums or any(side.op != "sum" for side in sums):
         raise InputError("each side must be a sum or 0")
@@ -45,7 +49,7 @@ def termwise(goal: Term) -> Term:
         return goal.over(summand(side, index) for side in goal.args)
 
     each = Term("forall_index", size, function(sums[0].args[1].data, "integer", compared))
-    return all_of([le(1, size), each]) if goal.op == "lt" else each
+    return le(1, size) if goal.op == "lt" else TRUE, each
 
 
 def _termwise_limit(body: Term, limit: Term) -> Term:

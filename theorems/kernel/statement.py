@@ -9,7 +9,6 @@ from farcheck.theorems.kernel.lowering import cell, lower, shape
 from farcheck.theorems.kernel.syntax import Expr, Range
 from farcheck.theorems.kernel.terms import (
     CONNECTIVES,
-    ONE,
     RELATIONS,
     SYMBOLS,
     ZERO,
@@ -18,6 +17,7 @@ from farcheck.theorems.kernel.terms import (
     bind,
     is_integer,
     le,
+    lift,
     subterms,
 )
 
@@ -32,7 +32,7 @@ _FORMULAS |= {"definite", "semidefinite", *RELATIONS, *CONNECTIVES}
 class Define:
     """`Define(D(i), body, (i, m))`: a name for an expression, and the ranges on which it is used.
 
-    A definition may refer to itself as `when(l <= 0, base, … a(l - 1, …) …)`, l being its first index.
+    A definition may refer to itself as `when(l <= 0, base, … a(l - 1, …) …)`, for a parameter l.
     """
 
     symbol: Expr
@@ -165,11 +165,10 @@ def read_definition(define: Define, converter: Converter) -> Definition:
 
 
 def _check_recursion(name: str, parameters: Sequence[Term], body: Term) -> None:
-    level = next((position for position, each in enumerate(parameters) if each.op == "integer"), None)
-    if level is not None and body.op == "ite" and name not in body.args[1].names:
-        index = parameters[level]
-        calls = [node for node in subterms(body) if node.op in SYMBOLS and node.data == name]
-        lower_level = (index - ONE, Term("add", index, Term("num", data=-ONE.data)))
-        if body.args[0] is le(index, 0) and all(call.args[level] in lower_level for call in calls):
+    calls = [node for node in subterms(body) if node.op in SYMBOLS and node.data == name]
+    for place, index in enumerate(parameters):
+        guarded = body.op == "ite" and body.args[0] is le(index, 0) and name not in body.args[1].names
+        below = (index - 1, index + lift(-1))
+        if guarded and all(len(call.args) == len(parameters) and call.args[place] in below for call in calls):
             return
     raise InputError(f"{name} may refer to itself only as when(l <= 0, base, … {name}(l - 1, …) …)")

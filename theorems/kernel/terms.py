@@ -41,6 +41,7 @@ CONNECTIVES = frozenset({"and", "or", "not", "implies", "iff"})
 _known: weakref.WeakValueDictionary[tuple[object, ...], Term] = weakref.WeakValueDictionary()
 _lock = threading.RLock()
 _serial = itertools.count()
+_NO_NAMES: frozenset[Any] = frozenset()
 
 
 class Term:
@@ -57,15 +58,19 @@ class Term:
 
     def __new__(cls, op: str, *args: Term, data: Fraction | int | str | None = None) -> Term:
         key = (op, args, data)
+        if (term := _known.get(key)) is not None:
+            return term
+        names, reach = frozenset([data]) if op in SYMBOLS else _NO_NAMES, 0
+        for arg in args:
+            names = names if arg.names <= names else names | arg.names if names else arg.names
+            reach = max(reach, arg.reach)
+        if op in {"bound", "lambda"}:
+            reach = data + 1 if isinstance(data, int) else max(reach - 1, 0)
+        term = super().__new__(cls)
+        for slot, value in ("op", op), ("args", args), ("data", data), ("names", names), ("reach", reach):
+            object.__setattr__(term, slot, value)
         with _lock:
-            if (term := _known.get(key)) is None:
-                names = frozenset([data] if op in SYMBOLS else []).union(*(a.names for a in args))
-                reach = data + 1 if op == "bound" and isinstance(data, int) else 0
-                reach = max([reach, *(a.reach - (op == "lambda") for a in args)])
-                term = _known[key] = super().__new__(cls)
-                for slot, value in dict(op=op, args=args, data=data, names=names, reach=reach).items():  # noqa: C408
-                    object.__setattr__(term, slot, value)
-        return term
+            return _known.setdefault(key, term)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("terms are immutable")

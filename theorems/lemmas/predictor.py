@@ -7,6 +7,7 @@ from farcheck.theorems.language import (
     Claim,
     Equal,
     Exists,
+    Expr,
     ForAll,
     Have,
     Obtain,
@@ -16,11 +17,12 @@ from farcheck.theorems.language import (
     entry,
     least,
     sigmoid,
+    sqrt,
     summed,
 )
 from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING, point, ray
-from farcheck.theorems.notation.place import CONSTANTS, DATA, Place, with_definitions
-from farcheck.theorems.notation.symbols import X, alpha, delta, ell, eps, half, i, j, m, n, x
+from farcheck.theorems.notation.place import CONSTANTS, DATA, with_definitions
+from farcheck.theorems.notation.symbols import X, alpha, c, delta, ell, eps, half, i, j, m, n, x
 
 D, d, t = point.D, point.d, point.t
 
@@ -41,9 +43,9 @@ VARIANCE = Have(point.v >= 0, [Quadratic(POSTERIOR, point.g)])
 RAY_VARIANCE = Have(ForAll(delta, ray.v >= 0), [Quadratic(POSTERIOR, ray.g)])
 
 
-def along(claim: Claim, place: Place = ray) -> Step:
+def along(claim: Claim) -> Step:
     """A claim about a point, at δx."""
-    return Use(claim, {x: place.input}, at=delta)
+    return Use(claim, {x: delta * x}, at=delta)
 
 
 RAY_TEMPERATURE = Have(ForAll(delta, All(least(DATA, ray.D(i)) >= 0, ray.t > 0)), [along(distances)])
@@ -76,3 +78,18 @@ beyond_radius = with_definitions(
         Have(abs(logit) <= alpha),
     ],
 )
+
+variance = Symbol("w")
+
+damped = with_definitions(
+    "lemma.damped",
+    CONSTANTS,
+    title="A logit within ρ standard deviations of 0 is within ρ·√(8T/π) of it after tempering",
+    assume=[temperature > 0, variance >= 0, ratio >= 0, logit**2 <= ratio**2 * variance],
+    goal=abs(logit / sqrt(1 + c * variance / temperature)) <= ratio * sqrt(8 * temperature / pi),
+    proof=[Have(c * (logit / sqrt(1 + c * variance / temperature)) ** 2 <= ratio**2 * temperature)],
+)
+
+
+def damp(mean: Expr, spread: Expr, multiple: Expr, t: Expr) -> Step:
+    return Use(damped, {logit: mean, variance: spread, ratio: multiple, temperature: t})

@@ -2,7 +2,7 @@
 
 from sympy import sympify
 
-from farcheck.theorems.language import Define, Definite, Equal, Expr, ForAll, column, dot, sigmoid, sqrt
+from farcheck.theorems.language import Define, Definite, Equal, Expr, column, dot, sigmoid, sqrt
 from farcheck.theorems.notation import network
 from farcheck.theorems.notation.network import PARAMETERS, L, N, dh, doffset, drate, h, offset, rate
 from farcheck.theorems.notation.place import Place
@@ -52,8 +52,7 @@ class Binary(Place):
             Define(self.conf, sigmoid(abs(self.z))),
             Define(self.conf_t, sigmoid(abs(self.z_t))),
         ]
-        head = Equal(f, dot(a, g))
-        self.linear_head: Expr = ForAll(delta, head) if on_ray else head
+        self.linear_head = self.everywhere(Equal(f, dot(a, g)))
         """The posterior covers the whole last layer, in which the logit is linear."""
 
 

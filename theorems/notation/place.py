@@ -7,7 +7,7 @@ from typing import Any
 from sympy import exp, log, pi
 
 from farcheck.theorems.kernel.convert import convert, head
-from farcheck.theorems.language import Claim, Define, Expr, Have, entry, least, sqrt, total
+from farcheck.theorems.language import Claim, Define, Expr, ForAll, Have, entry, least, sqrt, total
 from farcheck.theorems.notation.symbols import (
     K,
     Sigma,
@@ -41,7 +41,6 @@ class Place:
     def __init__(self, on_ray: bool) -> None:
         self.arguments = (delta,) if on_ray else ()
         self.definitions = list(CONSTANTS)
-        self.input = delta * x if on_ray else x
         self.D = self.indexed("D", 1, "D", "the squared distance to a training input")
         self.d = self.scalar("d", "d", "the distance to the nearest training input")
         self.t = self.scalar("t", "t", "the dynamic temperature")
@@ -66,6 +65,10 @@ class Place:
             latex = (f"{{{latex}}}_{{{subscripts}}}" if indices else latex) + "(#1 x)"
         symbol = family(name, indices + len(self.arguments), latex, meaning)
         return lambda *index: symbol(*self.arguments, *index)
+
+    def everywhere(self, formula: Expr) -> Expr:
+        """On a ray, `formula` for every δ."""
+        return ForAll(*self.arguments, formula)
 
     def claim(self, id: str, **fields: Any) -> Claim:
         """A claim with those of this place's definitions that it needs."""

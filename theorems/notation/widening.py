@@ -22,13 +22,13 @@ WIDE_UNITS = (j, Nw(layer + 1))
 WIDER = [
     L >= 0,
     All(Equal(N(0), n), Equal(Nw(0), n), Equal(Nw(L + 1), N(L + 1))),
-    ForAll(LAYERS, N(layer + 1) <= Nw(layer + 1)),
+    ForAll(LAYERS, N(layer) <= Nw(layer)),
 ]
 OLD = j < N(layer + 1)
 SAME_LOGITS = ForAll((j, N(L + 1)), Equal(wide_unit(L, j), unit(L, j)))
 
 
-def weights(kept: Expr = N(layer)) -> list[Define]:
+def weights(kept: Expr) -> list[Define]:
     """The widened weights: above the first layer, an old unit ignores its inputs from number `kept` on."""
     old = when(layer <= 0, W(layer, j, kappa), when(kappa < kept, W(layer, j, kappa)))
     return [
@@ -39,6 +39,7 @@ def weights(kept: Expr = N(layer)) -> list[Define]:
     ]
 
 
+WEIGHTS = weights(kept=N(layer))
 UNITS_AT_X = [
     Define(unit(layer, j), forward(unit, entry(x, kappa)), LAYERS, UNITS),
     Define(wide_unit(layer, j), forward(wide_unit, entry(x, kappa), Ww, bw, Nw), LAYERS, WIDE_UNITS),
@@ -71,7 +72,9 @@ VARIANCES = [
 ]
 
 
-def widened(narrow: Network, wide: Network, note: str = "", show: Sequence[Expr] = ()) -> NetworkWitness:
+def widened(
+    narrow: Network, wide: Network, note: str = "", show: Sequence[Expr] = (), **extra: object
+) -> NetworkWitness:
     """A network, and the same one with inactive units, as one witness."""
     values = wide.values()
     old = [place in narrow.positions for place in wide.positions]
@@ -97,5 +100,6 @@ def widened(narrow: Network, wide: Network, note: str = "", show: Sequence[Expr]
         Hw=lambda: wide.precision.tolist(),
         E=lambda: columns(True),
         F=lambda: columns(False),
+        **extra,
     )
-    return replace(witness, wide=wide, extra=())
+    return replace(witness, wide=wide, extra=tuple(extra))

@@ -1,0 +1,47 @@
+"""How fast the tempered confidence falls with the distance."""
+
+from sympy import exp, pi
+
+from farcheck.theorems.dpt.t_bounds import t_bounds
+from farcheck.theorems.dpt.theorem2 import SETTING
+from farcheck.theorems.examples import BIASED, N1
+from farcheck.theorems.far.ratio import logit_bound, ratio
+from farcheck.theorems.language import Have, Use, dot, lim, sqrt
+from farcheck.theorems.lemmas import logistic
+from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE
+from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING, point, ray
+from farcheck.theorems.notation.symbols import K, delta, ell, half, m, x
+
+decay = ray.claim(
+    "dpt.decay",
+    title="The confidence decays in proportion to the distance",
+    source="draft, abstract",
+    fault="slip",
+    reading="Read as: the distance times the excess confidence tends to a positive constant.",
+    setting=SETTING,
+    assume=[dot(x, x) > 0],
+    goal=lim(delta, ray.d * (ray.conf_t - half)) > 0,
+    witnesses=[N1.witness("The excess falls like a Gaussian in the distance, far faster than claimed.")],
+    remark="Say that the excess decays like a Gaussian in the distance.",
+)
+
+_falloff = exp(-(point.d**2) / (4 * ell**2))
+
+repaired = point.claim(
+    "dpt.decay.repaired",
+    title="The excess confidence decays like a Gaussian in the distance",
+    setting=[*TEMPERING, POSTERIOR, point.linear_head],
+    goal=point.conf_t - half <= K / 4 * sqrt(8 * m / pi) * _falloff,
+    proof=[
+        POSITIVE_TEMPERATURE,
+        Use(logit_bound),
+        Use(t_bounds),
+        Have(sqrt(8 * point.t / pi) <= sqrt(8 * m / pi) * _falloff),
+        Use(ratio),
+        Have(abs(point.z_t) <= K * sqrt(8 * m / pi) * _falloff),
+        Use(logistic.tangent, {logistic.u: abs(point.z_t)}),
+    ],
+    witnesses=[BIASED.witness(), N1.witness()],
+)
+
+CLAIMS = [decay, repaired]

@@ -1,0 +1,20 @@
+"""The confidence of one logit."""
+
+from sympy import Max
+
+from farcheck.theorems.examples import BIASED, N1
+from farcheck.theorems.language import Equal, Have, sigmoid
+from farcheck.theorems.notation.binary import point
+
+f = point.f
+
+confidence = point.claim(
+    "map.confidence",
+    title="The larger of the two probabilities is σ(|f|)",
+    source="draft §3, eq. 1",
+    goal=Equal(Max(sigmoid(f), 1 - sigmoid(f)), point.conf_map),
+    proof=[Have(Equal(sigmoid(-f), 1 - sigmoid(f)))],
+    witnesses=[BIASED.witness(), N1.witness()],
+)
+
+CLAIMS = [confidence]
