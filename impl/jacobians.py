@@ -154,9 +154,12 @@ class WeightJacobian:
         terms = []
         for block, piece in zip(self.blocks, vectors.split_with_sizes(self.layout.sizes, 1), strict=True):
             if block.is_outer_product and block.factored:
-                matrices = piece.reshape(len(piece), block.gradients.shape[-1], -1)
-                moved = torch.einsum("nc,src->nrs", block.inputs[:, 0], matrices)
-                terms.append(block.gradients[:, :, 0] @ moved)
+                gradients, inputs = block.gradients[:, :, 0], block.inputs[:, 0]
+                matrices = piece.reshape(len(piece), gradients.shape[-1], -1)
+                groups = torch.split(matrices, max(1, 4 * _PIECE_NUMBERS // gradients[:, 0].numel()))
+                terms.append(
+                    torch.cat([gradients @ torch.einsum("nc,src->nrs", inputs, g) for g in groups], 2)
+                )
             else:
                 terms.append(block.dense() @ piece.T)
         return torch.stack(terms).sum(0).permute(2, 0, 1)

@@ -13,6 +13,7 @@ from farcheck.impl import arguments, likelihood
 PROBIT_SCALE = math.pi / 8
 # Far enough out even log t overflows. Any value this low gives the same probabilities and classes.
 LOWEST_LOG_T = -1e300
+MOST_SAMPLES = 10**6
 
 
 class LinkOptions(TypedDict, total=False):
@@ -35,6 +36,8 @@ class Link:
         arguments.choice("link_approx", self.link_approx, ("pooled", "probit", "mc"))
         arguments.choice("pred_type", self.pred_type, ("glm", "nn"))
         object.__setattr__(self, "n_samples", arguments.count("n_samples", self.n_samples))
+        if self.n_samples > MOST_SAMPLES:
+            raise InputError(f"n_samples must be at most {MOST_SAMPLES:,}, not {self.n_samples:,}")
         if not isinstance(self.generator, torch.Generator | None):
             raise InputError(f"generator must be a torch.Generator, not {type(self.generator).__name__}")
 

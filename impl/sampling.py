@@ -10,7 +10,7 @@ from farcheck.impl import likelihood
 from farcheck.impl.inputs import row_scale, spans
 from farcheck.impl.links import LOWEST_LOG_T, Link
 from farcheck.impl.posterior import Posterior
-from farcheck.impl.subsets import CHUNK_NUMBERS, Linearisation, Subset
+from farcheck.impl.subsets import CHUNK_NUMBERS, AllWeights, Linearisation, Subset
 
 # Beyond this spread the softmax is an argmax, so a sample can be scaled down to stay finite.
 _HIGHEST_LOG_SPREAD = 600.0
@@ -32,14 +32,16 @@ class Sampled:
     ) -> None:
         self._mean = at.logits
         self._keeps_class = link.keeps_class(subset.layout.outputs)
-        offsets = _weight_offsets(posterior, link.n_samples, seed)
-        if link.pred_type == "glm":
-            jacobian, scale = at.jacobian.normalised()
-            self._deviations = torch.cat([jacobian.times(group) for group in offsets])
+        # The logits are linear in the last layer, so there a sampled network is the linearised one.
+        if link.pred_type == "nn" and isinstance(subset, AllWeights):
+            noise = _noise(subset.layout.size, link.n_samples, seed, posterior.device)
+            sampled = torch.cat([subset.sampled_logits(at, posterior.colour(group)) for group in noise])
+            scale = row_scale((sampled - at.logits).transpose(0, 1))
+            self._deviations = (sampled - at.logits) / scale[:, None]
         else:
-            deviations = torch.cat([subset.sampled_logits(at, group) for group in offsets]) - at.logits
-            scale = row_scale(deviations.transpose(0, 1))
-            self._deviations = deviations / scale[:, None]
+            jacobian, scale = at.jacobian.normalised()
+            noise = _noise(posterior.noise_size(jacobian), link.n_samples, seed, posterior.device)
+            self._deviations = torch.cat([posterior.deviations(jacobian, group) for group in noise])
         self._log_scale = scale.log()
 
     def log_proba(self, log_t: Tensor) -> Tensor:
@@ -53,13 +55,10 @@ class Sampled:
         return (likelihood.columns(self._mean) if self._keeps_class else self.log_proba(log_t)).argmax(1)
 
 
-def _weight_offsets(posterior: Posterior, samples: int, seed: int) -> Iterator[Tensor]:
-    """Draws from N(0, Σ) in groups. Each comes with its negative, so that noise favours no class."""
-    generator = torch.Generator(posterior.device).manual_seed(seed)
-    size = posterior.layout.size
+def _noise(size: int, samples: int, seed: int, device: torch.device) -> Iterator[Tensor]:
+    """Standard normal draws in groups. Each comes with its negative, so that noise favours no class."""
+    generator = torch.Generator(device).manual_seed(seed)
     for rows in spans(samples, 2 * max(1, min(_PAIRS_AT_ONCE, CHUNK_NUMBERS // size))):
         wanted = rows.stop - rows.start
-        shape = ((wanted + 1) // 2, size)
-        noise = torch.randn(shape, generator=generator, dtype=torch.float64, device=posterior.device)
-        offsets = posterior.colour(noise)
-        yield torch.cat([offsets, -offsets])[:wanted]
+        noise = torch.randn((wanted + 1) // 2, size, generator=generator, dtype=torch.float64, device=device)
+        yield torch.cat([noise, -noise])[:wanted]

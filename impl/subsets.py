@@ -59,10 +59,6 @@ class Subset(ABC):
     def head_vector(self) -> Tensor:
         """The vector a of the far-field certificate: the head's parameters, and zeros elsewhere."""
 
-    @abstractmethod
-    def sampled_logits(self, at: Linearisation, offsets: Tensor) -> Tensor:
-        """The logits of the networks at the mean plus each of `offsets`, shaped (S, N, outputs)."""
-
     @property
     @abstractmethod
     def _footprint(self) -> int: ...
@@ -89,9 +85,6 @@ class LastLayer(Subset):
 
     def head_vector(self) -> Tensor:
         return self.mean
-
-    def sampled_logits(self, at: Linearisation, offsets: Tensor) -> Tensor:
-        return at.logits + at.jacobian.times(offsets)
 
     @property
     def _footprint(self) -> int:
@@ -134,6 +127,7 @@ class AllWeights(Subset):
         return torch.cat(pieces)
 
     def sampled_logits(self, at: Linearisation, offsets: Tensor) -> Tensor:
+        """The logits of the networks at the mean plus each of `offsets`, shaped (S, N, outputs)."""
         network = self.network
         samples = self.layout.split(self.mean + offsets)
         samples = {name: samples[name].to(weight) for name, weight in self.parameters.items()}

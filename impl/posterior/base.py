@@ -73,6 +73,14 @@ class Posterior(ABC):
         roots = (self.whiten(piece.dense()) for _, piece in jacobian.split())
         return torch.cat([root @ root.mT for root in roots])
 
+    def noise_size(self, jacobian: Jacobian) -> int:
+        """How many standard normal numbers `deviations` needs for one sample."""
+        return self.layout.size
+
+    def deviations(self, jacobian: Jacobian, noise: Tensor) -> Tensor:
+        """Samples of the linearised logits less their mean, shaped (len(noise), N, outputs)."""
+        return jacobian.times(self.colour(noise))
+
     def covariance(self) -> Tensor:
         root = self.whiten(self._identity())
         return root @ root.T

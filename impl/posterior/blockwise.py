@@ -62,6 +62,15 @@ class Blockwise(LaplacePosterior):
         spread, classes = self._head_spread(jacobian), self._bases[0].left
         return spread.diag_embed() if classes is None else (classes * spread[:, None]) @ classes.T
 
+    def noise_size(self, jacobian: Jacobian) -> int:
+        return self.layout.outputs if isinstance(jacobian, HeadJacobian) else self.layout.size
+
+    def deviations(self, jacobian: Jacobian, noise: Tensor) -> Tensor:
+        if not isinstance(jacobian, HeadJacobian):
+            return super().deviations(jacobian, noise)
+        along_basis, classes = self._head_spread(jacobian).sqrt() * noise[:, None], self._bases[0].left
+        return along_basis if classes is None else along_basis @ classes.T
+
     def _head_variance(self, jacobian: HeadJacobian, pooled: bool) -> Tensor:
         spread, classes = self._head_spread(jacobian), self._bases[0].left
         if pooled:

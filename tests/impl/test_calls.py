@@ -133,6 +133,7 @@ def test_other_bad_arguments(fitted):
         "link_approx must be one of": lambda: la.predict_proba(x, link_approx="bridge"),
         "no option 'samples'": lambda: la.predict_proba(x, samples=3),
         "needs link_approx='mc'": lambda: la.predict_proba(x, pred_type="nn"),
+        "n_samples must be at most": lambda: la.predict_proba(x, n_samples=10**9),
         "torch.Generator": lambda: la.predict_proba(x, generator=0),
         "no corrected logits": lambda: la.corrected_logits(x, link_approx="mc"),
         "no Kronecker form": lambda: fc.Laplace(la.model, "all", "kron", "hessian").fit((x, y)),
