@@ -168,7 +168,7 @@ class Context:
             tried.append(facts)
             if (answer := entails(facts, goal, 0)).proved:
                 return Evidence((answer.method,), answer.scripts)
-        retries = [(facts, 1) for facts in tried[:3] if effort >= 1] + [(tried[-1], 2)] * (effort >= 2)
+        retries = [(facts, 1) for facts in tried if effort >= 1] + [(tried[-1], 2)] * (effort >= 2)
         for facts, level in retries:
             if (answer := entails(facts, goal, level)).proved:
                 return Evidence((answer.method,), answer.scripts)
