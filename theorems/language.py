@@ -55,10 +55,10 @@ from farcheck.theorems.kernel.syntax import (
 
 __all__ = [
     "All", "Approach", "ByQuadratic", "Chain", "Checker", "Claim", "Define", "Definite", "Enclose", "Equal",
-    "Eventually", "Exists", "Expr", "Fact", "ForAll", "Have", "Iff", "Induct", "Integrable", "Let", "MeanValue",
-    "Multiply", "Near", "Obtain", "Phi", "Quadratic", "Range", "Semidefinite", "Step", "Tends", "Termwise", "Use",
-    "Witness", "column", "component", "dot", "entry", "expect", "integral", "least", "lim", "relu", "sigmoid",
-    "slope", "sqrt", "summed", "table", "total", "when",
+    "Eventually", "Exists", "Expr", "Fact", "ForAll", "Have", "Iff", "Induct", "Integrable", "Let",
+    "MeanValue", "Multiply", "Near", "Obtain", "Phi", "Quadratic", "Range", "Semidefinite", "Step", "Tends",
+    "Termwise", "Use", "Witness", "column", "component", "dot", "entry", "expect", "integral", "least",
+    "lim", "relu", "sigmoid", "slope", "sqrt", "summed", "table", "total", "when",
 ]  # fmt: skip
 
 

@@ -60,9 +60,9 @@ theorem1 = ray.claim(
     title="Without biases, the tempered confidence is at most ½ + ε beyond the printed radius",
     source="draft §4, Theorem 1",
     fault="substantive",
-    reading="Read as “for every δ that meets the distance condition”; the literal “there exists δ” says nothing. "
-    "The printed radius is undefined for ε ≥ ½, for f(x) = 0 and where its radicand is negative, so those "
-    "cases are left out, in the draft's favour.",
+    reading="Read as “for every δ that meets the distance condition”; the literal “there exists δ” says "
+    "nothing. The printed radius is undefined for ε ≥ ½, for f(x) = 0 and where its radicand is negative, "
+    "so those cases are left out, in the draft's favour.",
     setting=theorem2.SETTING,
     assume=[*HYPOTHESES, alpha**2 * v <= m * f**2, d >= PRINTED_RADIUS],
     goal=WITHIN,

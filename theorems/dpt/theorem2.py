@@ -29,8 +29,8 @@ theorem2 = ray.claim(
         Have(Tends(delta, ray.t, 0), note="Lemma 1 is cited, and it fails at x = 0."),
         Have(
             Implies(dot(x, x) > 0, dot(G, Sigma * G) > 0),
-            note="The last lines multiply 1/t → ∞ by a form that tends to GᵀΣG, and take the product to be ∞. "
-            "They do not show that the form stays away from 0, and on a dead ray it does not.",
+            note="The last lines multiply 1/t → ∞ by a form that tends to GᵀΣG, and take the product to be "
+            "∞. They do not show that the form stays away from 0, and on a dead ray it does not.",
         ),
     ],
     witnesses=[

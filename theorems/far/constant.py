@@ -48,7 +48,8 @@ constant = point.claim(
     "far.constant",
     title="K² is a sum over the data, and at most 0.659·m where the last layer is stationary",
     source="ours",
-    reading="The premise of the second part says that the loss has no slope in any non-zero last-layer parameter.",
+    reading="The premise of the second part says that the loss has no slope in any non-zero "
+    "last-layer parameter.",
     define=[Define(H, precision(GAUSS_NEWTON))],
     setting=[m >= 1, LABELS, POSTERIOR, _inverse, ForAll(DATA, Equal(f_data(i), _head))],
     goal=All(Equal(K**2, _from_data + tau * dot(a, a)), Implies(_stationary, MARGIN_BOUND * m >= K**2)),

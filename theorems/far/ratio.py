@@ -29,8 +29,8 @@ ratio = point.claim(
     "far.ratio",
     title="The logit is at most K standard deviations from 0",
     source="ours",
-    reading="The features may be any function of the input. The posterior covers the last layer, in which the "
-    "logit is linear, so f = aᵀg.",
+    reading="The features may be any function of the input. The posterior covers the last layer, in which "
+    "the logit is linear, so f = aᵀg.",
     setting=[*TEMPERING, POSTERIOR, point.linear_head],
     goal=All(f**2 <= K**2 * v, abs(z_t) <= K * sqrt(8 * t / pi)),
     proof=[

@@ -165,7 +165,8 @@ still_a_mode = with_definitions(
             show=[wide_pull(2), wide_pull(4)],
         )
     ],
-    remark="Treat the widened posterior as a Gaussian chosen for its variance, not as an expansion at a mode.",
+    remark="Treat the widened posterior as a Gaussian chosen for its variance, "
+    "not as an expansion at a mode.",
 )
 
 CLAIMS = [zero_gradient, restriction, still_a_mode]

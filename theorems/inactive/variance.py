@@ -75,7 +75,8 @@ variance = Claim(
         widened(
             _narrow,
             _wide,
-            "The new unit r(2r(x) − 1) is active at x = ⅔. A unit that never fires gives equality everywhere.",
+            "The new unit r(2r(x) − 1) is active at x = ⅔. "
+            "A unit that never fires gives equality everywhere.",
         )
     ],
     remark="Claim ≥, and prove it by the Schur complement, which also says when the gain is strict.",

@@ -78,7 +78,7 @@ class Induct(Have):
 
 @dataclass(frozen=True, eq=False)
 class Approach(Step):
-    """A limit by its definition: for any `margin` > 0, the steps show that the error is eventually below it."""
+    """A limit by its definition: the steps show that the error is eventually below any `margin` > 0."""
 
     formula: Expr
     margin: Expr

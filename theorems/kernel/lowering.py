@@ -9,7 +9,7 @@
 | `derivative` | (λ, point) |
 | `infinity` | none; only in `limit = ±infinity` |
 | `matrix`, `identity` | (rows, columns, λi λj); (n) |
-| `matrix_add`, `matrix_mul`, `scale`, `transpose`, `matrix_inverse` | matrices; `scale` takes a number first |
+| `matrix_add`, `matrix_mul`, `transpose`, `matrix_inverse`; `scale` | matrices; (number, matrix) |
 | `entry`, `trace` | (matrix, row, column); (matrix) |
 | `matrix_eq`, `matrix_definite`, `matrix_semidefinite` | matrices |
 

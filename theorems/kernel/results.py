@@ -1,4 +1,4 @@
-"""What the checker returns. Nothing in the kernel takes one of these as input, so none can be forged into a proof."""
+"""What the checker returns. The kernel takes none of these as input, so a forged one proves nothing."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The proof rules. Each reduces a step to obligations; only when all are met does its fact enter the context."""
+"""The proof rules. Each reduces a step to obligations, and adds its fact only when all are met."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -64,10 +64,10 @@ class Prover:
     lemma: Callable[[Claim], Statement]
     """The statement of a proved claim or a trusted fact; raises `Rejected` for any other."""
     refute: Callable[[Term], Point | None] | None = None
-    """Looks for a point against a formula. It knows the claim's hypotheses only, so nested steps go without."""
+    """Looks for a point against a formula. It knows only the claim's hypotheses, so not for nested steps."""
 
     def conclude(self, context: Context, goal: Term, proof: Sequence[Step]) -> list[Finding]:
-        """Run a claim's steps, and derive its goal from them. The last finding tells whether all went well."""
+        """Run a claim's steps, and derive its goal from them. The last finding is the outcome."""
         findings: list[Finding] = []
         known = len(context.facts)
         for step in proof:

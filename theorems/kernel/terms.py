@@ -16,7 +16,8 @@ Core operators, which every other module understands:
 | over ℝ | `forall_real` | (λ) |
 | as δ → ∞ | `eventually`, `converges`, `diverges` (to +∞), `limit` | (λ) |
 | matrices | `definite`, `semidefinite`; `inverse` | (n, λi λj); (n, λi λj, row, column) |
-| over ℝⁿ | `integral`, `expect` (standard normal); `integrable`; `component` | (n, λ); (integral); (point, j) |
+| over ℝⁿ | `integral`, `expect` (standard normal); `integrable` | (n, λ); (integral) |
+| in ℝⁿ | `component` | (point, j) |
 
 `lowering` lists the further operators that only abbreviate these.
 

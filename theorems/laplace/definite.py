@@ -87,8 +87,8 @@ hessian_definite = Claim(
     title="The exact Hessian's precision is positive definite",
     source="ours",
     fault="substantive",
-    reading="The review does not claim this; its §5 reports the failure. At a smooth local minimum the Hessian "
-    "is at least semidefinite, so a witness is a network whose training is unfinished.",
+    reading="The review does not claim this; its §5 reports the failure. At a smooth local minimum the "
+    "Hessian is at least semidefinite, so a witness is a network whose training is unfinished.",
     define=[Define(H, precision(HESSIAN))],
     setting=[tau > 0, LABELS],
     goal=Definite(H),

@@ -37,7 +37,8 @@ keeps_class = point.claim(
     goal=ForAll(CLASSES, point.p(j) <= point.p(best)),
     witnesses=[
         _unequal.witness(
-            "The covariance is arbitrary. The logits (1, 0) have the same softmax, yet would keep the first class.",
+            "The covariance is arbitrary. "
+            "The logits (1, 0) have the same softmax, yet would keep the first class.",
             show=[point.z(0), point.z(1), point.p(0)],
             best=0,
         )

@@ -1,4 +1,4 @@
-"""The predictors for k classes. At a `point` the logits are arbitrary; on a `ray` they are a ReLU network's."""
+"""The predictors for k classes. At a `point` the logits are arbitrary; on a `ray`, a ReLU network's."""
 
 from collections.abc import Callable
 

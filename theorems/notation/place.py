@@ -79,7 +79,7 @@ class Place:
 
 
 def with_definitions(id: str, shared: Iterable[Define], **fields: Any) -> Claim:
-    """A claim with its own `define`, after the shared definitions that its statement and printed steps reach."""
+    """A claim with its own `define`, after the shared definitions that it or its printed steps reach."""
     own = list(fields.pop("define", ()))
     stated = [fields["goal"], *fields.get("assume", ()), *fields.get("setting", ()), *(d.value for d in own)]
     stated += [step.formula for step in fields.get("printed", ()) if isinstance(step, Have)]
