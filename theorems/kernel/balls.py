@@ -24,7 +24,13 @@ LARGEST_BITS = 10_000_000
 Value = Fraction | arb
 _NOTHING: Mapping[Term, Value] = MappingProxyType({})
 _HALF = Fraction(1, 2)
-_RATIONAL_POINTS = {"exp": (0, 1), "log": (1, 0), "sigmoid": (0, _HALF), "Phi": (0, _HALF), "asin": (0, 0)}
+_RATIONAL_POINTS: dict[str, tuple[int, Fraction | int]] = {
+    "exp": (0, 1),
+    "log": (1, 0),
+    "sigmoid": (0, _HALF),
+    "Phi": (0, _HALF),
+    "asin": (0, 0),
+}
 _INCREASING: dict[str, Callable[[arb], arb]] = {
     "exp": lambda x: x.exp(),
     "log": lambda x: x.log(),

@@ -1,15 +1,17 @@
 """Exact points at which some formulas probably hold. The caller certifies them; nothing here is trusted."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from itertools import chain, islice, product
 
 import numpy as np
 
 from farcheck.theorems.kernel.balls import PRECISIONS, Evaluation, approximate, precision
 from farcheck.theorems.kernel.budget import GaveUp, seconds_left
+from farcheck.theorems.kernel.derivative import derivative
 from farcheck.theorems.kernel.encoding import visible
 from farcheck.theorems.kernel.heuristics.anchors import simplest, tidy, zeros
 from farcheck.theorems.kernel.heuristics.sampling import Search, marks
@@ -54,6 +56,13 @@ def _by_weight(count: int, choices: int) -> Iterator[list[int]]:
             yield from ([*row, last] for row in rows(length - 1, weight - last))
 
     return chain.from_iterable(rows(count, weight) for weight in range(count * (choices - 1) + 1))
+
+
+def _special(term: Term, symbol: Term) -> Iterator[Term]:
+    """Where a term vanishes, and where it is stationary, as it is when it only touches zero."""
+    yield from zeros(term, symbol)
+    with suppress(GaveUp):
+        yield from zeros(derivative(term, symbol), symbol)
 
 
 class _TiesAreEqual(Evaluation):
@@ -129,7 +138,7 @@ class _Finder:
         gaps = [part.args[0] - part.args[1] for part in parts if part.op in RELATIONS]
         gaps += [part.args[0] for part in parts if part.op in {"abs", "pow", "exp", "sigmoid", "Phi"}]
         constants = [part for part in self.parts if part.op in {"num", "pi"}][:12]
-        found = {s: [z for gap in gaps[:40] for z in zeros(gap, s)][:12] for s in self.free}
+        found = {s: [z for gap in gaps[:40] for z in _special(gap, s)][:16] for s in self.free}
         return self._varied({s: list(dict.fromkeys(found[s] + constants)) for s in self.free})
 
     def extreme(self) -> Iterator[Point]:
@@ -156,9 +165,11 @@ class _Finder:
 
     def trials(self) -> Iterator[Point]:
         """Complete points without repeats, from the cheap sources first."""
-        sources = [self.simple, self.boundaries, lambda: self.solved(0), self.numeric, self.extreme]
+        quick, longer = partial(self.solved, 0), partial(self.solved, 1)
+        sources: list[Callable[[], Iterator[Point]]]
+        sources = [self.simple, self.boundaries, quick, self.numeric, self.extreme, longer]
         seen = set()
-        for source in [*sources, lambda: self.solved(1)] if self.symbols else [self.simple]:
+        for source in sources if self.symbols else sources[:1]:
             seconds_left()
             with suppress(GaveUp):
                 for point in map(self.complete, source()):

@@ -8,6 +8,7 @@ from farcheck.theorems.kernel.terms import (
     FALSE,
     ONE,
     PI,
+    RELATIONS,
     TRUE,
     ZERO,
     Term,
@@ -81,8 +82,8 @@ def derivative(term: Term, variable: Term) -> Term:
                 return _add([_mul(slope(top), ONE / bottom), _mul(slope(bottom), -top / bottom**2)])
             case "provided", [condition, value]:
                 return Term("provided", condition, slope(value))
-            case "ite", [condition, then, otherwise] if variable.data not in condition.names:
-                return Term("ite", condition, slope(then), slope(otherwise))
+            case "ite", [test, then, otherwise] if variable.data not in test.names or test.op in RELATIONS:
+                return Term("ite", test, slope(then), slope(otherwise))
             case "sum", [size, body] if variable.data not in size.names:
                 return Term("sum", size, function(body.data, "integer", lambda i: slope(apply(body, i))))
         return _mul(_outer(node), slope(node.args[0]))
@@ -100,8 +101,12 @@ def _inside_domains(term: Term, variable: Term, with_edges: bool) -> Term:
         match node.op, node.args:
             case "provided", [_, value]:
                 return condition(value)
-            case "ite", [test, then, otherwise] if variable.data not in test.names:
-                return all_of([implies(test, condition(then)), implies(negate(test), condition(otherwise))])
+            case "ite", [test, then, otherwise]:
+                branches = [implies(test, condition(then)), implies(negate(test), condition(otherwise))]
+                return all_of([condition(test), *branches])
+            case op, [left, right] if op in RELATIONS:
+                # Two continuous sides that differ keep their order, so an `ite` stays on one branch.
+                own = negate(eq(left, right))
             case "sum", [size, body] if variable.data not in size.names:
                 each = function(body.data, "integer", lambda i: condition(apply(body, i)))
                 return TRUE if each.args[0] is TRUE else Term("forall_index", size, each)

@@ -166,22 +166,30 @@ def enclosed(term: Term, variable: Term, low: Fraction, high: Fraction, value: T
 
 
 def in_the_limit(
-    premise: Sequent, variable: Term, start: Term, prove: Callable[[Term], Sequent | None]
+    premise: Sequent,
+    variable: Term,
+    start: Term,
+    facts: Iterable[Term],
+    prove: Callable[[Term], Sequent | None],
 ) -> Sequent | None:
-    """From body ≤ bound for all values of the variable above `start`, that lim body ≤ bound."""
+    """From body ≤ bound for all values of the variable above `start`, that lim body ≤ bound.
+
+    `prove` answers the limit engine's questions about the other symbols, from `facts`.
+    """
     _require(premise.goal.op == "le", "only a weak inequality survives a limit")
     body, bound = premise.goal.args
+    known = premise.facts - {lt(start, variable)} | set(facts)
+    _require_generic(variable, start, bound, *known)
     used: list[Sequent] = []
 
     def holds(formula: Term) -> bool:
         found = prove(formula)
-        if found is not None and found.goal is formula:
-            used.append(found)
-        return found is not None and found.goal is formula
+        if found is None or found.goal is not formula or not found.facts <= known:
+            return False
+        used.append(found)
+        return True
 
     for condition, limit in limits(body, variable, holds):
         if isinstance(limit, Term) and holds(condition):
-            facts = premise.facts - {lt(start, variable)} | _facts(*used)
-            _require_generic(variable, start, bound, *facts)
-            return _conclude(facts, le(limit, bound), premise, *used, by="a limit")
+            return _conclude(known, le(limit, bound), premise, *used, by="a limit")
     return None

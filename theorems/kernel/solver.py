@@ -10,10 +10,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib import metadata
+from pathlib import Path
 from typing import Any, Literal
 
 from farcheck.theorems.kernel import worker
 from farcheck.theorems.kernel.budget import GaveUp, seconds_left
+
+_KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(1 << 27), "MALLOC_MMAP_THRESHOLD_": str(1 << 25)}
+"""Otherwise glibc gives back each Z3 context's memory, and taking it again slows small queries."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class Reply:
 @cache
 def _z3_folder() -> str:
     # By distribution, not by import, which a stray z3.py beside the user's script would win.
-    return str(metadata.distribution("z3-solver").locate_file(""))
+    return str(Path(str(metadata.distribution("z3-solver").locate_file(""))).absolute())
 
 
 class _Child:
@@ -40,6 +44,7 @@ class _Child:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 bufsize=0,
+                env=_KEEP_MEMORY | dict(os.environ),
                 cwd="/",  # z3 looks for its library in the working directory first.
                 process_group=0,  # Ctrl-C is the parent's to handle.
             )

@@ -30,11 +30,12 @@ class Watchdog(threading.Thread):
 
     def run(self) -> None:
         while os.getppid() == self.parent:
-            if (query := self.query) is None:
+            now, query = time.process_time(), self.query
+            if query is None:
                 self.started.wait(0.2)
                 self.started.clear()
                 continue
-            late = time.process_time() - query[1]
+            late = now - query[1]
             if late > GRACE_SECONDS:
                 os._exit(1)  # Z3 has ignored the interruption.
             if late > 0:
@@ -55,8 +56,11 @@ def tactic(z3: Any, context: Any, strategy: str) -> Any:
 def describe(z3: Any, value: Any) -> list[str]:
     """A rational near the value; after it, for an irrational one, the coefficients of its polynomial."""
     if z3.is_algebraic_value(value):
-        return [value.approx(30).as_string(), *(c.as_string() for c in value.poly())]
-    return [value.as_string()] if z3.is_rational_value(value) else [str(int(z3.is_true(value)))]
+        numbers = [value.approx(30).as_string(), *(c.as_string() for c in value.poly())]
+    else:
+        numbers = [value.as_string() if z3.is_rational_value(value) else "0"]
+    # A model is only a hint, and Python refuses to read very long numbers.
+    return numbers if max(map(len, numbers)) < 4000 else ["0"]
 
 
 def answer(z3: Any, watchdog: Watchdog, script: str, strategy: str, seconds: float) -> dict[str, object]:

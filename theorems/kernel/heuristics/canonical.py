@@ -192,5 +192,5 @@ class Canonical:
 
 def _log(positive: Term) -> Term:
     if positive.op == "root":
-        return Term("log", *positive.args) / positive.data
+        return Term("log", *positive.args) / lift(positive.data)
     return positive.args[0] if positive.op == "exp" else Term("log", positive)

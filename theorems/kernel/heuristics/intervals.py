@@ -39,19 +39,21 @@ def _edges(curve: Curve) -> tuple[Fraction | None, Fraction | None]:
     return max(lows, default=None), min(highs, default=None)
 
 
-def safe_box(curve: Curve) -> tuple[Fraction, Fraction] | None:
-    """A bounded interval around the scope's points on which the term seems to stay clear of zero."""
+def is_clear(curve: Curve) -> bool:
+    """Whether the term seems to stay away from zero, even at the edges and the anchors."""
+    ends = [float(edge) for edge in _edges(curve) if edge is not None]
+    values = np.array([*ends, *_column(curve)])
+    anchors = np.array([approximate(anchor) for anchor in curve.anchors() if not anchor.names])
+    inside = anchors[(values.min() <= anchors) & (anchors <= values.max())]
+    value, error = _along(curve, curve.body, np.concatenate([values, inside]))
+    return bool(np.isfinite(value[: len(ends)]).all() and not (value <= 4 * error)[np.isfinite(error)].any())
+
+
+def by_bisection(curve: Curve) -> Sequent:
+    """That the term is strictly positive, if the facts bound its unknown."""
     low, high = _edges(curve)
     if low is None or high is None:
-        return None
-    tight = [approximate(anchor) for anchor in curve.anchors() if not anchor.names]
-    values = np.array([float(low), float(high), *(x for x in tight if low <= x <= high), *_column(curve)])
-    value, error = _along(curve, curve.body, values)
-    return (low, high) if (value > 4 * error).all() else None
-
-
-def by_bisection(curve: Curve, low: Fraction, high: Fraction) -> Sequent:
-    """That the term is strictly positive."""
+        raise Stuck
     inside = [curve.scope.solve(le(low, curve.variable)), curve.scope.solve(le(curve.variable, high))]
     proof = sequents.enclosed(curve.body, curve.between, low, high, curve.variable)
     curve.scope.work.spend(0.05 if proof else 1)
@@ -75,7 +77,7 @@ def by_edges(curve: Curve, strict: bool) -> Sequent:
     """On a tail it is often enough that each function is monotone."""
     low, high = _edges(curve)
     edges = [lift(edge) for edge in (low, high) if edge is not None]
-    if (proof := _beyond(curve, edges, list(curve.scope.facts), strict)) is None:
+    if len(edges) != 1 or (proof := _beyond(curve, edges, list(curve.scope.facts), strict)) is None:
         raise Stuck
     return proof
 

@@ -150,7 +150,7 @@ class Curve:
         above = scope.combine(
             le(self.at(anchor), self.at(point)), [order, rises], [rises.goal.args[1], order.goal]
         )
-        if (limit := sequents.in_the_limit(above, far, start, scope.attempt)) is None:
+        if (limit := sequents.in_the_limit(above, far, start, scope.facts, scope.attempt)) is None:
             raise Stuck
         lowest = limit.goal.args[0]
         premises += [limit, self.prove(scope.deeper(), le(0, lowest))]

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import islice
 
+from farcheck.theorems.kernel import lemmas
 from farcheck.theorems.kernel.budget import GaveUp
 from farcheck.theorems.kernel.heuristics import intervals
 from farcheck.theorems.kernel.heuristics.canonical import Prove, factored, field_of, identity, normal, product
@@ -49,26 +50,36 @@ class Plans:
         signs = self.scope.combine(signed(whole, self.sign, self.strict), [first, second], factors)
         return restated(identity(self.scope, self.base, whole, self.prove), signs, self.sign)
 
-    def _logarithms(self) -> Iterator[Plan]:
-        """A·(eᵘ − B) has the sign of A·(u − log B), which is simpler if u is not linear."""
-        scope, field = self.scope, field_of(self.base)
+    def _inverted(self, call: Term, scale: Term, level: Term, side: int) -> Sequent:
+        """The goal for base = scale·(call − level), where `side` is the sign of the scale."""
+        scope, claim = self.scope, partial(signed, sign=self.sign * side, strict=self.strict)
+        if call.op == "exp":
+            guards, gap = [lt(0, level)], call.args[0] - Term("log", level)
+        else:
+            guards, gap = (
+                [le(0, call.args[0]), le(0, level)] * (self.sign != side),
+                call.args[0] - level**call.data,
+            )
+        known = [self.prove(scope, guard) for guard in guards] + [self.prove(scope.deeper(), claim(gap))]
+        inverse = [(lemmas.product, {call: 1, Term("log", level): -1})] * (call.op == "exp")
+        compared = scope.combine(
+            claim(call - level), known, [level, *call.args], [(lemmas.meaning, call), *inverse]
+        )
+        return self._from_product(self.prove(scope, signed(scale, side, True)), compared, scale, call - level)
+
+    def _inversions(self) -> Iterator[Plan]:
+        """Take logarithms to remove an exp of something not linear, and powers to remove a root."""
+        field = field_of(self.base)
         polynomial, _ = field.quotient(self.base)
-
-        def plan(power: Term, scale: Term, level: Term, side: int) -> Sequent:
-            outer, positive = self.prove(scope, signed(scale, side, True)), self.prove(scope, lt(0, level))
-            claim = partial(signed, sign=self.sign * side, strict=self.strict)
-            logs = self.prove(scope.deeper(), claim(power.args[0] - Term("log", level)))
-            gap = scope.solve(claim(power - level), positive, logs, alone=True)
-            return self._from_product(outer, gap, scale, power - level)
-
         for index, part in enumerate(field.generators):
-            if part.op == "exp" and polynomial.degrees()[index] == 1:
+            if part.op in {"exp", "root"} and polynomial.degrees()[index] == 1:
                 scale = field.term(polynomial.derivative(index))
                 level = field.ratio(-polynomial.subs({index: 0}), polynomial.derivative(index))
                 squared = any(k > 1 and base.names for base, k in factored(part.args[0])[1].items())
-                simpler = calls(part.args[0]) or (squared and all(call.op == "exp" for call in calls(level)))
-                if simpler and (side := scope.sign_of(scale)) and scope.sign_of(level) > 0:
-                    yield partial(plan, part, scale, level, side)
+                gaussian = part.op == "exp" and squared and all(call.op == "exp" for call in calls(level))
+                defined = part.op == "root" or self.scope.sign_of(level) > 0
+                if (calls(*part.args) or gaussian) and defined and (side := self.scope.sign_of(scale)):
+                    yield partial(self._inverted, part, scale, level, side)
 
     def _divisors(self) -> Iterator[dict[Term, int]]:
         """Positive factors to divide by, so that a derivative loses a function value or a power of one."""
@@ -118,6 +129,10 @@ class Plans:
     def _monotone(self, curves: list[tuple[Curve, dict[Term, int]]]) -> Iterator[Plan]:
         """One anchor or open end for each of the curves whose derivative and anchor look easiest."""
         waiting = [(_difficulty(curve.slope), i, None) for i, (curve, _) in enumerate(curves)]
+        if self.scope.depth:
+            # One derivative may be harder than its term, but a series of such never ends.
+            most = _difficulty(self.base) + 2
+            waiting = [entry for entry in waiting if entry[0] <= most]
         queue: list[tuple[int, int, Plan | None]] = [*sorted(waiting)[:_CURVES]]
         while queue:
             cost, i, plan = queue.pop(0)
@@ -135,15 +150,15 @@ class Plans:
 
     def in_order(self, split: Callable[[list[Term]], Sequent]) -> Iterator[Plan]:
         """`split` proves the goal by cases."""
-        yield from self._logarithms()
+        yield from self._inversions()
         curves = list(self._curves())
         line = curves[0] if curves and len(unknowns(self.base)) == 1 else None
-        if line and (box := intervals.safe_box(line[0])):
-            yield from self._undivided(*line, partial(intervals.by_bisection, line[0], *box))
+        if line and intervals.is_clear(line[0]):
+            yield from self._undivided(*line, partial(intervals.by_bisection, line[0]))
+            yield from self._undivided(*line, partial(intervals.by_edges, line[0], self.strict))
         yield from islice(self._monotone(curves), max(_TRIES - self.scope.depth, 1))
         yield partial(self.scope.solve, signed(self.base, self.sign, self.strict), stage="light")
         if line:
-            yield from self._undivided(*line, partial(intervals.by_edges, line[0], self.strict))
             easiest, x = (
                 min((curve for curve, _ in curves), key=lambda c: _difficulty(c.slope)),
                 line[0].variable,

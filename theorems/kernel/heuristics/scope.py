@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -19,6 +19,9 @@ from farcheck.theorems.kernel.terms import FALSE, RELATIONS, Term, any_of, le, l
 
 POINTS = 600
 FEW_POINTS = 60
+
+Use = tuple[Callable[..., Term], object]
+"""A lemma and its argument."""
 
 
 class Stuck(Exception):
@@ -147,15 +150,17 @@ class Scope:
             raise Stuck
         return proof
 
-    def combine(self, goal: Term, premises: Sequence[Sequent], hidden: Iterable[Term]) -> Sequent:
-        """A goal that follows from the premises whatever the hidden terms are."""
+    def combine(
+        self, goal: Term, premises: Sequence[Sequent], hidden: Iterable[Term], uses: Iterable[Use] = ()
+    ) -> Sequent:
+        """A goal that follows from the premises and some lemmas, whatever the hidden terms are."""
         for premise in premises:
             if premise.goal is goal:
                 return premise
         opaque = [term for term in hidden if term.op != "num" and term.args]
         problem = Problem([premise.goal for premise in premises], goal, opaque)
-        for quotient in [term for term in problem.terms if term.op == "div"]:
-            problem.use(lemmas.meaning, quotient)
+        for lemma, argument in [*uses, *((lemmas.meaning, t) for t in problem.terms if t.op == "div")]:
+            problem.use(lemma, argument)
         self.work.spend(0.01)
         if problem.check("nlsat", 0.1) == "unknown":
             problem.check("core", 0.1)
