@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from farcheck.impl.laplace import Laplace
     from farcheck.impl.loading import load
     from farcheck.impl.point import MAP, TemperatureScaling
+    from farcheck.impl.rays import outer_region
     from farcheck.impl.tempering import DynamicTempering
+    from farcheck.proving.claim_tests import claim
     from farcheck.proving.run import prove
     from farcheck.readers.models import load_model
 
@@ -26,8 +28,10 @@ _HOMES: dict[str, str] = {
     "DynamicTempering": "farcheck.impl.tempering",
     "audit": "farcheck.auditing.run",
     "load_model": "farcheck.readers.models",
+    "claim": "farcheck.proving.claim_tests",
     "prove": "farcheck.proving.run",
     "load": "farcheck.impl.loading",
+    "outer_region": "farcheck.impl.rays",
     "add_inactive_units": "farcheck.impl.inactive",
     "train_inactive_units": "farcheck.impl.inactive_training",
 }
@@ -40,9 +44,11 @@ __all__ = [
     "TemperatureScaling",
     "add_inactive_units",
     "audit",
+    "claim",
     "load",
-    "prove",
     "load_model",
+    "outer_region",
+    "prove",
     "train_inactive_units",
 ]
 

@@ -17,7 +17,7 @@ from farcheck.theorems.kernel.claim import Claim, Fact
 
 MAX_BYTES = 200_000
 
-_KEYS = ("schema", "title", "source", "claim", "assume", "define", "steps", "implementation")
+_KEYS = ("schema", "title", "source", "claim", "assume", "define", "steps", "implementation", "dtype")
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Derivation:
     claim: Claim
     implementation: Mapping[str, str]
     """For a defined name, the `file.py:name` of the function that computes it. Only pytest loads these."""
+    dtype: str
 
 
 def read_toml(path: Path, assume: Collection[object] = ()) -> Derivation:
@@ -89,7 +90,8 @@ def _derivation(fields: Mapping[str, object], name: str, assume: Collection[obje
         name,
     )
     title, source = (_text(fields.get(key, ""), key) for key in ("title", "source"))
-    return Derivation(replace(claim, title=title, source=source), implementation)
+    dtype = _text(fields.get("dtype", "float32"), "dtype")
+    return Derivation(replace(claim, title=title, source=source), implementation, dtype)
 
 
 def _refuse_unknown(fields: Mapping[str, object], known: Collection[str]) -> None:

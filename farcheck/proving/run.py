@@ -42,7 +42,7 @@ def prove(
     if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
         raise InputError(f"the timeout must be a positive number of seconds, not {timeout!r}")
     end = time.monotonic() + timeout
-    read = _read(claim, assume, define, steps)
+    read = assemble(claim, assume, define, steps)
     answer = Answer(Result(read, statement_of(read), Verdict.UNKNOWN, "the time limit was reached"))
     with suppress(Overrun), stopped_after(end - time.monotonic() + GRACE_SECONDS):
         for better in _answers(answer, end):
@@ -50,7 +50,8 @@ def prove(
     return replace(answer, timed_out=time.monotonic() >= end)
 
 
-def _read(claim: Expr, assume: Expr, define: Mapping[str, Expr] | None, steps: Iterable[Expr]) -> Claim:
+def assemble(claim: Expr, assume: Expr, define: Mapping[str, Expr] | None, steps: Iterable[Expr]) -> Claim:
+    """The claim that the arguments of `prove` describe."""
     if not isinstance(claim, Claim | os.PathLike):
         return read_claim(claim, assume, define, steps)
     if define or steps:

@@ -1,0 +1,111 @@
+"""Collects claims from a user's project: `*.claim.toml` files, and `fc.claim(…)` in test files.
+
+pytest loads this in every project where farcheck is installed, so it imports nothing heavy until a claim turns up.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from farcheck.errors import InputError
+from farcheck.text import printable
+
+if TYPE_CHECKING:
+    from farcheck.proving.claim_tests import ClaimTest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("farcheck").addoption
+    add("--farcheck-timeout", type=float, default=60, metavar="SECONDS", help="for one proof (default: 60)")
+    add(
+        "--farcheck-examples",
+        type=int,
+        default=200,
+        metavar="N",
+        help="for one implementation (default: 200)",
+    )
+    add("--farcheck-seed", type=int, default=0, metavar="S", help="for drawing the examples (default: 0)")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ClaimFile | None:
+    return ClaimFile.from_parent(parent, path=file_path) if file_path.name.endswith(".claim.toml") else None
+
+
+def pytest_pycollect_makeitem(collector: pytest.Module, name: str, obj: object) -> list[pytest.Item] | None:
+    if _is_instance(obj, "farcheck.theorems.kernel.claim", "Claim") and collector.funcnamefilter(name):
+        from farcheck.proving.claim_tests import claim
+
+        obj = claim(obj)
+    if _is_instance(obj, "farcheck.proving.claim_tests", "ClaimTest"):
+        return list(_items(collector, name, obj))  # type: ignore[arg-type]
+    return None
+
+
+def _is_instance(value: object, module: str, name: str) -> bool:
+    """An instance can exist only once its module is loaded. `type` leaves lazy proxies asleep."""
+    return module in sys.modules and issubclass(type(value), getattr(sys.modules[module], name))
+
+
+def _items(parent: pytest.Collector, name: str, test: ClaimTest) -> Iterator[pytest.Item]:
+    yield Proof.from_parent(parent, name=f"{name}[proof]", test=test)
+    if test.implementation:
+        yield Implementation.from_parent(parent, name=f"{name}[torch]", test=test)
+
+
+def _lines(error: object) -> str:
+    return "\n".join(map(printable, str(error).split("\n")))
+
+
+class ClaimFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        from farcheck.proving.claim_tests import from_file
+
+        try:
+            test = from_file(self.path)
+        except InputError as error:
+            raise self.CollectError(_lines(error)) from None
+        return _items(self, test.claim.id, test)
+
+
+class _Check(pytest.Item):
+    def __init__(self, *, test: ClaimTest, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.test = test
+
+    def problem(self) -> str | None:
+        raise NotImplementedError
+
+    def runtest(self) -> None:
+        try:
+            problem = self.problem()
+        except InputError as error:
+            problem = str(error)
+        if problem is not None:
+            pytest.fail(_lines(problem), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+class Proof(_Check):
+    def problem(self) -> str | None:
+        from farcheck.proving.run import prove
+
+        answer = prove(self.test.claim, timeout=self.config.option.farcheck_timeout)
+        return None if answer else str(answer).replace("--timeout", "--farcheck-timeout")
+
+
+class Implementation(_Check):
+    def problem(self) -> str | None:
+        from farcheck.proving.torch_check import check_implementation
+
+        options = self.config.option
+        evidence = check_implementation(self.test, options.farcheck_examples, options.farcheck_seed)
+        if evidence.violation is not None:
+            return f"{evidence.problem}\n  in {self.test.dtype}, at {evidence.violation.code}"
+        return evidence.problem and f"{evidence.problem}; draw fitting values with fc.claim(…, inputs=…)"
