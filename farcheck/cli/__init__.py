@@ -6,8 +6,11 @@ import sys
 import click
 
 from farcheck.cli.audit import audit
+from farcheck.cli.claims import list_claims, show
 from farcheck.cli.prove import prove
 from farcheck.cli.reproduce import reproduce
+from farcheck.cli.trust import trust
+from farcheck.cli.verify import verify
 from farcheck.errors import InputError
 from farcheck.text import printable
 
@@ -33,6 +36,10 @@ def commands() -> None:
 commands.add_command(audit)
 commands.add_command(prove)
 commands.add_command(reproduce)
+commands.add_command(verify)
+commands.add_command(list_claims)
+commands.add_command(show)
+commands.add_command(trust)
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import sympy as sp
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from farcheck.text import escape, fenced
 from farcheck.theorems.kernel.claim import Claim
@@ -59,6 +60,9 @@ class Markup:
         id = claim if isinstance(claim, str) else claim.id
         return f"[{escape(id)}]({self.addresses[id]})" if id in self.addresses else escape(id)
 
+    def cite_all(self, claims: Iterable[Claim | str]) -> str:
+        return listing(map(self.cite, claims))
+
 
 def _is_row(value: object) -> bool:
     return isinstance(value, list | tuple) and not any(isinstance(cell, list | tuple) for cell in value)
@@ -110,3 +114,12 @@ def figure(value: float) -> str:
     if not 1e-4 <= abs(value) < 1e9:
         return f"{value:.6g}"
     return f"{value:.{9 if abs(value - round(value)) < 1e-5 else 6}f}"
+
+
+def render(template: str, package: str = "farcheck.reporting", /, **values: object) -> str:
+    """Fill one of a package's templates."""
+    environment = Environment(
+        loader=PackageLoader(package), undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
+    )
+    environment.filters |= {"text": escape, "listing": listing, "counted": counted, "fenced": fenced}
+    return environment.get_template(template).render(values)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from farcheck.reporting import steps
-from farcheck.reporting.markup import Markup, blocks, bullets, folded, listing, prose, section
+from farcheck.reporting.markup import Markup, blocks, bullets, folded, prose, section
 from farcheck.reporting.points import describe
 from farcheck.reporting.statement import typeset
 from farcheck.text import escape
@@ -66,7 +66,7 @@ def _verdict(result: Result, printed_title: str, markup: Markup) -> str:
     if result.verdict == Verdict.UNKNOWN:
         meaning += f": {escape(result.reason)}." if result.reason else "."
     if result.rests_on:
-        meaning += f" This takes {listing(map(markup.cite, result.rests_on))} on trust."
+        meaning += f" This takes {markup.cite_all(result.rests_on)} on trust."
     if faults := steps.faults(result.printed):
         lead = "The claim is true, but in" if result.verdict == Verdict.PROVED else "In"
         meaning += f" **{lead} {printed_title.lower()}, {faults}.**"
@@ -97,7 +97,7 @@ def _grounds(result: Result, markup: Markup) -> str:
         + " (taken on trust)" * isinstance(each, Fact)
         for each in result.uses
     ]
-    trust = f"Taken on trust, here or in what it cites: {listing(map(markup.cite, result.rests_on))}."
+    trust = f"Taken on trust, here or in what it cites: {markup.cite_all(result.rests_on)}."
     if not result.rests_on:
         trust = "It takes no fact on trust." if result.verdict == Verdict.PROVED else ""
     return section("What it rests on", bullets(cited), trust)

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+import sympy as sp
+
 from farcheck.reporting.markup import Markup, blocks, bullets, counted, figure, listing, math, prose
 from farcheck.text import table
 from farcheck.theorems.exact import Network, NetworkWitness
@@ -14,7 +16,7 @@ from farcheck.theorems.kernel.results import Point
 from farcheck.theorems.kernel.statement import Statement
 from farcheck.theorems.kernel.syntax import Expr
 from farcheck.theorems.kernel.terms import Term
-from farcheck.theorems.printing import latex
+from farcheck.theorems.printing import latex, plain
 
 _SUBSETS = {
     "all": "all weights",
@@ -99,7 +101,7 @@ def formula(network: Network, markup: Markup) -> str:
         text = rf"{weight} \cdot {text}" if single else f"{weight} {text}"
         if (bias := network.bias(layer)) is not None:
             offset = markup.exact(bias[0] if len(bias) == 1 else [[each] for each in bias])
-            text += f" {offset}" if offset.startswith("-") else f" + {offset}"
+            text += f" - {offset[1:]}" if offset.startswith("-") else f" + {offset}"
     return math(f"f(x) = {text}")
 
 
@@ -133,3 +135,35 @@ def _posterior(network: Network, markup: Markup) -> str:
         f"the Laplace approximation with the {_CURVATURES[network.curvature]} curvature and prior precision "
         f"{prior}. Those weights are {'a' if stationary else 'no'} stationary point of the regularised loss."
     )
+
+
+def in_plain(point: Point, statement: Statement) -> list[str]:
+    """The point's exact values, for a terminal."""
+    witness, names = point.witness, statement.signature()
+    given: dict[str, object] = {}
+    if isinstance(witness, NetworkWitness):
+        network = witness.network
+        data = Counter(f"{_typed(point)} with label {label}" for point, label in network.data)
+        given = {
+            "weights": network.weights,
+            "biases": network.biases,
+            "widened weights": witness.wide and witness.wide.weights,
+            "widened biases": witness.wide and witness.wide.biases,
+            "data": "; ".join(f"{count} x {text}" for text, count in data.items()) or None,
+            "x": network.x,
+        }
+        if names.keys() & _OF_THE_POSTERIOR:
+            given["posterior"] = _SUBSETS[network.subset]
+            given |= {"Sigma": network.covariance} if network.covariance else {"tau": network.tau}
+        given["ell"] = network.lengthscale if "ell" in names else None
+    listed = witness.extra if isinstance(witness, NetworkWitness) else witness.values
+    given |= {name: witness.values[name] for name in listed if name.partition("[")[0] in names}
+    return [f"{name} = {_typed(value)}" for name, value in given.items() if value is not None]
+
+
+def _typed(value: Expr) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_typed, value))}]"
+    if isinstance(value, sp.Lambda):
+        return f"{_typed(value.variables)} -> {_typed(value.expr)}"
+    return str(value) if value is None or isinstance(value, str) else plain(convert(value))

@@ -1,52 +1,102 @@
 """A statement as the checker read it: hypotheses, goal, definitions and the meaning of its symbols."""
 
+from collections.abc import Sequence
+from itertools import chain, groupby
+
 from farcheck.reporting.markup import Markup, blocks, bullets, counted, folded, listing
 from farcheck.text import escape, table
+from farcheck.theorems.kernel.checker import statement_of
+from farcheck.theorems.kernel.claim import Claim
+from farcheck.theorems.kernel.convert import convert
 from farcheck.theorems.kernel.statement import Definition, Statement
-from farcheck.theorems.kernel.terms import Term
+from farcheck.theorems.kernel.terms import Term, apply, variable_kind
 
 _LONG = 260
 """Characters of LaTeX beyond which a shared definition is folded away."""
+_SHORT = 24
 _INDICES = "ijpq"
 
 
 def typeset(statement: Statement, markup: Markup) -> str:
-    hypotheses = bullets(map(markup.inline, statement.hypotheses))
     long = [each for each in statement.definitions if _is_long(each, markup)]
-    short = bullets(markup.inline(each.shown) for each in statement.definitions if each not in long)
+    short = [each for each in statement.definitions if each not in long]
+    noun = "hypotheses" if len(statement.hypotheses) > 1 else "hypothesis"
     return blocks(
         markup.block(statement.goal),
-        hypotheses and f"under the hypothes{'e' if len(statement.hypotheses) > 1 else 'i'}s",
-        hypotheses,
-        short and "where",
-        short,
-        _folded_definitions(long, markup),
+        _introduced(f"under the {noun}", _hypotheses(statement.hypotheses, markup)),
+        _introduced("where", _definitions(short, markup)),
+        folded(counted(len(long), "longer definition"), _definitions(long, markup)) if long else "",
         _symbols(statement, markup),
     )
 
 
+def outline(claim: Claim, markup: Markup, beside: Claim | None = None) -> str:
+    """The goal, without the standing hypotheses, and with only those definitions that it names itself.
+
+    Definitions that differ from those of the claim `beside` it are shown too, and equal ones are not.
+    """
+    statement, assumed = statement_of(claim), list(map(convert, claim.assume))
+    others = {_use(each): each.shown for each in statement_of(beside).definitions} if beside else {}
+    definitions = [
+        each
+        for each in statement.definitions
+        if (
+            others[_use(each)] is not each.shown
+            if _use(each) in others
+            else each.name in statement.goal.names and not _is_long(each, markup)
+        )
+    ]
+    return blocks(
+        markup.block(statement.goal),
+        _introduced("provided that", _hypotheses(assumed, markup)),
+        _introduced("where", _definitions(definitions, markup)),
+    )
+
+
+def _use(definition: Definition) -> tuple[str, int]:
+    return definition.name, len(definition.parameters)
+
+
+def _introduced(words: str, text: str) -> str:
+    return blocks(words, text) if text else ""
+
+
+def _hypotheses(hypotheses: Sequence[Term], markup: Markup) -> str:
+    """A list, on which neighbouring short ones share a line."""
+    runs = groupby(hypotheses, key=lambda each: len(markup.latex(each)) <= _SHORT)
+    lines = (
+        [", ".join(map(markup.inline, run))] if short else map(markup.inline, run) for short, run in runs
+    )
+    return bullets(chain.from_iterable(lines))
+
+
+def _definitions(definitions: Sequence[Definition], markup: Markup) -> str:
+    """A definition holds at all arguments, so its quantifiers would only be clutter."""
+    lines = []
+    for definition in definitions:
+        equation = definition.shown
+        while equation.op in {"forall_real", "forall_index"}:
+            body = equation.args[-1]
+            equation = apply(body, Term(variable_kind(equation), data=body.data))
+        lines.append(markup.inline(equation))
+    return bullets(lines)
+
+
 def _is_long(definition: Definition, markup: Markup) -> bool:
-    shared = (definition.name, len(definition.parameters)) in markup.glossary
+    shared = _use(definition) in markup.glossary
     recursive = definition.name in definition.function.names
     return shared and (recursive or len(markup.latex(definition.shown)) > _LONG)
-
-
-def _folded_definitions(definitions: list[Definition], markup: Markup) -> str:
-    if not definitions:
-        return ""
-    summary = f"{counted(len(definitions), 'longer definition')}, shared with other claims"
-    return folded(summary, bullets(markup.inline(each.shown) for each in definitions))
 
 
 def _symbols(statement: Statement, markup: Markup) -> str:
     defined = {definition.name for definition in statement.definitions}
     rows = []
-    free: dict[str, list[str]] = {"real": [], "integer": []}
+    free: dict[str, list[str]] = {"real": [], "integer": [], "real-valued": [], "integer-valued": []}
     for name, (kind, arity) in statement.signature().items():
         if gloss := markup.glossary.get((name, arity)):
             rows.append((markup.inline(_generic(name, kind, arity, gloss.latex)), escape(gloss.meaning)))
         elif name not in defined:
-            free[kind].append(markup.inline(Term(kind, data=name)))
+            free[kind + "-valued" * (arity > 0)].append(markup.inline(Term(kind, data=name)))
     ranges = [f"{kind} {listing(names)}" for kind, names in free.items() if names]
     return blocks(
         f"for all {' and all '.join(ranges)}." if ranges else "",

@@ -10,6 +10,7 @@ from farcheck.theorems.kernel.claim import Fact
 from farcheck.theorems.kernel.results import Finding, Verdict
 from farcheck.theorems.kernel.statement import Statement
 
+WORDS = {Verdict.REFUTED: "false", Verdict.UNDEFINED: "undefined", Verdict.UNKNOWN: "not shown"}
 _MARKS = {
     Verdict.PROVED: "✓",
     Verdict.REFUTED: "❌ **False:**",
@@ -53,9 +54,8 @@ def broken(findings: Sequence[Finding]) -> dict[int, Finding]:
 
 def faults(findings: Sequence[Finding]) -> str:
     """Such as `steps 3 and 4 are false`; empty if every step holds."""
-    words = {Verdict.REFUTED: "false", Verdict.UNDEFINED: "undefined", Verdict.UNKNOWN: "not shown"}
     phrases = []
-    for verdict, word in words.items():
+    for verdict, word in WORDS.items():
         if numbers := [str(number) for number, step in broken(findings).items() if step.verdict == verdict]:
             many = len(numbers) > 1
             phrases.append(f"step{'s' * many} {listing(numbers)} {'are' if many else 'is'} {word}")

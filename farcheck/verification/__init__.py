@@ -1,0 +1,1 @@
+"""`farcheck verify`: proves the catalogue's claims, checks them on Torch, and records both."""

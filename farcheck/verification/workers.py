@@ -1,0 +1,132 @@
+"""Run jobs on all cores, in fresh processes that have one Torch thread each and never outlive their parent.
+
+`multiprocessing`'s pools import the caller's script again, leave a tracker process behind, and cannot be
+stopped in the middle of a job.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from collections import deque
+from collections.abc import Callable, Generator, Mapping
+from contextlib import ExitStack, closing, suppress
+from multiprocessing.connection import Connection, Pipe, wait
+from typing import Any
+
+from farcheck.errors import InputError
+from farcheck.progress import track
+from farcheck.theorems.kernel import solver
+from farcheck.verification.transport import dumps, loads
+
+MAX_WORKERS = 8
+"""Each holds its own Torch, some 400 MB."""
+
+Job = Callable[[], object]
+
+_START = (
+    f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; serve(*map(int, sys.argv[1:3]))"
+)
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+
+
+def run_jobs(jobs: Mapping[str, Job], description: str) -> dict[str, Any]:
+    """The result of each job, by its name. A job must pickle, as a `partial` of a module's function does.
+
+    Half of the workers start from the first job and half from the last. So list jobs that share their
+    imports or their lemmas side by side, and few workers will pay for them.
+    """
+    with closing(_finished(jobs)) as finished:
+        results = dict(track(finished, description, len(jobs)))
+    return {name: results[name] for name in jobs}
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _finished(jobs: Mapping[str, Job]) -> Generator[tuple[str, Any], None, None]:
+    waiting = deque(jobs)
+    with ExitStack() as stack:
+        count = min(_cores(), MAX_WORKERS, len(jobs))
+        ends = [waiting.popleft, waiting.pop]
+        idle = [stack.enter_context(closing(_Worker(ends[number % 2]))) for number in range(count)]
+        busy: dict[object, _Worker] = {}
+        while waiting or busy:
+            while waiting and idle:
+                worker = idle.pop()
+                worker.begin(jobs)
+                busy[worker.pipe] = worker
+            for pipe in wait([worker.pipe for worker in busy.values()]):
+                idle.append(busy.pop(pipe))
+                yield idle[-1].finish()
+
+
+class _Worker:
+    def __init__(self, take: Callable[[], str]) -> None:
+        self._take = take
+        self._job: str | None = None
+        self.pipe, theirs = Pipe()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _START, str(theirs.fileno()), str(os.getpid()), *sys.path],
+                stdin=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                env={**os.environ, **_ONE_THREAD, "PYTHONHASHSEED": "0"},
+                process_group=0,  # Ctrl-C is the parent's to handle.
+            )
+
+    def begin(self, jobs: Mapping[str, Job]) -> None:
+        self._job = self._take()
+        with suppress(ConnectionError):  # `finish` reports a worker that has died
+            self.pipe.send_bytes(dumps(jobs[self._job]))
+
+    def finish(self) -> tuple[str, Any]:
+        name, self._job = str(self._job), None
+        try:
+            value, error = loads(self.pipe.recv_bytes())
+        except (EOFError, ConnectionError):
+            raise InputError(
+                f"the process for {name} ended with status {self._process.wait()}; "
+                "it ran out of memory, or the code under test stopped it"
+            ) from None
+        if error is not None:
+            raise error
+        return name, value
+
+    def close(self) -> None:
+        self.pipe.close()
+        if self._job is None:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(2)
+        self._process.kill()
+        self._process.wait()
+
+
+def serve(descriptor: int, parent: int) -> None:
+    """A worker's whole life."""
+    threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+    pipe = Connection(descriptor)
+    with suppress(EOFError, ConnectionError):
+        while True:
+            pipe.send_bytes(_answer(pipe.recv_bytes()))
+    solver.stop_all()
+    sys.stdout.flush()
+    os._exit(0)  # Tearing Torch down in order takes most of a second.
+
+
+def _answer(job: bytes) -> bytes:
+    try:
+        return dumps((loads(job)(), None))
+    except InputError as error:
+        return dumps((None, InputError(str(error))))
+    except Exception:
+        return dumps((None, RuntimeError(f"a job failed:\n{traceback.format_exc()}")))
+
+
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
