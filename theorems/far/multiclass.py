@@ -36,12 +36,12 @@ def _zeta(place: Classes) -> Expr:
     return K * sqrt(8 * place.t / pi)
 
 
-def _caps(place: Classes) -> list[Expr]:
+def caps(place: Classes) -> list[Expr]:
     return [1 / (1 + (k - 1) * exp(-gap)) for gap in (2 * _zeta(place), _zeta(place) * sqrt(k - 1))]
 
 
 def _capped(place: Classes) -> Expr:
-    closed_form, pooled = _caps(place)
+    closed_form, pooled = caps(place)
     return ForAll(CLASSES, All(place.p_t(j) <= closed_form, place.p_pooled(j) <= pooled))
 
 
@@ -71,17 +71,17 @@ at_point = point.claim(
             ],
         ),
         Have(
-            ForAll(CLASSES, point.p_t(j) <= _caps(point)[0]),
+            ForAll(CLASSES, point.p_t(j) <= caps(point)[0]),
             [Use(cap, {logit(i): z_t(i), best: j, lead: 2 * _zeta(point)})],
         ),
         Have(
-            ForAll(CLASSES, point.p_pooled(j) <= _caps(point)[1]),
+            ForAll(CLASSES, point.p_pooled(j) <= caps(point)[1]),
             [Use(cap, {logit(i): z_pooled(i), best: j, lead: _zeta(point) * sqrt(k - 1)})],
         ),
     ],
 )
 
-_uniform = Implies(dot(x, x) > 0, All(*(Tends(delta, bound, 1 / k) for bound in _caps(ray))))
+_uniform = Implies(dot(x, x) > 0, All(*(Tends(delta, bound, 1 / k) for bound in caps(ray))))
 
 multiclass = ray.claim(
     "far.multiclass",

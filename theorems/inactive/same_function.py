@@ -21,7 +21,7 @@ from farcheck.theorems.notation.widening import (
 )
 
 _two_units = Network([[[1], [1]], [[1, 1]]], x=[1])
-_one_more = Network([[[1], [1], [1]], [[1, 1, 0]]], x=[1])
+_one_more = Network([[[1], [1], [1]], [[1, 0, 0]]], x=[1])
 
 same_function = Claim(
     "inactive.same-function",

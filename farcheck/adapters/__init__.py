@@ -1,0 +1,1 @@
+"""Other libraries, behind the protocol of `farcheck verify --implementation`."""

@@ -1,0 +1,80 @@
+"""What the property checks return: plain data that can be pickled."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from farcheck.theorems.kernel.terms import Term
+
+DEFAULT_EXAMPLES = 40
+
+Outcome = Literal["held", "tied", "undecided", "excluded", "violated", "faulty"]
+"""`tied`: a strict relation whose sides are within tolerance. `undecided`: too little precision is left.
+`excluded`: a hypothesis is not met. `faulty`: the implementation breaks a definition or the setting."""
+
+Kind = Literal["goal", "definition", "setting", "error"]
+"""`goal`: the statement is false at the example. Every other kind is a fault of the implementation."""
+
+
+@dataclass(frozen=True)
+class Violation:
+    """A failing example, after shrinking."""
+
+    kind: Kind
+    summary: str
+    values: Mapping[str, float]
+    structure: str
+    code: str
+    """A few lines of Python that reproduce it."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The property check of one claim. It stops at the first example that fails."""
+
+    claim: str
+    expects_violation: bool = False
+    examples: int = 0
+    hypotheses_held: int = 0
+    undecided: int = 0
+    """Of the examples that met the hypotheses, those at which too little precision was left to tell."""
+    failures: int = 0
+    hard_cases: Mapping[str, int] = field(default_factory=dict)
+    structures: Mapping[str, int] = field(default_factory=dict)
+    """Like `hard_cases`, this counts the examples that met the hypotheses."""
+    compared: tuple[str, ...] = ()
+    """The members of the implementation that were read."""
+    lacking: tuple[str, ...] = ()
+    """Those that the check would have read too, had they been offered."""
+    skipped: str | None = None
+    violation: Violation | None = None
+
+    @property
+    def problem(self) -> str | None:
+        """Why the check failed, if it did."""
+        if self.violation is not None:
+            return (
+                None if self.expects_violation and self.violation.kind == "goal" else self.violation.summary
+            )
+        if self.skipped is not None:
+            return None
+        if self.hypotheses_held == 0:
+            return f"the hypotheses held in none of {self.examples} examples"
+        if self.hypotheses_held == self.undecided:
+            return f"the numbers could decide none of {self.examples} examples"
+        return f"no violation turned up in {self.examples} examples" if self.expects_violation else None
+
+    @property
+    def passed(self) -> bool:
+        return self.problem is None
+
+
+@dataclass(frozen=True)
+class Replay:
+    """An exact witness, rebuilt in Torch."""
+
+    outcome: Outcome
+    values: Mapping["Term", float]
+    """The witness's shown quantities and the sides of the goal."""
+    code: str

@@ -1,0 +1,73 @@
+"""One claim, with its companions, on one case."""
+
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from farcheck.checks.binding import REALS, Binding
+from farcheck.checks.judgement import Judgement, assess, faulty, parts_of
+from farcheck.checks.numeric.evaluator import Evaluator, Missing
+from farcheck.checks.numeric.limits import EXTREME, FAR
+from farcheck.checks.numeric.tolerance import Truth
+from farcheck.checks.protocol import Broken, Implementation, NotOffered
+from farcheck.checks.trial import Call, Trial
+from farcheck.strategies import Case
+from farcheck.theorems.language import Claim
+
+_SCALES = (*FAR, EXTREME)
+_INCIDENTAL = {"K", "s", "o", "rate", "offset"}
+"""A claim can do without the predictors that these symbols are read from."""
+
+
+class Examination:
+    def __init__(self, claim: Claim, case: Case, implementation: Implementation) -> None:
+        self.claim = claim
+        self.trial = Trial(case, implementation, [*REALS, *_SCALES])
+        self.binding = Binding(self.trial)
+        self.evaluator = self._evaluator(claim)
+        self.passed_over: str | None = None
+        """What the implementation would have to offer for this case to count."""
+
+    def judge(self, companions: Sequence[Claim] = (), sure: Truth = Truth.AGREES) -> Judgement:
+        # Tiny data sets draw warnings that concern a user's real data, and overflows are judged by value.
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            try:
+                return self._judge(companions, sure)
+            except Broken as error:
+                return Judgement("faulty", "error", str(error))
+
+    def script(self, judgement: Judgement) -> str:
+        """Python that prints what the implementation said, as far as it bears on the failure."""
+        names = [use[0] for use in judgement.uses] or sorted(judgement.names)
+        calls: list[Call] = [call for name in names for call in self.binding.calls.get(name, ())]
+        if judgement.kind == "error":
+            calls = self.trial.asked[-1:]
+        return self.trial.script(calls or [call for each in self.binding.calls.values() for call in each])
+
+    def _evaluator(self, claim: Claim) -> Evaluator:
+        return self.binding.evaluator(parts_of(claim)[0].definitions, _SCALES)
+
+    def _judge(self, companions: Sequence[Claim], sure: Truth) -> Judgement:
+        judgement = None
+        with suppress(Missing, NotOffered):
+            judgement = assess(self.claim, self.evaluator, partial=True, sure=sure)
+        if self.evaluator.mismatches:
+            return faulty(self.evaluator.mismatches)
+        lacking = self.binding.lacking
+        absent = [str(why) for name, why in lacking.items() if why.predictor and name not in _INCIDENTAL]
+        if absent or judgement is None:
+            self.passed_over = (absent or [str(why) for why in lacking.values()])[-1]
+            return Judgement("excluded")
+        if judgement.outcome in {"excluded", "faulty"}:
+            return judgement
+        return next(filter(None, map(self._fault, companions)), judgement)
+
+    def _fault(self, companion: Claim) -> Judgement | None:
+        evaluator = self._evaluator(companion)
+        with suppress(Missing, NotOffered):
+            if (judgement := assess(companion, evaluator)).kind == "goal":
+                return replace(judgement, outcome="faulty", kind="definition")
+        return faulty(evaluator.mismatches) if evaluator.mismatches else None

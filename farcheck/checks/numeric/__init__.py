@@ -1,0 +1,1 @@
+"""Evaluate a statement on numbers. Nothing here imports Torch."""

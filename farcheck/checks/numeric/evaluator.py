@@ -1,0 +1,161 @@
+"""The values of a statement's symbols at one example, and through them those of its terms."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from flint import arb
+
+from farcheck.checks.numeric import limits
+from farcheck.checks.numeric.functions import Undefined
+from farcheck.checks.numeric.operators import code, prepared
+from farcheck.checks.numeric.tolerance import Number, Precision
+from farcheck.errors import InputError
+from farcheck.theorems.kernel import balls
+from farcheck.theorems.kernel.statement import Definition
+from farcheck.theorems.kernel.terms import Term
+
+Scope = tuple[Any, ...]
+Use = tuple[Any, ...]
+"""A symbol's name, then its arguments."""
+Source = Callable[[str, Scope], Any]
+"""A symbol's value at these arguments, or None."""
+
+REALS = (0.0, 1.0, -1.0, 0.25, -0.375, 2.0, -3.0, 10.0, -50.0, 2.0**-12, 2.0**12)
+
+
+class Missing(InputError):
+    """Nothing gives a symbol its value."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"the statement needs a value for {name}; give it one, or define it in the claim")
+        self.name = name
+
+
+class Mismatch(NamedTuple):
+    """The code under test gives a defined symbol another value than its definition does."""
+
+    use: Use
+    found: arb
+    expected: arb
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Where the symbols' values come from, and where variables over ℝ are sampled."""
+
+    exact: Source
+    computed: Source
+    """The code under test. It comes first, and is held to a symbol's definition if there is one."""
+    precision: Precision
+    scales: Sequence[float] = (*limits.FAR, limits.EXTREME)
+    reals: Sequence[float] = REALS
+
+
+class Evaluator:
+    """Evaluates lazily and remembers, so the code under test is asked only for what a term needs."""
+
+    def __init__(self, definitions: Iterable[Definition], sources: Sources) -> None:
+        self._definitions = {(each.name, len(each.parameters)): each for each in definitions}
+        self._sources = sources
+        self.scales, self.reals = sources.scales, sources.reals
+        self.symbols: dict[Use, Number] = {}
+        self.results: dict[Scope, Any] = {}
+        self.mismatches: list[Mismatch] = []
+        self.compared: tuple[Number, ...] = ()
+        """The sides of the latest comparison, which is the one that settled a false formula."""
+
+    def evaluate(self, term: Term) -> Any:
+        """A number, a matrix or a `Truth`. Raises `Undefined` or `Missing`."""
+        with balls.precision(self._sources.precision.bits):
+            return code(prepared(term))(self, ())
+
+    def definition(self, name: str, arity: int) -> Definition | None:
+        return self._definitions.get((name, arity))
+
+    def symbol(self, use: Use, whole: bool = False) -> Number:
+        try:
+            return self.symbols[use]
+        except KeyError:
+            pass
+        except ValueError:  # an inexact ball has no hash
+            return self._find(use, whole)
+        value = self.symbols[use] = self._find(use, whole)
+        return value
+
+    def in_scope(self, term: Term, scope: Scope) -> Any:
+        """For the quadrature: a part of an integrand that does not vary with the nodes."""
+        return code(term)(self, scope)
+
+    def function(self, name: str, arguments: Scope) -> Any:
+        """For the quadrature: a given function, at arrays."""
+        for source in (self._sources.computed, self._sources.exact):
+            if (value := source(name, arguments)) is not None:
+                return value
+        raise Missing(name)
+
+    def _find(self, use: Use, whole: bool) -> Number:
+        name, arguments = use[0], use[1:]
+        definition = self._definitions.get((name, len(arguments)))
+        found = self._sources.computed(name, arguments)
+        if found is None:
+            if definition is not None:
+                return _defined(definition, self, arguments)
+            if (found := self._sources.exact(name, arguments)) is None:
+                raise Missing(name)
+            return _whole(name, found) if whole else _exact(found)
+        if whole:
+            return _whole(name, found)
+        found = found if isinstance(found, arb) else self._sources.precision.rounded(float(found))
+        if definition is None:
+            return found
+        try:
+            expected = arb(_defined(definition, self, arguments))
+        except (Missing, Undefined):
+            return found
+        return self._reconciled(use, found, expected)
+
+    def _reconciled(self, use: Use, found: arb, expected: arb) -> arb:
+        """The computed value, with the uncertainty that evaluating its definition has shown."""
+        if not expected.is_finite():
+            return found
+        if self._sources.precision.agree(found, expected):
+            return expected if expected.is_exact() else found.union(expected)
+        self.mismatches.append(Mismatch(use, found, expected))
+        # What is built on an overflow is held to the true value, so that its effect shows too.
+        return found + arb(0, expected.rad()) if found.is_finite() else expected
+
+
+def _exact(value: Any) -> arb:
+    if isinstance(value, Fraction):
+        return arb(value.numerator) / value.denominator
+    return value if isinstance(value, arb) else arb(value if type(value) is int else float(value))
+
+
+def _whole(name: str, value: Any) -> int:
+    if not math.isfinite(value) or int(value) != value:
+        raise InputError(f"{name} is a whole number in the claim, but its value is {value}")
+    return int(value)
+
+
+def _defined(definition: Definition, evaluator: Evaluator, arguments: Scope) -> Number:
+    value, named, cell = _layout(definition)
+    result = code(value)(evaluator, tuple([arguments[position] for position in named]))
+    if cell:
+        result = result[arguments[cell[0]], arguments[cell[1]] if len(cell) > 1 else 0]
+    return result  # type: ignore[no-any-return]
+
+
+@lru_cache(maxsize=1 << 10)
+def _layout(definition: Definition) -> tuple[Term, list[int], list[int]]:
+    """The displayed value, the arguments that it binds, and those that pick a matrix's row and column."""
+    equation = prepared(definition.shown)
+    while equation.op.startswith("forall"):
+        equation = equation.args[-1].args[0]
+    names = [parameter.data for parameter in definition.parameters]
+    cell = [position for position, name in enumerate(names) if "#" in name]
+    named = [position for position in range(len(names)) if position not in cell]
+    return equation.args[1], named, sorted(cell, key=names.__getitem__)

@@ -1,0 +1,82 @@
+"""The kernel's scalar operators on balls. A result is nan where the balls cannot tell."""
+
+from collections.abc import Callable
+
+from flint import arb
+
+from farcheck.checks.numeric.tolerance import Number
+
+
+class Undefined(Exception):
+    """An operator is certainly outside its domain."""
+
+
+def _increasing(function: Callable[[arb], arb]) -> Callable[[Number], arb]:
+    def on_ball(value: Number) -> arb:
+        x = arb(value)
+        # On a wide ball Arb's own bound is loose or nan, and the ends give a tight one.
+        return function(x) if x.rad() < 1e-3 else function(x.lower()).union(function(x.upper()))
+
+    return on_ball
+
+
+def divide(above: Number, below: Number) -> arb:
+    if below == 0:
+        raise Undefined("a denominator is 0")
+    return arb(above) / below
+
+
+def power(base: Number, exponent: int) -> Number:
+    if isinstance(base, int) or exponent == 0:
+        return base**exponent if exponent else 1
+    # Arb's own power is nan for a ball around 0.
+    return base**exponent if base != 0 else arb(0, base.abs_upper() ** exponent)
+
+
+def root(radicand: Number, degree: int) -> arb:
+    x = arb(radicand)
+    if x > 0:
+        return x.sqrt() if degree == 2 else x.root(degree)
+    if x < 0:
+        if degree % 2 == 0:
+            raise Undefined("a radicand is negative")
+        return -root(-x, degree)
+    return x if x == 0 else arb(0, x.abs_upper().root(degree))
+
+
+def _log(value: Number) -> arb:
+    if value <= 0:
+        raise Undefined("a logarithm's argument is not positive")
+    return arb(value).log()
+
+
+def _asin(value: Number) -> arb:
+    if abs(value) > 1:
+        raise Undefined("an arcsine's argument is beyond ±1")
+    return arb(value).asin()
+
+
+def _larger(left: Number, right: Number) -> Number:
+    return left if left >= right else right if left < right else arb(left).max(right)
+
+
+def smaller(left: Number, right: Number) -> Number:
+    return left if left <= right else right if left > right else arb(left).min(right)
+
+
+FUNCTIONS: dict[str, Callable[..., Number]] = {
+    "neg": lambda x: -x,
+    "abs": abs,
+    "div": divide,
+    "exp": lambda x: arb(x).exp(),
+    "log": _log,
+    "asin": _asin,
+    "sigmoid": _increasing(lambda x: 1 / (1 + (-x).exp())),
+    "Phi": _increasing(lambda x: (-x / arb(2).sqrt()).erfc() / 2),
+    "tanh": _increasing(arb.tanh),
+    "relu": lambda x: _larger(x, 0),
+    "max": _larger,
+    "min": smaller,
+    "pi": arb.pi,
+    "infinity": arb.pos_inf,
+}

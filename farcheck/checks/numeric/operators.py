@@ -1,0 +1,264 @@
+"""Turn a displayed term into a function of the symbols' values. Matrices stay matrices, for speed."""
+
+import operator
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial, reduce
+from typing import TYPE_CHECKING, Any
+
+from flint import arb, arb_mat
+
+from farcheck.checks.numeric import limits, quadrature
+from farcheck.checks.numeric.functions import FUNCTIONS, Undefined, power, root, smaller
+from farcheck.checks.numeric.tolerance import Truth, below, definite, equal, is_narrow
+from farcheck.theorems.kernel.lowering import lower
+from farcheck.theorems.kernel.terms import SYMBOLS, Term, map_args
+
+if TYPE_CHECKING:
+    from farcheck.checks.numeric.evaluator import Evaluator, Scope
+
+Code = Callable[["Evaluator", "Scope"], Any]
+"""`Scope` holds the values of the bound variables, the innermost last."""
+
+RELATIONS: dict[str, Callable[[Any, Any], Truth]] = {
+    "eq": equal,
+    "ne": lambda left, right: ~equal(left, right),
+    "le": below,
+    "ge": lambda left, right: below(right, left),
+    "lt": lambda left, right: ~below(right, left),
+    "gt": lambda left, right: ~below(left, right),
+}
+_LARGE_TERM = 24
+_SPELLED_OUT = {"rpow", "cosh", "sinh", "softplus", "range_sum", "derivative", "integral", "expect"}
+
+
+def _inverse(matrix: arb_mat) -> arb_mat:
+    if definite(matrix, strictly=True) == Truth.FALSE:
+        raise Undefined("an inverted matrix is not positive definite")
+    try:
+        return matrix.inv()
+    except ZeroDivisionError:
+        return matrix * arb.nan()
+
+
+_ON_MATRICES: dict[str, Callable[..., Any]] = {
+    "identity": lambda size: arb_mat(size, size, [int(i == j) for i in range(size) for j in range(size)]),
+    "matrix_add": lambda *parts: reduce(operator.add, parts),
+    "matrix_mul": operator.mul,
+    "scale": lambda factor, matrix: matrix * arb(factor),
+    "transpose": arb_mat.transpose,
+    "matrix_inverse": _inverse,
+    "trace": arb_mat.trace,
+    "matrix_definite": partial(definite, strictly=True),
+    "matrix_semidefinite": partial(definite, strictly=False),
+}
+
+
+@lru_cache(maxsize=1 << 14)
+def prepared(term: Term) -> Term:
+    """The term without the abbreviations that have no operator of their own here."""
+    return lower(term) if term.op in _SPELLED_OUT else map_args(term, prepared)
+
+
+@lru_cache(maxsize=1 << 14)
+def code(term: Term) -> Code:
+    """For a prepared term. A λ stands for its body, to be run with one more value in the scope."""
+    if term.op == "lambda":
+        return code(term.args[0])
+    parts = [code(arg) for arg in term.args]
+    if arithmetic := _arithmetic(term, parts):
+        # A derivative repeats its large parts many times over.
+        return _remembered(term, arithmetic) if _size(term) > _LARGE_TERM else arithmetic
+    return (
+        _leaf(term) or _logic(term, parts) or _binder(term, parts) or _remembered(term, _matrix(term, parts))
+    )
+
+
+@lru_cache(maxsize=1 << 14)
+def _size(term: Term) -> int:
+    return 1 + sum(map(_size, term.args))
+
+
+def _applied(function: Callable[..., Any], parts: list[Code]) -> Code:
+    if len(parts) == 1:
+        return lambda at, scope: function(parts[0](at, scope))
+    if len(parts) == 2:
+        left, right = parts
+        return lambda at, scope: function(left(at, scope), right(at, scope))
+    return lambda at, scope: function(*[part(at, scope) for part in parts])
+
+
+def _remembered(term: Term, run: Code) -> Code:
+    positions = [-1 - index for index in quadrature.loose(term)]
+
+    def cached(at: "Evaluator", scope: "Scope") -> Any:
+        key = (term, *[scope[position] for position in positions])
+        try:
+            known = key in at.results
+        except ValueError:  # an inexact ball has no hash
+            return run(at, scope)
+        if not known:
+            at.results[key] = run(at, scope)
+        return at.results[key]
+
+    return cached
+
+
+def _argument(term: Term) -> Code:
+    """A symbol's argument: an index, a float if it is exact, and otherwise a ball."""
+    if term.op == "bound":
+        position = -1 - term.data
+        return lambda at, scope: scope[position]
+    return _applied(lambda x: x if type(x) is int or not x.is_exact() else float(x), [code(term)])
+
+
+def _leaf(term: Term) -> Code | None:
+    data = term.data
+    if term.op == "num":
+        top, bottom = data.as_integer_ratio()
+        return (lambda at, scope: top) if bottom == 1 else lambda at, scope: arb(top) / bottom
+    if term.op == "bound":
+        return lambda at, scope: arb(value) if type(value := scope[-1 - data]) is float else value
+    if term.op not in SYMBOLS:
+        return None
+    arguments, whole = [_argument(arg) for arg in term.args], term.op == "integer"
+    return lambda at, scope: at.symbol((data, *[each(at, scope) for each in arguments]), whole)
+
+
+def _arithmetic(term: Term, parts: list[Code]) -> Code | None:
+    if term.op in {"add", "mul"}:
+        join = getattr(operator, term.op)
+        first, *others = parts or [lambda at, scope: int(term.op == "mul")]
+        return reduce(lambda left, right: _applied(join, [left, right]), others, first)
+    if term.op in {"pow", "root"}:
+        return _applied(lambda x: (power if term.op == "pow" else root)(x, term.data), parts)
+    if term.op == "component":
+        # Outside an integral a point is one of the sampled reals, in every coordinate.
+        return parts[0]
+    return _applied(FUNCTIONS[term.op], parts) if term.op in FUNCTIONS else None
+
+
+def _every(truths: Iterable[Truth], at_best: Truth = Truth.TRUE) -> Truth:
+    for truth in truths:
+        if truth == Truth.FALSE:
+            return truth
+        at_best = min(at_best, truth)
+    return at_best
+
+
+def _if_defined(run: Code, at: "Evaluator", scope: "Scope", otherwise: Any) -> Any:
+    """For a part that may never be reached, so that its being undefined shows nothing."""
+    try:
+        return run(at, scope)
+    except Undefined:
+        return otherwise
+
+
+def _logic(term: Term, parts: list[Code]) -> Code | None:
+    def relation(at: "Evaluator", scope: "Scope") -> Truth:
+        at.compared = sides = parts[0](at, scope), parts[1](at, scope)
+        return RELATIONS[term.op](*sides)
+
+    def choice(at: "Evaluator", scope: "Scope") -> Any:
+        if abs(test := parts[0](at, scope)) == Truth.TRUE:
+            return parts[1 if test > 0 else 2](at, scope)
+        return arb.union(*(arb(_if_defined(part, at, scope, arb.nan())) for part in parts[1:]))
+
+    def provided(at: "Evaluator", scope: "Scope") -> Any:
+        if (test := parts[0](at, scope)) == Truth.FALSE:
+            raise Undefined("a power or a derivative is outside its domain")
+        return parts[1](at, scope) if test == Truth.TRUE else arb.nan()
+
+    def implies(at: "Evaluator", scope: "Scope") -> Any:
+        if abs(premise := parts[0](at, scope)) == Truth.TRUE:
+            return parts[1](at, scope) if premise > 0 else Truth.TRUE
+        return max(~premise, _if_defined(parts[1], at, scope, Truth.UNKNOWN))
+
+    def either(at: "Evaluator", scope: "Scope") -> Truth:
+        lenient = ~_every(~_if_defined(part, at, scope, Truth.FALSE) for part in parts)
+        return lenient if lenient > Truth.FALSE else ~_every(~part(at, scope) for part in parts)
+
+    return {
+        **dict.fromkeys(RELATIONS, relation),
+        "ite": choice,
+        "provided": provided,
+        "implies": implies,
+        "or": either,
+        "and": lambda at, scope: _every(part(at, scope) for part in parts),
+        "not": _applied(operator.invert, parts),
+        "iff": _applied(lambda left, right: min(max(~left, right), max(left, ~right)), parts),
+        "integrable": _applied(lambda value: Truth.AGREES if is_narrow(value) else Truth.UNKNOWN, parts),
+    }.get(term.op)
+
+
+def _binder(term: Term, parts: list[Code]) -> Code | None:
+    def each(values: Iterable[Any], at: "Evaluator", scope: "Scope") -> Iterable[Any]:
+        body = parts[-1]
+        return (body(at, (*scope, value)) for value in values)
+
+    def indexed(at: "Evaluator", scope: "Scope") -> Iterable[Any]:
+        return each(range(parts[0](at, scope)), at, scope)
+
+    def least(at: "Evaluator", scope: "Scope") -> Any:
+        if not (values := list(indexed(at, scope))):
+            raise Undefined("a minimum is over nothing")
+        return reduce(smaller, values)
+
+    def limit(at: "Evaluator", scope: "Scope") -> arb:
+        return limits.limit([arb(_if_defined(parts[0], at, (*scope, far), arb.nan())) for far in at.scales])
+
+    def eventually(at: "Evaluator", scope: "Scope") -> Truth:
+        truths = [_if_defined(parts[0], at, (*scope, far), Truth.FALSE) for far in at.scales[1:]]
+        return limits.eventually(truths)
+
+    def integral(at: "Evaluator", scope: "Scope") -> arb:
+        return quadrature.integrate(at, term.args[1].args[0], scope, parts[0](at, scope), term.op == "expect")
+
+    def read(test: Callable[[arb], Truth]) -> Code:
+        return lambda at, scope: Truth.UNKNOWN if (value := limit(at, scope)).is_nan() else test(value)
+
+    binders: dict[str, Code] = {
+        "sum": lambda at, scope: sum(indexed(at, scope)),
+        "minimum": least,
+        "forall_index": lambda at, scope: _every(indexed(at, scope)),
+        "exists_index": lambda at, scope: ~_every(map(operator.invert, indexed(at, scope))),
+        "forall_real": lambda at, scope: _every(each(at.reals, at, scope), Truth.AGREES),
+        "exists_real": lambda at, scope: max(*each(at.reals, at, scope), Truth.UNKNOWN),
+        "limit": limit,
+        "eventually": eventually,
+        "converges": read(lambda value: Truth.AGREES if value.is_finite() else Truth.FALSE),
+        "diverges": read(lambda value: Truth.AGREES if value == arb.pos_inf() else Truth.FALSE),
+        **dict.fromkeys(["integral", "expect"], _remembered(term, integral)),
+    }
+    return binders.get(term.op)
+
+
+def _matrix(term: Term, parts: list[Code]) -> Code:
+    def table(at: "Evaluator", scope: "Scope", rows: int, columns: int, cell: Code) -> arb_mat:
+        return arb_mat(rows, columns, [cell(at, (*scope, i, j)) for i in range(rows) for j in range(columns)])
+
+    def square(at: "Evaluator", scope: "Scope") -> arb_mat:
+        return table(at, scope, parts[0](at, scope), parts[0](at, scope), parts[1])
+
+    def same(at: "Evaluator", scope: "Scope") -> Truth:
+        def compare(*sides: arb) -> Truth:
+            at.compared = sides
+            return equal(*sides)
+
+        return _every(map(compare, *(part(at, scope).entries() for part in parts)))
+
+    match term.op:
+        case "matrix":
+            return lambda at, scope: table(at, scope, parts[0](at, scope), parts[1](at, scope), parts[2])
+        case "entry" if term.args[0].op == "matrix":
+            cell = code(term.args[0].args[2])
+            return lambda at, scope: cell(at, (*scope, parts[1](at, scope), parts[2](at, scope)))
+        case "entry":
+            return _applied(lambda matrix, row, column: matrix[row, column], parts)
+        case "matrix_eq":
+            return same
+        case "definite" | "semidefinite":
+            return _applied(_ON_MATRICES[f"matrix_{term.op}"], [square])
+        case "inverse":
+            inverse = _remembered(Term("matrix_inverse", *term.args[:2]), _applied(_inverse, [square]))
+            return _applied(lambda matrix, row, column: matrix[row, column], [inverse, *parts[2:]])
+    return _applied(_ON_MATRICES[term.op], parts)

@@ -1,0 +1,82 @@
+"""How the checks reach an implementation: under farcheck's own names, every one of them optional."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, reduce
+from typing import Any, TypeVar
+
+import farcheck
+from farcheck.errors import InputError
+from farcheck.specs import load_object
+
+FACTORIES = ("Laplace", "DynamicTempering", "MAP", "TemperatureScaling", "add_inactive_units", "outer_region")
+
+Result = TypeVar("Result")
+
+
+class NotOffered(Exception):
+    """The implementation lacks a member, or says `NotImplementedError` for these arguments."""
+
+    predictor = False
+    """Whether a whole predictor is lacking, and not just one of its members."""
+
+
+class Broken(Exception):
+    """The implementation raised on a valid example, or returned something of the wrong shape."""
+
+
+@dataclass(frozen=True)
+class Implementation:
+    namespace: object
+    source: str
+    """Python that binds the namespace to the name `fc`."""
+
+
+@cache
+def load_implementation(spec: str) -> Any:
+    """The object that `file.py:name` or `package.module:name` names, if it offers anything to check."""
+    return _validated(load_object(spec), spec)
+
+
+def resolve(implementation: object) -> Implementation:
+    """From None for farcheck's own, a spec, or the object itself."""
+    if implementation is None or implementation is farcheck:
+        return Implementation(farcheck, "import farcheck as fc")
+    if isinstance(implementation, str):
+        source = (
+            f"from farcheck.checks import load_implementation\nfc = load_implementation({implementation!r})"
+        )
+        return Implementation(load_implementation(implementation), source)
+    return Implementation(_validated(implementation, "the implementation"), "# fc is your implementation")
+
+
+def _validated(namespace: object, name: str) -> object:
+    if not any(callable(getattr(namespace, factory, None)) for factory in FACTORIES):
+        raise InputError(f"{name} offers nothing to check; give it at least one of {', '.join(FACTORIES)}")
+    return namespace
+
+
+def member(owner: object, path: str, label: str) -> Any:
+    """An attribute, by a dotted path. `label` names it in messages."""
+
+    def step(holder: object, name: str) -> object:
+        # Not `getattr` with a default: a property that fails must not pass for one that is absent.
+        declared = hasattr(type(holder), name) or hasattr(holder, name)
+        value = getattr(holder, name) if declared else None
+        if value is None:
+            raise NotImplementedError
+        return value
+
+    return guarded(label, lambda: reduce(step, path.split("."), owner))
+
+
+def guarded(label: str, call: Callable[[], Result]) -> Result:
+    """Run the implementation's code."""
+    try:
+        return call()
+    except (NotOffered, Broken):
+        raise
+    except NotImplementedError as error:
+        raise NotOffered(f"{label} ({error})" if str(error) else label) from error
+    except Exception as error:
+        raise Broken(f"{label} raised {type(error).__name__}: {error}") from error

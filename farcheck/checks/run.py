@@ -1,0 +1,121 @@
+"""The property check of one claim or fact."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from farcheck.checks import hard_cases
+from farcheck.checks.evidence import DEFAULT_EXAMPLES, Evidence, Violation
+from farcheck.checks.examination import Examination
+from farcheck.checks.fact_plans import FACT_PLANS
+from farcheck.checks.judgement import Judgement, judge
+from farcheck.checks.plans import PLANS
+from farcheck.checks.protocol import Implementation, resolve
+from farcheck.checks.search import SHRINKS, Exploration, explore
+from farcheck.strategies import Case
+from farcheck.theorems.language import Claim, Fact
+
+LEAST_HUNT = 600
+"""A claim recorded as false gets at least this many examples, since the search ends at its first violation."""
+_PATIENCE = 20
+"""A check gives up after this many examples for none of which the implementation offers enough."""
+
+
+@dataclass(frozen=True)
+class _Notes:
+    """What is kept of an examination."""
+
+    passed_over: str | None
+    compared: list[str]
+    lacking: list[str]
+    hard_cases: list[str]
+    code: str
+
+
+def check_claim(
+    claim: Claim,
+    implementation: object = None,
+    examples: int = DEFAULT_EXAMPLES,
+    seed: int = 0,
+    shrinks: int = SHRINKS,
+) -> Evidence:
+    """`implementation` is None for farcheck's own, a spec, or an object that follows the protocol."""
+    # Claims share strategies, and should not all meet the same examples.
+    seed = zlib.crc32(f"{claim.id} {seed}".encode())
+    if isinstance(claim, Fact):
+        return _check_fact(claim, examples, seed)
+    examples = max(examples, LEAST_HUNT) if claim.fault else examples
+    return _check_on_torch(claim, resolve(implementation), examples, seed, shrinks)
+
+
+def _check_fact(fact: Fact, examples: int, seed: int) -> Evidence:
+    found = explore(FACT_PLANS[fact.id], lambda values: judge(fact, values), examples=examples, seed=seed)
+    violation = None
+    if found.smallest is not None:
+        values, worst = found.smallest
+        violation = Violation("goal", f"{worst.summary}, at {values}", worst.values, "", "")
+    return _counted(fact, (judgement for _, judgement in found.judged), violation)
+
+
+def _check_on_torch(claim: Claim, code: Implementation, examples: int, seed: int, shrinks: int) -> Evidence:
+    plan = PLANS[claim.id]
+    notes: dict[str, _Notes] = {}
+
+    def verdict(case: Case) -> Judgement:
+        examination = Examination(claim, case, code)
+        judgement = examination.judge(plan.companions)
+        notes[repr(case)] = _Notes(
+            examination.passed_over,
+            list(examination.trial.compared),
+            [str(why) for why in examination.binding.lacking.values()],
+            hard_cases.reached(examination.trial),
+            examination.script(judgement) if judgement.kind else "",
+        )
+        return judgement
+
+    def hopeless(found: Exploration[Case]) -> bool:
+        return len(notes) >= _PATIENCE and all(each.passed_over for each in notes.values())
+
+    found = explore(plan.cases, verdict, examples=examples, seed=seed, enough=hopeless, shrinks=shrinks)
+    tried = [(case, judgement, notes[repr(case)]) for case, judgement in found.judged]
+    counted = [each for each in tried if each[2].passed_over is None]
+    compared = _each_once(note.compared for _, _, note in counted)
+    violation = None
+    if found.smallest is not None:
+        case, worst = found.smallest
+        script = notes[repr(case)].code
+        violation = Violation(worst.kind or "error", worst.summary, worst.values, _structure(case), script)
+    elif not compared:
+        absent = _each_once([note.passed_over] if note.passed_over else note.lacking for _, _, note in tried)
+        return Evidence(claim.id, bool(claim.fault), lacking=absent, skipped=f"it needs {', '.join(absent)}")
+    held = [(case, note) for case, judgement, note in counted if judgement.outcome != "excluded"]
+    return replace(
+        _counted(claim, (judgement for _, judgement, _ in counted), violation),
+        hard_cases=Counter(name for _, note in held for name in note.hard_cases),
+        structures=Counter(_structure(case) for case, _ in held if case.posterior),
+        compared=compared,
+        lacking=_each_once(note.lacking for _, _, note in tried),
+    )
+
+
+def _counted(claim: Claim, judgements: Iterable[Judgement], violation: Violation | None) -> Evidence:
+    outcomes = Counter(judgement.outcome for judgement in judgements)
+    return Evidence(
+        claim.id,
+        expects_violation=bool(claim.fault),
+        examples=outcomes.total(),
+        hypotheses_held=outcomes.total() - outcomes["excluded"],
+        undecided=outcomes["undecided"],
+        failures=int(violation is not None),
+        violation=violation,
+    )
+
+
+def _structure(case: Case) -> str:
+    return case.posterior.structure if case.posterior else ""
+
+
+def _each_once(groups: Iterable[Iterable[Any]]) -> tuple[str, ...]:
+    return tuple(sorted({name for group in groups for name in group}))
