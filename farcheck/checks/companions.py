@@ -62,7 +62,10 @@ _beta = sp.Symbol("beta")
 _chosen = sp.Symbol("predicted_pooled", integer=True)
 _from_onset = (affine.xreplace({layer: L, delta: each}) for each in (_beta, 2 * _beta + 1))
 
-TEMPERATURE = _stated(binary.point, binary.point.t > 0)
+# In logarithms, since an underflow of t itself would pass for rounding.
+TEMPERATURE = _stated(
+    binary.point, Equal(sp.Symbol("log_t"), sp.log(binary.point.definition(binary.point.t).value))
+)
 ONSET = _stated(binary.ray, ForAll((j, N(L + 1)), All(*_from_onset)))
 CURVATURE = _stated(
     binary.point,

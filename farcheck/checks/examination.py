@@ -9,7 +9,7 @@ import numpy as np
 
 from farcheck.checks.binding import REALS, Binding
 from farcheck.checks.judgement import Judgement, assess, faulty, parts_of
-from farcheck.checks.numeric.evaluator import Evaluator, Missing
+from farcheck.checks.numeric.evaluator import Evaluator, Mismatch, Missing
 from farcheck.checks.numeric.limits import EXTREME, FAR
 from farcheck.checks.numeric.tolerance import Truth
 from farcheck.checks.protocol import Broken, Implementation, NotOffered
@@ -55,7 +55,9 @@ class Examination:
         with suppress(Missing, NotOffered):
             judgement = assess(self.claim, self.evaluator, partial=True, sure=sure)
         if self.evaluator.mismatches:
-            return faulty(self.evaluator.mismatches)
+            # The companions show what comes of the fault, such as a probability that is off.
+            later = [each for companion in companions for each in self._beside(companion)[1]]
+            return faulty([*self.evaluator.mismatches, *later])
         lacking = self.binding.lacking
         absent = [str(why) for name, why in lacking.items() if why.predictor and name not in _INCIDENTAL]
         if absent or judgement is None:
@@ -63,11 +65,15 @@ class Examination:
             return Judgement("excluded")
         if judgement.outcome in {"excluded", "faulty"}:
             return judgement
-        return next(filter(None, map(self._fault, companions)), judgement)
+        for beside, mismatches in map(self._beside, companions):
+            if mismatches:
+                return faulty(mismatches)
+            if beside is not None and beside.kind == "goal":
+                return replace(beside, outcome="faulty", kind="definition")
+        return judgement
 
-    def _fault(self, companion: Claim) -> Judgement | None:
-        evaluator = self._evaluator(companion)
+    def _beside(self, companion: Claim) -> tuple[Judgement | None, list[Mismatch]]:
+        evaluator, judgement = self._evaluator(companion), None
         with suppress(Missing, NotOffered):
-            if (judgement := assess(companion, evaluator)).kind == "goal":
-                return replace(judgement, outcome="faulty", kind="definition")
-        return faulty(evaluator.mismatches) if evaluator.mismatches else None
+            judgement = assess(companion, evaluator)
+        return judgement, evaluator.mismatches

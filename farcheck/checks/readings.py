@@ -161,6 +161,11 @@ def _onset(trial: Trial, delta: float | None) -> arb:
     return arb(math.ldexp(math.ceil(fraction * 256), exponent - 8) if math.isfinite(fraction) else fraction)
 
 
+def _log_t(trial: Trial, delta: float | None) -> arb:
+    value = rows(trial, delta, "tempered", "log_t").item()
+    return trial.precision.rounded(value, 1 + abs(value))
+
+
 def _top_layer(trial: Trial, values: Any) -> list[Any]:
     """By layer, for an implementation that shows only the logits."""
     return [*[None] * (len(trial.network.weights) - 1), values]
@@ -234,6 +239,7 @@ _SCALARS: dict[str, Read] = {
     "wide_loss": _loss("wide", 0),
     # The rest occur only in `companions`.
     "beta": _onset,
+    "log_t": _log_t,
     "radius": _certified("radius"),
     "radius_probit": _certified("radius", "probit"),
     "conf_limit": _top(_limit("laplace", "probit")),

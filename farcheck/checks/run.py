@@ -4,7 +4,8 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+
+import torch
 
 from farcheck.checks import hard_cases
 from farcheck.checks.evidence import DEFAULT_EXAMPLES, Evidence, Violation
@@ -12,7 +13,7 @@ from farcheck.checks.examination import Examination
 from farcheck.checks.fact_plans import FACT_PLANS
 from farcheck.checks.judgement import Judgement, judge
 from farcheck.checks.plans import PLANS
-from farcheck.checks.protocol import Implementation, resolve
+from farcheck.checks.protocol import FACTORIES, Implementation, resolve
 from farcheck.checks.search import SHRINKS, Exploration, explore
 from farcheck.strategies import Case
 from farcheck.theorems.language import Claim, Fact
@@ -78,18 +79,28 @@ def _check_on_torch(claim: Claim, code: Implementation, examples: int, seed: int
     def hopeless(found: Exploration[Case]) -> bool:
         return len(notes) >= _PATIENCE and all(each.passed_over for each in notes.values())
 
-    found = explore(plan.cases, verdict, examples=examples, seed=seed, enough=hopeless, shrinks=shrinks)
+    found = explore(
+        plan.cases,
+        verdict,
+        examples=examples,
+        seed=seed,
+        enough=hopeless,
+        shrinks=shrinks,
+        stratum=_structure,
+    )
     tried = [(case, judgement, notes[repr(case)]) for case, judgement in found.judged]
     counted = [each for each in tried if each[2].passed_over is None]
     compared = _each_once(note.compared for _, _, note in counted)
     violation = None
     if found.smallest is not None:
         case, worst = found.smallest
+        summary = worst.summary + " (in float32)" * (case.dtype == torch.float32)
         script = notes[repr(case)].code
-        violation = Violation(worst.kind or "error", worst.summary, worst.values, _structure(case), script)
+        violation = Violation(worst.kind or "error", summary, worst.values, _structure(case), script)
     elif not compared:
         absent = _each_once([note.passed_over] if note.passed_over else note.lacking for _, _, note in tried)
-        return Evidence(claim.id, bool(claim.fault), lacking=absent, skipped=f"it needs {', '.join(absent)}")
+        needed = ", ".join([name for name in absent if name in FACTORIES] or absent)
+        return Evidence(claim.id, bool(claim.fault), lacking=absent, skipped=f"it needs {needed}")
     held = [(case, note) for case, judgement, note in counted if judgement.outcome != "excluded"]
     return replace(
         _counted(claim, (judgement for _, judgement, _ in counted), violation),
@@ -117,5 +128,5 @@ def _structure(case: Case) -> str:
     return case.posterior.structure if case.posterior else ""
 
 
-def _each_once(groups: Iterable[Iterable[Any]]) -> tuple[str, ...]:
+def _each_once(groups: Iterable[Iterable[str]]) -> tuple[str, ...]:
     return tuple(sorted({name for group in groups for name in group}))

@@ -1,6 +1,7 @@
 """Drive Hypothesis repeatably: seeded, with no database and no files, and with a bound on shrinking."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -18,9 +19,10 @@ from farcheck.errors import InputError
 
 Example = TypeVar("Example")
 
-SHRINKS = 60
+SHRINKS = 40
 """How many new examples may be judged while shrinking."""
 _DRAWS_PER_EXAMPLE = 4
+_SLACK = 1.2
 
 _lock = threading.RLock()
 
@@ -45,12 +47,17 @@ def explore(
     seed: int,
     enough: Callable[[Exploration[Example]], bool] | None = None,
     shrinks: int = SHRINKS,
+    stratum: Callable[[Example], str] = lambda _: "",
 ) -> Exploration[Example]:
-    """Judge up to `examples` examples, or until there are `enough`. Their `repr` must tell them apart."""
+    """Judge up to `examples` examples, or until there are `enough`. Their `repr` must tell them apart.
+
+    Hypothesis draws in clumps, so an example is passed over while its `stratum` has well over its share.
+    """
     if isinstance(examples, bool) or not isinstance(examples, int) or examples < 1:
         raise InputError(f"examples must be a whole number of at least 1, not {examples!r}")
     found: Exploration[Example] = Exploration()
     seen: dict[str, Judgement] = {}
+    strata: Counter[str] = Counter()
     draws = 0
 
     def fails(example: Example) -> bool:
@@ -61,8 +68,14 @@ def explore(
         if (key := repr(example)) not in seen:
             if found.smallest is not None and len(seen) - len(found.judged) >= shrinks:
                 raise _Enough
+            if (
+                found.smallest is None
+                and (strata[stratum(example)] - 1) * len(strata) > _SLACK * strata.total()
+            ):
+                return False
             seen[key] = verdict(example)
             if found.smallest is None:
+                strata[stratum(example)] += 1
                 found.judged.append((example, seen[key]))
         kind = seen[key].kind
         if kind is not None and (found.smallest is None or kind == found.smallest[1].kind):
@@ -80,7 +93,7 @@ def explore(
 
     options = settings(
         settings.get_profile("default"),
-        max_examples=examples * _DRAWS_PER_EXAMPLE,
+        max_examples=examples * _DRAWS_PER_EXAMPLE * 2,
         database=None,
         deadline=None,
         derandomize=False,

@@ -1,0 +1,43 @@
+"""Copies of the Torch implementation, each with one planted fault.
+
+A fault's name is an attribute of this module, so `--implementation farcheck.checks.faults:NAME` checks it.
+"""
+
+from dataclasses import dataclass
+from types import SimpleNamespace
+
+from farcheck.checks.faults.catalogue import FAULTS, Fault
+from farcheck.checks.faults.planting import planted
+from farcheck.checks.run import check_claim
+from farcheck.theorems import catalog
+
+_QUICK_STRIDE = 5
+
+
+@dataclass(frozen=True)
+class Caught:
+    fault: str
+    description: str
+    claims: tuple[str, ...]
+    """The claim that should point to the cause, if its check fails as in a default run."""
+    summary: str
+    """What that check says."""
+
+
+def run_faults(quick: bool = False) -> list[Caught]:
+    return [catch(fault) for fault in FAULTS[:: _QUICK_STRIDE if quick else 1]]
+
+
+def catch(fault: Fault, seed: int = 0) -> Caught:
+    claim = next(each for each in catalog.claims() if each.id == fault.claim)
+    evidence = check_claim(claim, planted(fault), seed=seed, shrinks=0)
+    # A fault that only crashes the code would be no test of the claims.
+    caught = not evidence.passed and evidence.violation is not None and evidence.violation.kind != "error"
+    return Caught(fault.name, fault.description, (claim.id,) * caught, evidence.problem or "")
+
+
+def __getattr__(name: str) -> SimpleNamespace:
+    for fault in FAULTS:
+        if fault.name == name:
+            return planted(fault)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,108 @@
+"""Mistakes that an implementation of these methods can easily make, as edits to the source in impl/."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Fault:
+    name: str
+    description: str
+    claim: str
+    """The claim whose check should point to it."""
+    module: str
+    right: str
+    wrong: str
+
+
+# fmt: off
+FAULTS = (
+    Fault("no-probit-constant", "π/8 is dropped from the probit formula", "probit.shrinks",
+          "links", "math.log(PROBIT_SCALE) + self.log_variance", "self.log_variance"),
+    Fault("no-root", "The logit is divided by 1 + cv, not by its root", "probit.shrinks",
+          "links", "self.log_variance) / 2", "self.log_variance)"),
+    Fault("deviation-for-variance", "The probit formula takes √v for v", "probit.shrinks",
+          "gaussian", "variance.log() + 2 * scale.log()[:, None]", "variance.log() / 2 + scale.log()[:, None]"),
+    Fault("swapped-columns", "With one logit, the two classes' columns are swapped", "probit.shrinks",
+          "likelihood", "torch.cat([-logits, logits], -1)", "torch.cat([logits, -logits], -1)"),
+    Fault("kernel-without-two", "The kernel has ℓ² for 2ℓ²", "dpt.t-bounds",
+          "density", "return -scaled * scaled / 2", "return -scaled * scaled"),
+    Fault("t-as-mean", "t is a mean over the training inputs, not a sum", "dpt.t-bounds",
+          "density", "terms.sum(1).log()", "terms.mean(1).log()"),
+    Fault("nearest-point-only", "t counts only the nearest training input", "dpt.t-bounds",
+          "density", "terms.sum(1).log()", "terms.amax(1).log()"),
+    Fault("t-outside-log-space", "t is computed outside log space, and underflows", "dpt.t-bounds",
+          "density", "return totals", "return totals.exp().log()"),
+    Fault("clamped-t", "t is kept above 1e-12 for safety", "dpt.lemma1.repaired",
+          "density", "return totals", "return totals.clamp_min(math.log(1e-12))"),
+    Fault("squared-distance", "The distance to the data is left squared", "dpt.t-bounds",
+          "density", "return nearest", "return nearest.square()"),
+    Fault("uncentred-queries", "The training inputs are centred, and the queries are not", "dpt.t-bounds",
+          "density", "centred = queries - self._centre", "centred = queries"),
+    Fault("t-for-its-inverse", "The variance is multiplied by t, not divided", "far.ratio",
+          "tempering", "return self.log_t(inputs)", "return -self.log_t(inputs)"),
+    Fault("class-from-probabilities", "The class is read off rounded probabilities", "dpt.boundary",
+          "tempering", 'self.laplace.predict(density.checked(as_points(x, "tempering")), **options)',
+          "self.predict_proba(x, **options).argmax(1)"),
+    Fault("curvature-as-mean", "The curvature is a mean over the data, not a sum", "laplace.precision",
+          "curvature", "for name, term in terms.items():",
+          "for name, term in {key: value / len(classes) for key, value in terms.items()}.items():"),
+    Fault("curvature-of-p", "The likelihood's curvature is p, not p(1 − p)", "laplace.precision",
+          "likelihood", "(proba * rest)[:,", "proba[:,"),
+    Fault("ggn-for-hessian", "The exact Hessian is silently replaced by the GGN", "laplace.precision",
+          "laplace", 'self._curvature == "hessian" and self._subset_name == "all"', "False"),
+    Fault("prior-left-out", "The prior is left out of the dense precision, but for a jitter", "laplace.precision",
+          "posterior.full", "precision.diagonal().add_(self.prior)",
+          "precision.diagonal().add_(1e-6 if self.semidefinite else self.prior)"),
+    Fault("prior-as-variance", "The factored posteriors take τ for a variance", "laplace.ggn-definite",
+          "posterior.blockwise", "1 / (basis.values + prior)", "1 / (basis.values + 1 / prior)"),
+    Fault("classes-independent", "The softmax's curvature lacks the term −ppᵀ", "laplace.ggn-definite",
+          "likelihood", "(gradients - (proba * gradients).sum(1, keepdim=True))", "gradients"),
+    Fault("kron-counts-twice", "Both Kronecker factors are sums over the data", "laplace.ggn-definite",
+          "posterior.kron", ' / self.tensors[f"{name}.count"]', ""),
+    Fault("diagonal-unsquared", "The diagonal curvature has |φ| for φ²", "laplace.ggn-definite",
+          "posterior.diag", "weights @ part.square()", "weights @ part.abs()"),
+    Fault("bias-left-out", "The last layer's bias is left out of the gradient", "far.ratio",
+          "jacobians", "constant: float = 1.0", "constant: float = 0.0"),
+    Fault("transposed-cholesky", "The inverse Cholesky factor is transposed", "laplace.ggn-definite",
+          "posterior.full", "return inverse", "return inverse.T"),
+    Fault("precision-for-covariance", "The factored variance uses the precision, not its inverse",
+          "probit.shrinks", "posterior.blockwise", "@ variances.reshape(self.layout.outputs, -1).T",
+          "@ (1 / variances).reshape(self.layout.outputs, -1).T"),
+    Fault("variance-in-float32", "The variance is formed in float32, and overflows far away", "laplace.limit",
+          "gaussian", "variance.log() + 2 * scale.log()[:, None]",
+          "(variance * scale[:, None] ** 2).float().log().double()"),
+    Fault("pooled-without-two", "The pooled variance lacks its factor 2", "multiclass.pooled",
+          "posterior.base", "math.sqrt(2 / (values.shape[axis] - 1))", "math.sqrt(1 / (values.shape[axis] - 1))"),
+    Fault("pooled-uncentred", "The pooled variance includes the logits' common shift", "multiclass.pooled",
+          "posterior.base", "shifted.sub_(shifted.mean(axis, keepdim=True))", "values"),
+    Fault("samples-untempered", "Monte Carlo divides deviations by t, not by √t", "far.integral",
+          "sampling", "log_t.clamp_min(LOWEST_LOG_T) / 2", "log_t.clamp_min(LOWEST_LOG_T)"),
+    Fault("softmax-of-mean", "Monte Carlo averages the logits, not the probabilities", "probit.error",
+          "sampling", "likelihood.log_proba(logits).logsumexp(0) - math.log(len(logits))",
+          "likelihood.log_proba(logits.mean(0))"),
+    Fault("radius-as-printed", "The certified radius has ℓ² for 2ℓ², as the draft prints it", "far.radius",
+          "certificate", "math.sqrt(4 * max(", "math.sqrt(2 * max("),
+    Fault("radius-without-m", "The certificate ignores the number of training inputs", "far.radius",
+          "certificate", "math.log(self.m / PROBIT_SCALE)", "math.log(1 / PROBIT_SCALE)"),
+    Fault("radius-of-other-link", "The review's link gets the pooled link's radius", "far.multiclass",
+          "certificate", '2 if self.link_approx == "probit" else math.sqrt', "math.sqrt"),
+    Fault("k-from-covariance", "K is measured with Σ, not with its inverse", "far.constant",
+          "certificate", "posterior.unwhiten(", "posterior.whiten("),
+    Fault("leaking-unit", "An inactive unit's outgoing weights are 1e-9, not 0", "inactive.same-function.repaired",
+          "inactive", "(0, columns)))", "(0, columns), value=1e-9))"),
+    Fault("temperature-multiplies", "The logits are multiplied by the temperature", "map.temperature",
+          "point", "self._raw_logits(x) / temperature", "self._raw_logits(x) * temperature"),
+    Fault("limit-ignores-offsets", "Classes with one slope share the limit equally", "map.limit.repaired",
+          "limits", "return offset.masked_fill(", "return torch.zeros_like(offset).masked_fill("),
+    Fault("dead-ray-is-uniform", "The Laplace limit on a dead ray is taken to be uniform", "laplace.limit",
+          "limits", "slope.unbounded_limit(), constant)", "slope.unbounded_limit(), 0 * constant)"),
+    Fault("bias-in-the-slope", "The bias's constant feature grows along the ray", "laplace.limit",
+          "subsets", "self.layout, constant=0.0)", "self.layout)"),
+    Fault("origin-is-far", "The tempered limit is uniform even at x = 0", "dpt.theorem2",
+          "tempering", "torch.where(moves, 1 / origin.shape[1], origin)", "torch.full_like(origin, 0.5).expand(len(rays), -1)"),
+    Fault("flat-units-are-off", "A unit with slope 0 counts as off, whatever its offset", "relu.outer-region",
+          "rays.line", "(slope > 0) | ((slope == 0) & (offset > 0))", "slope > 0"),
+    Fault("onset-too-early", "β is the first kink along the ray, not the last", "relu.outer-region",
+          "rays.line", "-1).amax(1)", "-1).amin(1)"),
+)
+# fmt: on
