@@ -28,7 +28,7 @@ def page_of(id: str, outcome: Outcome) -> str:
     result, entry, markup = outcome.results[id], outcome.entries.get(id), markup_for(outcome, "../")
     users = [other for other, each in outcome.results.items() if result.claim in each.uses]
     picture = image(id, outcome, "../")
-    refuted = result.verdict == Verdict.REFUTED and result.point is not None
+    refuted = result.verdict == Verdict.REFUTED
     return claim_page(
         result,
         markup,
@@ -38,9 +38,7 @@ def page_of(id: str, outcome: Outcome) -> str:
             ("**What to change.** " if refuted and result.claim.remark else "") + prose(result.claim.remark),
             picture,
         ],
-        at_witness=[numeric.replay_text(entry.replay, result.point.values)]
-        if entry and result.point and refuted
-        else [],
+        at_witness=[numeric.replay_text(entry)] if entry else [],
         after=[
             f"It is cited by {markup.cite_all(users)}." if users else "",
             section("Repair", repair_text(result, outcome, markup)),

@@ -54,10 +54,10 @@ def _item(number: int, result: Result, outcome: Outcome, markup: Markup) -> str:
     change = escape(claim.remark) or (f"{markup.cite(claim)} has a proof that holds." if proved else "")
     repair = repair_text(result, outcome, markup)
     return section(
-        f"{number}. {escape(where[:1].upper() + where[1:])}: “{escape(claim.title)}”",
-        f"{standing} {fault_text(result)} {escape(claim.reading)}".strip(),
-        f"**As checked** in {markup.cite(claim)}:",
+        f"{number}. {escape(where[:1].upper() + where[1:])}{': the proof' * proved}",
+        f"**Claimed:** {escape(claim.title)} ({markup.cite(claim)}). {escape(claim.reading)}".strip(),
         outline(claim, markup),
+        f"{standing} {fault_text(result)}".strip(),
         witness,
         blocks("**In the printed proof:**", bullets(wrong)) if wrong else "",
         change and f"**What to change.** {change}",

@@ -10,6 +10,7 @@ from torch import Tensor
 
 import farcheck as fc
 from farcheck import plotting, strategies
+from farcheck.impl.predictor import Predictor
 from farcheck.plotting import GUIDE, PALETTE, line
 from farcheck.reporting.points import number
 from farcheck.theorems.exact import NetworkWitness
@@ -69,7 +70,7 @@ def _rounded(value: Expr) -> Any:
     return [_rounded(each) for each in value] if isinstance(value, list | tuple) else number(value)
 
 
-def _confidence(predictor: fc.Laplace | fc.DynamicTempering | fc.MAP, inputs: Tensor) -> Tensor:
+def _confidence(predictor: Predictor, inputs: Tensor) -> Tensor:
     return predictor.predict_proba(inputs).amax(1)
 
 

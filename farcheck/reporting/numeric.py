@@ -1,12 +1,11 @@
 """What the property checks and the replay of a witness found on Torch."""
 
-import math
 from collections.abc import Mapping
 
-from farcheck.checks.evidence import Evidence, Replay
+from farcheck.checks.evidence import Evidence
 from farcheck.reporting.markup import blocks, bullets, counted, folded, listing
 from farcheck.text import escape, fenced
-from farcheck.theorems.kernel.terms import Term
+from farcheck.verification.outcome import Entry
 
 _REPLAYS = {
     "violated": "Rebuilt in Torch, the witness violates the same statement.",
@@ -57,16 +56,12 @@ def _counts(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{escape(name)} ({count})" for name, count in sorted(counts.items()))
 
 
-def replay_text(replay: Replay | None, exact: Mapping[Term, float]) -> str:
-    if replay is None:
+def replay_text(entry: Entry) -> str:
+    if (replay := entry.replay) is None:
         return ""
     sentence = _REPLAYS.get(
         replay.outcome, f"**Rebuilt in Torch, the witness comes out as {replay.outcome}.**"
     )
-    shared = [term for term in exact if term in replay.values]
-    agreeing = sum(
-        math.isclose(replay.values[term], exact[term], rel_tol=1e-6, abs_tol=1e-9) for term in shared
-    )
-    if shared:
-        sentence += f" Torch computes {len(shared)} of the figures above, and {agreeing} agree to six digits."
+    if agreeing := sum(entry.replayed.values()):
+        sentence += f" Torch gives {agreeing} of the figures above to six digits."
     return blocks(sentence, fenced(replay.code, "python"))

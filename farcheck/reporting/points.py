@@ -114,7 +114,7 @@ def _network(witness: NetworkWitness, statement: Statement, markup: Markup) -> l
     if network.data:
         copies = Counter((tuple(point), label) for point, label in network.data)
         data = [
-            f"{f'{count} copies of ' * (count > 1)}{_vector(point, markup)} with label {label}"
+            f"{f'{count} copies of ' * (count > 1)}the input {_vector(point, markup)} with label {label}"
             for (point, label), count in copies.items()
         ]
         lines.append(f"**Training data:** {'; '.join(data)}.")

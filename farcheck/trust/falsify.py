@@ -55,7 +55,7 @@ class Falsifier:
         original, witnesses, known = self._original, self._inside, []
         if mutant.hypotheses != original.hypotheses:
             witnesses = self._outside
-        elif mutant.definitions == original.definitions:
+        elif [each.shown for each in mutant.definitions] == [each.shown for each in original.definitions]:
             # What the mutant keeps of a proved goal is defined and true, so only the rest can fail.
             kept = _parts(original.goal)
             mutant = replace(mutant, goal=all_of(part for part in _parts(mutant.goal) if part not in kept))

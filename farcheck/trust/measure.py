@@ -16,7 +16,7 @@ from farcheck.verification.workers import Job, run_jobs
 if TYPE_CHECKING:
     from farcheck.checks.faults import Caught
 
-PER_CLAIM, PER_LEMMA, QUICK_PER_CLAIM = 9, 2, 4
+PER_CLAIM, PER_LEMMA, QUICK_PER_CLAIM = 8, 2, 4
 LEAST_CONFIRMED = 0.8
 QUICK_CLAIMS = (
     "dpt.t-bounds",
@@ -35,8 +35,10 @@ class Measures:
     seed: int
     attacks: Sequence[Attack]
     caught: Sequence["Caught"]
+    obligations: Mapping[str, str]
+    """Z3's unsatisfiable scripts, by a name such as `far.ratio/001`."""
     opinions: Mapping[str, str] | None
-    """cvc5's, by script; None if it is not installed."""
+    """cvc5's, by the same names; None if it is not installed."""
 
     @property
     def trials(self) -> list[Trial]:
@@ -62,15 +64,26 @@ class Measures:
 
 
 def measure(quick: bool, seed: int) -> Measures:
+    targets = _targets(quick)
     attacks: dict[str, Job] = {
         f"the mutants of {claim.id}": partial(attack, claim, wanted, seed)
-        for claim, wanted in _targets(quick).items()
+        for claim, wanted in targets.items()
     }
-    done = run_jobs({**attacks, "the planted faults": partial(_faults, quick)}, "mutants and faults")
-    attacked = [done[name] for name in attacks]
-    scripts = list(dict.fromkeys(script for each in attacked for script in each.scripts))
+    checked = library.closure(targets if quick else catalog.claims())
+    others: dict[str, Job] = {
+        "the planted faults": partial(_faults, quick),
+        "the obligations": partial(second_solver.obligations, checked),
+    }
+    done = run_jobs("mutants and faults", others, attacks)
+    scripts = {
+        f"{id}/{number:03}": script
+        for id, own in done["the obligations"].items()
+        for number, script in enumerate(own, start=1)
+    }
     opinions = _second_opinions(scripts) if second_solver.version() else None
-    return Measures(quick, seed, attacked, done["the planted faults"], opinions)
+    return Measures(
+        quick, seed, [done[name] for name in attacks], done["the planted faults"], scripts, opinions
+    )
 
 
 def _targets(quick: bool) -> dict[Claim, int]:
@@ -89,10 +102,11 @@ def _faults(quick: bool) -> "list[Caught]":
     return run_faults(quick=quick)
 
 
-def _second_opinions(scripts: Sequence[str]) -> dict[str, str]:
+def _second_opinions(named: Mapping[str, str]) -> dict[str, str]:
+    scripts = list(named.values())
     jobs = {
         f"cvc5 from obligation {start}": partial(second_solver.recheck, scripts[start : start + _BATCH])
         for start in range(0, len(scripts), _BATCH)
     }
-    answers = (answer for batch in run_jobs(jobs, "cvc5").values() for answer in batch)
-    return dict(zip(scripts, answers, strict=True))
+    answers = (answer for batch in run_jobs("cvc5", jobs).values() for answer in batch)
+    return dict(zip(named, answers, strict=True))

@@ -41,19 +41,25 @@ class Mutant:
         return replace(self.statement, proof=_edited(self.statement.proof, self.edit))
 
 
-def mutants(original: Claim) -> Iterator[Mutant]:
-    """All of them, true, false and malformed alike."""
+def unchanged(original: Claim) -> Claim:
+    """The claim, rebuilt as its mutants are but with no change. It must still be proved."""
     statement = statement_of(original)
-    goal, hypotheses = statement.goal, statement.hypotheses
-    claim = replace(
+    return replace(
         original,
         id=f"mutant of {original.id}",
-        goal=goal,
+        goal=statement.goal,
         setting=(),
-        assume=hypotheses,
+        assume=statement.hypotheses,
+        proof=_edited(original.proof, Edit("none", statement.goal, statement.goal)),
         printed=(),
         witnesses=(),
     )
+
+
+def mutants(original: Claim) -> Iterator[Mutant]:
+    """All of them, true, false and malformed alike."""
+    claim, statement = unchanged(original), statement_of(original)
+    goal, hypotheses = statement.goal, statement.hypotheses
     for edit in edits(goal):
         yield Mutant(edit.kind, goal, edit(goal), edit, replace(claim, goal=edit(goal)))
     for position, hypothesis in enumerate(hypotheses):

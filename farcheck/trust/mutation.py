@@ -11,7 +11,7 @@ from farcheck.theorems.kernel.claim import Claim
 from farcheck.theorems.kernel.results import Verdict
 from farcheck.theorems.kernel.terms import Term
 from farcheck.trust.falsify import Falsifier
-from farcheck.trust.mutants import KINDS, Mutant, mutants
+from farcheck.trust.mutants import KINDS, Mutant, mutants, unchanged
 
 _LOOKS = 12
 """How many mutants of one kind are looked at, for each false one that is wanted of that kind."""
@@ -35,7 +35,6 @@ class Attack:
     claim: str
     proved: bool
     """Whether the same checker proves the claim itself. Otherwise a rejection would show nothing."""
-    scripts: tuple[str, ...]
     trials: tuple[Trial, ...]
 
 
@@ -48,7 +47,7 @@ def blind_checker() -> Checker:
 def attack(claim: Claim, wanted: int, seed: int) -> Attack:
     """Try up to `wanted` false mutants, of as many kinds as can be found, and one undefined mutant."""
     random = Random(f"{seed} {claim.id}")
-    result = blind_checker().check(replace(claim, printed=()))
+    result = blind_checker().check(replace(unchanged(claim), witnesses=claim.witnesses))
     falsifier = Falsifier(claim, random)
     by_kind: dict[str, list[Mutant]] = {kind: [] for kind in random.sample(list(KINDS), len(KINDS))}
     for mutant in mutants(claim):
@@ -57,12 +56,15 @@ def attack(claim: Claim, wanted: int, seed: int) -> Attack:
     trials: list[Trial] = []
     for mutant, false in _in_turn(streams):
         if false or all(trial.false for trial in trials):
-            outcome = blind_checker().check(mutant.claim())
+            try:
+                outcome = blind_checker().check(mutant.claim())
+            except InputError:  # The change has made its proof malformed, which is too easy to reject.
+                continue
             accepted = outcome.verdict != Verdict.UNKNOWN
             trials.append(Trial(mutant.kind, mutant.before, mutant.after, false, accepted, outcome.reason))
         if sum(trial.false for trial in trials) == wanted:
             break
-    return Attack(claim.id, result.verdict == Verdict.PROVED, result.scripts, tuple(trials))
+    return Attack(claim.id, result.verdict == Verdict.PROVED, tuple(trials))
 
 
 def _in_turn(streams: list[Iterator[tuple[Mutant, bool]]]) -> Iterator[tuple[Mutant, bool]]:

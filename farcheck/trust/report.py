@@ -41,11 +41,7 @@ def files(measures: Measures) -> dict[str, str]:
 
 def smtlib(measures: Measures) -> dict[str, str]:
     """Each obligation as a file that any solver reads, under the claim whose proof needs it."""
-    return {
-        f"{each.claim}/{number:03}.smt2": f"; An obligation of {each.claim}. Z3 answers unsat.\n{script}"
-        for each in measures.attacks
-        for number, script in enumerate(each.scripts, start=1)
-    }
+    return {f"{name}.smt2": f"; Z3 answers unsat.\n{script}" for name, script in measures.obligations.items()}
 
 
 def summary(measures: Measures) -> str:
@@ -101,13 +97,7 @@ def _as_json(measures: Measures) -> str:
         for each in measures.attacks
         for trial in each.trials
     ]
-    opinions = measures.opinions or {}
-    unconfirmed = {
-        f"{each.claim}/{number:03}": opinions[script]
-        for each in measures.attacks
-        for number, script in enumerate(each.scripts, start=1)
-        if opinions.get(script, "confirmed") != "confirmed"
-    }
+    unconfirmed = {name: each for name, each in (measures.opinions or {}).items() if each != "confirmed"}
     return to_json(
         {
             "quick": measures.quick,
@@ -115,7 +105,10 @@ def _as_json(measures: Measures) -> str:
             "problems": measures.problems,
             "totals": _totals(measures),
             "mutants": mutants,
-            "faults": [{"fault": each.fault, "caught_by": list(each.claims)} for each in measures.caught],
+            "faults": [
+                {"fault": each.fault, "caught_by": each.claims, "summary": each.summary}
+                for each in measures.caught
+            ],
             "unconfirmed": unconfirmed,
         }
     )

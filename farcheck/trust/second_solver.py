@@ -3,11 +3,17 @@
 import json
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib import metadata
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
+from unittest.mock import patch
 
 from farcheck.errors import InputError
+from farcheck.theorems.kernel import solver
+from farcheck.theorems.kernel.checker import Checker
+from farcheck.theorems.kernel.claim import Claim
 
 SECONDS = 2.0
 """Of CPU time, for one obligation."""
@@ -22,6 +28,26 @@ def version() -> str | None:
         return metadata.version("cvc5")
     except metadata.PackageNotFoundError:
         return None
+
+
+def obligations(claims: Iterable[Claim]) -> dict[str, list[str]]:
+    """Every script that Z3 finds unsatisfiable, under the id of the first claim whose check needs it.
+
+    They are overheard at the solver, so those behind witnesses and a rule's premises are there too.
+    """
+    checker, ask = Checker(), solver.check
+    owners: dict[str, str] = {}
+
+    def overheard(script: str, strategy: str, seconds: float) -> solver.Reply:
+        reply = ask(script, strategy, seconds)
+        if reply.status == "unsat":
+            owners.setdefault(script, claim.id)
+        return reply
+
+    with patch.object(solver, "check", overheard):
+        for claim in claims:
+            checker.check(claim)
+    return {id: [script for script, _ in own] for id, own in groupby(owners.items(), itemgetter(1))}
 
 
 def recheck(scripts: Sequence[str], seconds: float = SECONDS) -> list[str]:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from math import isclose
 
 from farcheck.checks.evidence import DEFAULT_EXAMPLES, Evidence, Replay
 from farcheck.theorems import catalog
 from farcheck.theorems.kernel.claim import Claim
 from farcheck.theorems.kernel.results import Result, Verdict
+from farcheck.theorems.kernel.terms import Term
+from farcheck.theorems.printing import plain
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,13 @@ class Entry:
         return self.result.claim
 
     @property
+    def replayed(self) -> dict[Term, bool]:
+        """For each of the witness's figures that Torch computes too, whether the two agree."""
+        exact = self.result.point.values if self.result.point else {}
+        found = self.replay.values if self.replay else {}
+        return {t: isclose(found[t], exact[t], rel_tol=1e-6, abs_tol=1e-9) for t in exact if t in found}
+
+    @property
     def problems(self) -> list[str]:
         found = []
         verdict, recorded = self.result.verdict, catalog.recorded_verdict(self.claim)
@@ -42,7 +52,8 @@ class Entry:
             found.append(f"its numeric check failed: {self.evidence.problem}")
         if self.replay is not None and self.replay.outcome not in {"violated", "tied"}:
             found.append(f"its exact witness comes out as {self.replay.outcome} on Torch")
-        return found
+        differing = [plain(term) for term, agrees in self.replayed.items() if not agrees]
+        return found + [f"at its exact witness, Torch gives another value for {each}" for each in differing]
 
 
 @dataclass(frozen=True)

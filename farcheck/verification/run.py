@@ -25,13 +25,13 @@ def verify(claims: Sequence[Claim], options: Options) -> Outcome:
     provable = [claim for claim in needed if not isinstance(claim, Fact)]
     facts = [fact for fact in FACTS if fact in needed]
     drawn = [claim for claim in claims if claim.id in CAPTIONS and options.implementation is None]
-    # What needs Torch stands at one end, and the proofs at the other, with each lemma before its users.
-    jobs: dict[str, Job] = {
-        **{_name("check", claim): partial(_on_torch, claim, options) for claim in [*claims, *facts]},
+    on_torch: dict[str, Job] = {
         **{_name("figure", claim): partial(_draw, claim) for claim in drawn},
-        **{_name("proof", claim): partial(_prove, claim) for claim in reversed(provable)},
+        **{_name("check", claim): partial(_on_torch, claim, options) for claim in [*claims, *facts]},
     }
-    done = run_jobs(jobs, "verifying")
+    done = run_jobs(
+        "verifying", on_torch, {_name("proof", claim): partial(_prove, claim) for claim in provable}
+    )
 
     def got(kind: str, claim: Claim) -> Any:
         return done[_name(kind, claim)]

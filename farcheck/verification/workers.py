@@ -25,48 +25,57 @@ MAX_WORKERS = 8
 """Each holds its own Torch, some 400 MB."""
 
 Job = Callable[[], object]
+_Lane = deque[tuple[str, Job]]
 
+_WORTH_CROSSING = 8
+"""With fewer jobs left in another lane, its imports would cost a worker more than it could help."""
+# Collecting garbage less often takes a fifth off the imports.
 _START = (
-    f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; serve(*map(int, sys.argv[1:3]))"
+    "import gc, sys; gc.set_threshold(100_000); sys.path[:] = sys.argv[3:]; "
+    f"from {__name__} import serve; serve(*map(int, sys.argv[1:3]))"
 )
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 
 
-def run_jobs(jobs: Mapping[str, Job], description: str) -> dict[str, Any]:
+def run_jobs(description: str, *lanes: Mapping[str, Job]) -> dict[str, Any]:
     """The result of each job, by its name. A job must pickle, as a `partial` of a module's function does.
 
-    Half of the workers start from the first job and half from the last. So list jobs that share their
-    imports or their lemmas side by side, and few workers will pay for them.
+    The jobs of one lane share their imports or their lemmas, so a worker keeps to its lane while it can.
     """
-    with closing(_finished(jobs)) as finished:
-        results = dict(track(finished, description, len(jobs)))
-    return {name: results[name] for name in jobs}
+    names = [name for lane in lanes for name in lane]
+    with closing(_finished([deque(lane.items()) for lane in lanes if lane])) as finished:
+        results = dict(track(finished, description, len(names)))
+    return {name: results[name] for name in names}
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _finished(jobs: Mapping[str, Job]) -> Generator[tuple[str, Any], None, None]:
-    waiting = deque(jobs)
+def _finished(lanes: list[_Lane]) -> Generator[tuple[str, Any], None, None]:
+    count = min(_cores(), MAX_WORKERS, sum(map(len, lanes)))
+    least = _WORTH_CROSSING if count >= len(lanes) else 1
     with ExitStack() as stack:
-        count = min(_cores(), MAX_WORKERS, len(jobs))
-        ends = [waiting.popleft, waiting.pop]
-        idle = [stack.enter_context(closing(_Worker(ends[number % 2]))) for number in range(count)]
+        idle = [stack.enter_context(closing(_Worker(lanes[n % len(lanes)]))) for n in range(count)]
         busy: dict[object, _Worker] = {}
-        while waiting or busy:
-            while waiting and idle:
-                worker = idle.pop()
-                worker.begin(jobs)
-                busy[worker.pipe] = worker
+        while True:
+            while idle:
+                worker, longest = idle.pop(), max(lanes, key=len)
+                if not worker.lane and len(longest) >= least:
+                    worker.lane = longest
+                if worker.lane:
+                    worker.begin()
+                    busy[worker.pipe] = worker
+            if not busy:
+                return
             for pipe in wait([worker.pipe for worker in busy.values()]):
                 idle.append(busy.pop(pipe))
                 yield idle[-1].finish()
 
 
 class _Worker:
-    def __init__(self, take: Callable[[], str]) -> None:
-        self._take = take
+    def __init__(self, lane: _Lane) -> None:
+        self.lane = lane
         self._job: str | None = None
         self.pipe, theirs = Pipe()
         with theirs:
@@ -78,10 +87,10 @@ class _Worker:
                 process_group=0,  # Ctrl-C is the parent's to handle.
             )
 
-    def begin(self, jobs: Mapping[str, Job]) -> None:
-        self._job = self._take()
+    def begin(self) -> None:
+        self._job, job = self.lane.popleft()
         with suppress(ConnectionError):  # `finish` reports a worker that has died
-            self.pipe.send_bytes(dumps(jobs[self._job]))
+            self.pipe.send_bytes(dumps(job))
 
     def finish(self) -> tuple[str, Any]:
         name, self._job = str(self._job), None
