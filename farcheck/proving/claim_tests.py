@@ -35,9 +35,9 @@ class ClaimTest:
 
     def functions(self) -> dict[str, Callable[..., Any]]:
         """The implementation, with each `file.py:name` loaded."""
-        functions = {}
+        functions: dict[str, Callable[..., Any]] = {}
         for name, given in self.implementation.items():
-            function = load_object(given) if isinstance(given, str) else given
+            function: object = load_object(given) if isinstance(given, str) else given
             if not callable(function):
                 raise InputError(
                     f"the implementation of {name} is a {type(function).__name__}, not a function"
@@ -58,10 +58,10 @@ def claim(
 ) -> ClaimTest:
     """Assign this to a name in a test file, and pytest proves the claim. The first arguments are `prove`'s.
 
-    `implementation` maps symbols to the Torch functions that compute them. Hypothesis then holds each function
-    to its symbol's definition, and evaluates the claim on their values. A function's parameters are named after
-    the claim's variables, which arrive as tensors of `dtype`. `inputs` draws a dictionary of values by name,
-    for vectors, networks and whatever else is no plain number.
+    `implementation` maps symbols to the Torch functions that compute them. Hypothesis then holds each
+    function to its symbol's definition, and evaluates the claim on their values. A function's parameters are
+    named after the claim's variables, which arrive as tensors of `dtype`. `inputs` draws a dictionary of
+    values by name, for vectors, networks and whatever else is no plain number.
     """
     if not isinstance(implementation, Mapping | None):
         raise InputError('implementation maps symbols to functions, as in {"y": softplus}')

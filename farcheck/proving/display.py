@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 
 from farcheck.output import to_json
 from farcheck.text import escape, printable
+from farcheck.theorems.kernel.checker import statement_of
+from farcheck.theorems.kernel.claim import Fact
 from farcheck.theorems.kernel.lowering import lower
 from farcheck.theorems.kernel.results import Finding, Point, Verdict
-from farcheck.theorems.kernel.terms import Term, eq
+from farcheck.theorems.kernel.terms import Term, all_of, eq, implies
 from farcheck.theorems.printing import latex, plain
 
 if TYPE_CHECKING:
@@ -84,7 +86,7 @@ def _values(point: Point | None) -> dict[str, str] | None:
 
 def _headline(answer: Answer) -> str:
     if not answer.broken and not answer.gap:
-        return answer.verdict
+        return answer.verdict + ", given facts taken on trust" * bool(answer.result.facts)
     fault = "the steps do not lead to it"
     if answer.broken:
         first = answer.broken[0]
@@ -133,8 +135,18 @@ def _grounds(answer: Answer, show: _Notation) -> Iterator[tuple[str, str]]:
         stuck = [step.stuck for step in result.proof if step.stuck is not None]
         if stuck and stuck[-1] is not lower(result.statement.goal):
             yield "stuck at", show.formula(stuck[-1])
-    if result.rests_on:
-        yield "trusting", show.words(", ".join(result.rests_on))
+    yield from (("trusting", _fact(fact, show)) for fact in result.facts)
+
+
+def trusted_facts(answer: Answer) -> list[str]:
+    """Each fact that the verdict takes on trust, in Markdown."""
+    return [_fact(fact, _NOTEBOOK) for fact in answer.result.facts]
+
+
+def _fact(fact: Fact, show: _Notation) -> str:
+    stated = statement_of(fact)
+    premises = all_of([*(each.shown for each in stated.definitions), *stated.hypotheses])
+    return f"{show.words(fact.id)}: {show.formula(implies(premises, stated.goal))}"
 
 
 def _step_rows(label: str, step: Finding, show: _Notation) -> Iterator[tuple[str, str]]:

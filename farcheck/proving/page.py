@@ -4,8 +4,8 @@ from pathlib import Path
 
 from farcheck.output import write_files
 from farcheck.proving.answer import Answer
-from farcheck.proving.display import as_json
-from farcheck.reporting.markup import prose, section
+from farcheck.proving.display import as_json, trusted_facts
+from farcheck.reporting.markup import bullets, prose, section
 from farcheck.reporting.page import claim_page
 
 
@@ -13,5 +13,6 @@ def write_page(answer: Answer, folder: Path) -> None:
     """Write README.md and answer.json. Use it inside `staged`."""
     gap = answer.gap and prose(f"Each step holds, but they do not lead to the claim: {answer.gap}.")
     advice = section("What to try next", gap, prose(answer.advice))
-    page = claim_page(answer.result, printed_title="The derivation", after=[advice])
+    trusted = section("Taken on trust", bullets(trusted_facts(answer)))
+    page = claim_page(answer.result, printed_title="The derivation", after=[trusted, advice])
     write_files(folder, {"README.md": page, "answer.json": as_json(answer)})

@@ -74,7 +74,11 @@ def _answers(unknown: Answer, end: float) -> Iterator[Answer]:
         yield Answer(result, result.printed or result.proof[: len(claim.proof)])
         return
     # A proof stops at its first fault, but every step of a printed one gets a verdict.
-    steps = check(replace(claim, goal=TRUE, proof=(), printed=list(_unchained(claim.proof))), 0.7).printed
+    # The hypotheses as read include the signs that were declared on the goal's symbols.
+    hypotheses, printed = unknown.result.statement.hypotheses, list(_unchained(claim.proof))
+    steps = check(
+        replace(claim, goal=TRUE, setting=(), assume=hypotheses, proof=(), printed=printed), 0.7
+    ).printed
     yield Answer(replace(unknown.result, printed=steps), steps)
     gap = ""
     if all(step.verdict == Verdict.PROVED for step in steps):

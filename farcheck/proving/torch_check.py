@@ -1,4 +1,4 @@
-"""Evaluates a user's claim on the values of the user's own Torch functions, at inputs that Hypothesis draws."""
+"""Evaluates a user's claim on the user's own Torch functions, at inputs that Hypothesis draws."""
 
 import inspect
 from collections import Counter
@@ -126,12 +126,14 @@ class _Trial:
         lacking = [p.name for p in parameters if p.default is p.empty and p.name not in named]
         if not lacking:
             return partial(function, **named)
-        read = [d.function.names for d in self.statement.definitions if d.name == name] or [arguments.keys()]
+        read = [d.function.names for d in self.statement.definitions if d.name == name] or [
+            frozenset(arguments)
+        ]
         if not named and len(lacking) == len(read[0]) == 1 and (only := next(iter(read[0]))) in arguments:
             return partial(function, arguments[only])
         raise InputError(
-            f"the implementation of {name} takes {listing(lacking)}, but the inputs are {listing(arguments)}; "
-            "wrap it in a function whose parameters have those names"
+            f"the implementation of {name} takes {listing(lacking)}, but the inputs are "
+            f"{listing(arguments)}; wrap it in a function whose parameters have those names"
         )
 
 

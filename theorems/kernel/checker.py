@@ -6,7 +6,6 @@ from dataclasses import replace
 from farcheck.errors import InputError
 from farcheck.theorems.kernel.budget import GaveUp, deadline
 from farcheck.theorems.kernel.claim import Claim, Fact, Have, Witness
-from farcheck.theorems.kernel.conditions import defined
 from farcheck.theorems.kernel.context import Context
 from farcheck.theorems.kernel.convert import convert
 from farcheck.theorems.kernel.lowering import lower
@@ -14,7 +13,7 @@ from farcheck.theorems.kernel.points import counterexample, example, search
 from farcheck.theorems.kernel.results import Finding, Point, Result, Verdict
 from farcheck.theorems.kernel.rules import Prover, Rejected
 from farcheck.theorems.kernel.statement import Statement, read_statement
-from farcheck.theorems.kernel.terms import FALSE, Term, all_of
+from farcheck.theorems.kernel.terms import FALSE, Term
 
 
 def statement_of(claim: Claim) -> Statement:
@@ -89,17 +88,15 @@ class Checker:
         findings = prover.conclude(context, lower(statement.goal), claim.proof)
         if findings[-1].verdict == Verdict.PROVED:
             context.assume(lower(statement.goal))
-            shown = [
-                *(definition.shown for definition in statement.definitions),
-                *statement.hypotheses,
-                statement.goal,
-            ]
-            findings.append(prover.require(context, all_of(defined(lower(each)) for each in shown)))
+            findings.append(prover.require(context, statement.side_conditions()))
         return tuple(findings)
 
     def _prover(self, claim: Claim, statement: Statement) -> Prover:
-        def refute(formula: Term) -> Point | None:
-            return self._against(replace(statement, goal=formula), claim.witnesses)
+        def refute(formula: Term, context: Context) -> Point | None:
+            if formula.names & context.scope.keys():  # a value that a step has named is not arbitrary
+                return None
+            definitions = tuple(context.definitions.values())
+            return self._against(Statement(definitions, statement.hypotheses, formula), claim.witnesses)
 
         return Prover(self._lemma, refute if self._explain else None)
 
@@ -113,8 +110,9 @@ class Checker:
 
     def _citing(self, result: Result, cited: Iterable[Claim]) -> Result:
         uses = tuple(dict.fromkeys(cited))
-        facts = ([each.id] if isinstance(each, Fact) else self._judged[each].rests_on for each in uses)
-        return replace(result, uses=uses, rests_on=tuple(sorted(set().union(*facts))))
+        behind = ([each] if isinstance(each, Fact) else self._judged[each].facts for each in uses)
+        facts = sorted(dict.fromkeys(fact for each in behind for fact in each), key=lambda fact: fact.id)
+        return replace(result, uses=uses, facts=tuple(facts), rests_on=tuple(fact.id for fact in facts))
 
     def _refuted(self, result: Result) -> Result | None:
         point = self._against(result.statement, result.claim.witnesses) if self._explain else None
@@ -150,7 +148,7 @@ class Checker:
         for step in claim.printed:
             formula = convert(step.formula) if isinstance(step, Have) else None
             stated = Finding(type(step).__name__, Verdict.UNKNOWN, formula, note=step.note)
-            findings.append(prover.against(stated) or prover.step(context, step))
+            findings.append(prover.against(stated, context) or prover.step(context, step))
         return tuple(findings)
 
 

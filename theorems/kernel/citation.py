@@ -23,7 +23,7 @@ def instantiate(
         name, parameters, function = abstract(pattern, value)
         if name not in signature or signature[name][1] != len(parameters):
             raise InputError(f"the lemma has no symbol {name} with {len(parameters)} arguments")
-        values[name] = substitute(function, context.scope)
+        values[name] = context.in_scope(function)
         declare(context.names, values[name])
     first = None if at is None else lower(context.read(at))
     defined = {definition.name for definition in lemma.definitions}

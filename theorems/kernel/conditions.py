@@ -1,8 +1,10 @@
 """The side conditions of a term: its denominators, radicands, logarithms, inverses and integrals."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 from farcheck.theorems.kernel.terms import (
+    SYMBOLS,
     TRUE,
     Term,
     all_of,
@@ -20,30 +22,33 @@ from farcheck.theorems.kernel.terms import (
 
 
 @lru_cache(maxsize=1 << 16)
-def defined(term: Term) -> Term:
+def defined(term: Term, ranges: tuple[tuple[str, Term], ...] = ()) -> Term:
     """A formula that holds exactly when every operator in a core term is inside its domain.
 
     A branch that is not taken may be undefined, and so may the conclusion of a false premise.
+    `ranges` gives the domains of defined symbols: by name, a formula under one λ for each argument.
     """
+    inside = partial(defined, ranges=ranges)
     match term.op, term.args:
         case "ite", (test, then, otherwise):
             return all_of(
-                [defined(test), implies(test, defined(then)), implies(negate(test), defined(otherwise))]
+                [inside(test), implies(test, inside(then)), implies(negate(test), inside(otherwise))]
             )
         case "implies", (premise, conclusion):
-            return all_of([defined(premise), implies(premise, defined(conclusion))])
+            return all_of([inside(premise), implies(premise, inside(conclusion))])
         case "or", parts if parts:
-            return any_of([all_of(map(defined, parts)), *(all_of([defined(part), part]) for part in parts)])
-        case "integrable", _:
-            return TRUE
-    inner = [_throughout(term, arg) if arg.op == "lambda" else defined(arg) for arg in term.args]
-    return all_of([*inner, _domain(term)])
+            return any_of([all_of(map(inside, parts)), *(all_of([inside(part), part]) for part in parts)])
+        case "integrable", (value,) if value.op in {"integral", "expect"}:
+            return _throughout(value, value.args[1], inside)
+    inner = [_throughout(term, arg, inside) if arg.op == "lambda" else inside(arg) for arg in term.args]
+    own = [apply(domain, *term.args) for name, domain in ranges if term.op in SYMBOLS and name == term.data]
+    return all_of([*inner, *own, _domain(term)])
 
 
-def _throughout(binder: Term, body: Term) -> Term:
+def _throughout(binder: Term, body: Term, inside: Callable[[Term], Term]) -> Term:
     variable = fresh(body.data, variable_kind(binder))
     value = apply(body, variable)
-    condition = _throughout(binder, value) if value.op == "lambda" else defined(value)
+    condition = _throughout(binder, value, inside) if value.op == "lambda" else inside(value)
     if condition is TRUE:
         return TRUE
     if variable.op == "integer":

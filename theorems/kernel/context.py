@@ -67,14 +67,17 @@ class Context:
 
     def read(self, expr: Expr) -> Term:
         """A displayed term, its names standing for the variables now in scope."""
-        term = convert(expr)
+        term = self.in_scope(convert(expr))
+        declare(self.names, term)
+        return term
+
+    def in_scope(self, term: Term) -> Term:
+        """The term with each fixed variable in place of its name, which must be of the same kind."""
         for node in subterms(term):
             variable = self.scope.get(node.data) if node.op in SYMBOLS else None
             if variable is not None and (variable.op != node.op or node.args):
                 raise InputError(f"the name {node.data} is used for two different things")
-        term = substitute(term, self.scope)
-        declare(self.names, term)
-        return term
+        return substitute(term, self.scope)
 
     def define(self, definition: Definition) -> None:
         if definition.name in self.names or definition.name in self.scope:

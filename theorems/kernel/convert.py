@@ -71,12 +71,15 @@ class Converter:
 
     def __init__(self) -> None:
         self.assumed: dict[Term, None] = {}
-        self._bound: Mapping[str, Term] = {}
-        self._declared: dict[str, Expr] = {}
+        self._bound: Mapping[Expr, Term] = {}
+        self._named: dict[str, Expr] = {}
         self._depth = 0
 
     def term(self, expr: Expr) -> Term:
         if isinstance(expr, Term):
+            if expr.reach:
+                raise InputError("the term refers to a binder outside it")
+            _check_names(*expr.names)
             return expr
         if isinstance(expr, bool | BooleanAtom):
             raise InputError(
@@ -104,7 +107,7 @@ class Converter:
             infinity = Term("infinity")
             return {sp.pi: PI, sp.E: Term("exp", ONE), sp.oo: infinity, -sp.oo: -infinity}[expr]
         if isinstance(expr, sp.Symbol):
-            return self._bound[expr.name] if expr.name in self._bound else self._symbol(expr.name, expr)
+            return self._bound[expr] if expr in self._bound else self._symbol(expr.name, expr)
         if isinstance(expr, AppliedUndef):
             return self._symbol(expr.name, expr, *map(self.term, expr.args))
         if isinstance(expr, sp.Indexed):
@@ -152,7 +155,7 @@ class Converter:
                 negative ^= factor.p < 0
                 above += [lift(abs(factor.p))] * (abs(factor.p) != 1)
                 below += [lift(factor.q)] * (factor.q != 1)
-            elif isinstance(factor, sp.Pow) and isinstance(factor.exp, sp.Rational):
+            elif isinstance(factor, sp.Pow) and _is_radical(factor):
                 base, power, degree = self.term(factor.base), abs(factor.exp.p), factor.exp.q
                 base = base if degree == 1 else Term("root", base, data=degree)
                 (below if factor.exp.p < 0 else above).append(base if power == 1 else base**power)
@@ -195,6 +198,11 @@ class Converter:
     def _operation(self, op: str, args: tuple[Expr, ...]) -> Term:
         def argument(arg: Expr) -> Term:
             if isinstance(arg, Operation) and arg.args[0].name == "lambda":
+                if op.endswith("_real") and _declared(arg.args[1]) & {"integer", *_SIGNS}:
+                    raise InputError(
+                        f"{arg.args[1]} would range over all reals here, whatever it is declared to be; "
+                        "bind an index as (i, n), and state a sign with Implies"
+                    )
                 return self._function(arg.args[1], variable_kind(Term(op)), arg.args[2])
             return self.term(arg)
 
@@ -205,23 +213,20 @@ class Converter:
         first, *others = variables if isinstance(variables, tuple | sp.Tuple) else [variables]
         if not isinstance(first, sp.Symbol):
             raise InputError(f"{first} cannot be bound, since it is no symbol")
+        _declared(first)
         variable, outer = fresh(first.name, kind), self._bound
-        self._bound = {**outer, first.name: variable}
+        self._bound = {**outer, first: variable}
         try:
             return bind(variable, self._function(tuple(others), kind, body) if others else self.term(body))
         finally:
             self._bound = outer
 
     def _symbol(self, name: str, expr: Expr, *args: Term) -> Term:
-        if "#" in name or "~" in name:
-            raise InputError(f"a name may hold neither # nor ~: {name!r}")
-        if isinstance(expr, sp.Symbol) and self._declared.setdefault(name, expr) != expr:
+        _check_names(name)
+        _declared(expr)
+        if isinstance(expr, sp.Symbol | sp.MatrixSymbol) and self._named.setdefault(name, expr) != expr:
             raise InputError(f"two different symbols are both called {name}")
         symbol = Term("integer" if expr.is_integer else "real", *args, data=name)
-        if isinstance(expr, sp.Symbol):
-            declared = {key for key, value in expr._assumptions_orig.items() if value or key in _SIGNS}
-            if declared - _UNDERSTOOD or not all(map(expr._assumptions_orig.get, declared)):
-                raise InputError(f"state the assumptions on {name} as hypotheses; only its sign is read")
         for sign, formula in _SIGNS.items():
             if getattr(expr, f"is_{sign}", None) and not isinstance(expr, sp.MatrixExpr):
                 if args:
@@ -229,6 +234,30 @@ class Converter:
                 self.assumed[formula(symbol)] = None
                 break
         return symbol
+
+
+def _check_names(*names: str) -> None:
+    for name in names:
+        if "#" in name or "~" in name:
+            raise InputError(f"a name may hold neither # nor ~, which mark the kernel's own: {name!r}")
+
+
+def _declared(symbol: Expr) -> set[str]:
+    """What was declared of a symbol or function. Whatever the kernel would lose is refused."""
+    owner = symbol.base.label if isinstance(symbol, sp.Indexed) else symbol
+    given = owner.func._kwargs if isinstance(owner, AppliedUndef) else getattr(owner, "_assumptions_orig", {})
+    read = {key: True for key, value in given.items() if value and key in _UNDERSTOOD}
+    if not given.items() <= sp.Symbol("x", **read).assumptions0.items():
+        raise InputError(f"{symbol} must be real or whole, with at most a sign; state the rest as hypotheses")
+    return set(read)
+
+
+def _is_radical(power: Expr) -> bool:
+    """Whether a rational power is one of a real root. SymPy's odd root of a negative number is not real."""
+    exponent = power.exp
+    return isinstance(exponent, sp.Rational) and bool(
+        exponent.q == 1 or exponent.q % 2 == 0 or power.base.is_nonnegative
+    )
 
 
 def head(pattern: Term) -> tuple[Term, list[Term]]:

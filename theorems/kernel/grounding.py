@@ -84,8 +84,8 @@ class Grounding:
 
     def _each(self, size: Term, body: Term) -> list[Term]:
         count = self(size)
-        if count.op != "num" or count.data > MAX_TERMS:
-            raise GaveUp(f"a size is not a number up to {MAX_TERMS}")
+        if count.op != "num" or not is_integer(count) or count.data > MAX_TERMS:
+            raise GaveUp(f"a size is not a whole number up to {MAX_TERMS}")
         return [self(apply(body, lift(index))) for index in range(int(count.data))]
 
     def _matrix(self, size: Term, cells: Term) -> list[tuple[Term, ...]]:

@@ -20,10 +20,13 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from farcheck.errors import InputError
+from farcheck.theorems.kernel.conditions import defined
 from farcheck.theorems.kernel.derivative import derivative, smooth
 from farcheck.theorems.kernel.terms import (
+    FALSE,
     ONE,
     RELATIONS,
+    TRUE,
     ZERO,
     Term,
     all_of,
@@ -40,6 +43,7 @@ from farcheck.theorems.kernel.terms import (
     map_args,
     negate,
     subterms,
+    within,
 )
 
 INFINITY = Term("infinity")
@@ -63,9 +67,9 @@ def _real_power(base: Term, exponent: Term) -> Term:
 def _derivative(body: Term, point: Term) -> Term:
     variable = fresh("x")
     value = apply(body, variable)
-    return apply(
-        bind(variable, Term("provided", smooth(value, variable), derivative(value, variable))), point
-    )
+    # Constant parts, and the point itself, may drop out of the derivative with their side conditions.
+    inside = all_of([smooth(value, variable), defined(value), defined(point)])
+    return apply(bind(variable, Term("provided", inside, derivative(value, variable))), point)
 
 
 def _opposite(body: Term, kind: str, change: Callable[[Term], Term]) -> Term:
@@ -98,7 +102,8 @@ def lower(term: Term) -> Term:
         for limit, value in (term.args, term.args[::-1]):
             if limit.op == "limit" and value in (INFINITY, -INFINITY):
                 body = lower(limit).args[0]
-                return Term("diverges", body if value is INFINITY else _opposite(body, "real", Term.__neg__))
+                rising = body if value is INFINITY else _opposite(body, "real", Term.__neg__)
+                return _with_limits(Term("diverges", rising))
     if term is INFINITY:
         raise InputError("infinity may only be the value of a limit")
     if term.op in {"entry", "trace", "matrix_eq", "matrix_definite", "matrix_semidefinite"}:
@@ -109,12 +114,37 @@ def lower(term: Term) -> Term:
     core = _MEANINGS[node.op](*node.args) if node.op in _MEANINGS else node
     if node.op in _SIZED:
         _whole(*(arg for arg in node.args if arg.op != "lambda"))
-    if node.op in RELATIONS | {"ge", "gt", "ne"}:
-        limits = [part for part in subterms(*node.args) if part.op == "limit"]
-        if any(limit.reach for limit in limits):
-            raise InputError("a limit may not depend on the variable of a sum or limit around it")
-        return all_of([*(Term("converges", *limit.args) for limit in limits), core])
-    return core
+    return _with_limits(core) if node.op in RELATIONS | {"ge", "gt", "ne"} else core
+
+
+def _with_limits(relation: Term) -> Term:
+    """The relation, and that each limit in it exists."""
+    limits = [part for part in subterms(relation) if part.op == "limit"]
+    if any(limit.reach for limit in limits):
+        raise InputError("a limit may not depend on the variable of a sum or limit around it")
+    return all_of([*(Term("converges", *limit.args) for limit in limits), relation])
+
+
+def without_limits(term: Term, place: str) -> Term:
+    """The term, if it holds no limit. A rule that put one into a relation would assert that it exists."""
+    if any(part.op == "limit" for part in subterms(term)):
+        raise InputError(f"a limit cannot stand in {place}; name its value with Tends")
+    return term
+
+
+@lru_cache(maxsize=1 << 16)
+def guarded(term: Term) -> Term:
+    """The displayed term, with the side condition that each entry lies inside its matrix."""
+    result = map_args(term, guarded)
+    if term.op != "entry":
+        return result
+    places = zip(term.args[1:], shape(term.args[0]), strict=True)
+    inside = all_of(
+        within(index, size) if is_integer(lower(index)) else FALSE
+        for index, size in places
+        if (index, size) != (ZERO, ONE)
+    )
+    return result if inside is TRUE else Term("provided", inside, result)
 
 
 def shape(matrix: Term) -> tuple[Term, Term]:
@@ -171,7 +201,7 @@ def square(matrix: Term) -> tuple[Term, Term]:
 
 
 def _of_matrices(term: Term) -> Term:
-    matrix, *others = term.args
+    matrix, *others = without_limits(term, "a matrix").args
     rows, columns = shape(matrix)
     if term.op == "entry":
         return cell(matrix, *map(lower, others))

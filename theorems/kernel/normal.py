@@ -5,7 +5,6 @@ nested sums are merged and their indices put in a fixed order. What remains is a
 Every rewrite keeps the value, with 1/0 read as 0.
 """
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
@@ -188,8 +187,10 @@ class Normaliser:
         return Term(kind, size, _matrix_of(node)) in self._matrices
 
     def _sum(self, size: Term, body: Term) -> Polynomial:
+        if not is_integer(size):  # a lemma's symbol may have been applied to a real number
+            raise GaveUp("the number of terms of a sum is not a whole number")
         if size.op == "num" and size.data <= UNROLLED:
-            return _add(self._expand(apply(body, lift(i))) for i in range(math.ceil(size.data)))
+            return _add(self._expand(apply(body, lift(i))) for i in range(int(size.data)))
         index = fresh(OPENED, "integer")
         self._ranges[index] = size
         result = []

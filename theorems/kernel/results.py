@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from farcheck.theorems.kernel.claim import Claim, Witness
+from farcheck.theorems.kernel.claim import Claim, Fact, Witness
 from farcheck.theorems.kernel.statement import Statement
 from farcheck.theorems.kernel.terms import Term
 
@@ -70,6 +70,8 @@ class Result:
     """The claims and facts that the verdict cites directly."""
     rests_on: tuple[str, ...] = ()
     """The ids of the trusted facts behind the verdict, however indirectly."""
+    facts: tuple[Fact, ...] = ()
+    """Those facts themselves. Anyone can write a `Fact` under any id, so only its statement identifies it."""
 
     @property
     def scripts(self) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from farcheck.theorems.kernel.conditions import defined
 from farcheck.theorems.kernel.context import Context, Evidence
 from farcheck.theorems.kernel.convert import Converter, convert, head
 from farcheck.theorems.kernel.enclosure import positive_on
-from farcheck.theorems.kernel.lowering import lower
+from farcheck.theorems.kernel.lowering import lower, without_limits
 from farcheck.theorems.kernel.results import Finding, Point, Verdict
 from farcheck.theorems.kernel.schemas import (
     approach,
@@ -38,7 +38,6 @@ from farcheck.theorems.kernel.terms import (
     implies,
     le,
     lt,
-    substitute,
 )
 
 
@@ -63,7 +62,7 @@ class _Work:
 class Prover:
     lemma: Callable[[Claim], Statement]
     """The statement of a proved claim or a trusted fact; raises `Rejected` for any other."""
-    refute: Callable[[Term], Point | None] | None = None
+    refute: Callable[[Term, Context], Point | None] | None = None
     """Looks for a point against a formula. It knows only the claim's hypotheses, so not for nested steps."""
 
     def conclude(self, context: Context, goal: Term, proof: Sequence[Step]) -> list[Finding]:
@@ -90,11 +89,13 @@ class Prover:
         stated = isinstance(step, steps.Have) and finding.formula is not None
         if finding.verdict == Verdict.PROVED or not stated or self.refute is None:
             return finding
-        return self.against(finding) or finding
+        return self.against(finding, context) or finding
 
-    def against(self, finding: Finding) -> Finding | None:
+    def against(self, finding: Finding, context: Context) -> Finding | None:
         """The finding with a point that tells against its formula, if there is one."""
-        if self.refute is None or finding.formula is None or (point := self.refute(finding.formula)) is None:
+        if self.refute is None or finding.formula is None:
+            return None
+        if (point := self.refute(finding.formula, context)) is None:
             return None
         verdict = Verdict.REFUTED if point.condition is None else Verdict.UNDEFINED
         return replace(finding, verdict=verdict, method="exact evaluation at a point", point=point, steps=())
@@ -105,9 +106,7 @@ class Prover:
             work.record(formula=definition.shown, method="definition")
             if definition.name in outer.scope:
                 raise InputError(f"{definition.name} is already in use, so it cannot be defined")
-            function, shown = (
-                substitute(term, outer.scope) for term in (definition.function, definition.shown)
-            )
+            function, shown = map(outer.in_scope, (definition.function, definition.shown))
             outer.define(replace(definition, function=function, shown=shown))
             return
         work.context.unfolded += tuple(self._rewrite(work, each) for each in step.unfold)
@@ -125,6 +124,8 @@ class Prover:
             variable = outer.fix(body.data, "integer" if size else "real", *size)
             denied = apply(body, variable)
             fact = denied.args[0] if denied.op == "not" else Term("not", denied)
+        for name in [name for name in work.context.definitions if name not in outer.definitions]:
+            outer.define(work.context.definitions[name])  # a lemma has brought a recursive one
         outer.assume(fact)
 
     def _derive(self, work: _Work, step: Step) -> Term:
@@ -158,7 +159,8 @@ class Prover:
                 inner.assume(lt(0, margin))
                 self._prove(work, inner, approach(fact, margin), step.by, introduce=False)
             case steps.Near():
-                limit, margin = as_formula(context.read(step.formula)), lower(context.read(step.margin))
+                limit = as_formula(context.read(step.formula))
+                margin = lower(without_limits(context.read(step.margin), "a margin"))
                 premise(all_of([limit, lt(0, margin)]), "the limit, or that the margin is positive,")
                 fact = state(approach(lower(convert(step.formula)), lower(convert(step.margin))))
             case steps.Quadratic():
@@ -178,8 +180,9 @@ class Prover:
                 factors = [None if side is None else convert(side) for side in (step.left, step.right)]
                 fact = state(multiplied(convert(step.formula), *factors))
             case steps.MeanValue():
-                body = bind(_variable(step.variable), convert(step.body))
-                regular, conclusion = mean_value(body, convert(step.start), convert(step.end))
+                parts = (step.body, step.start, step.end)
+                body, start, end = (without_limits(convert(part), "a mean value") for part in parts)
+                regular, conclusion = mean_value(bind(_variable(step.variable), body), start, end)
                 premise(defined(as_formula(context.read(regular))), "smoothness between the points")
                 fact = state(conclusion)
             case steps.Enclose():

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from farcheck.errors import InputError
+from farcheck.theorems.kernel.conditions import defined
 from farcheck.theorems.kernel.convert import Converter, head
-from farcheck.theorems.kernel.lowering import cell, lower, shape
+from farcheck.theorems.kernel.lowering import cell, guarded, lower, shape
 from farcheck.theorems.kernel.syntax import Expr, Range
 from farcheck.theorems.kernel.terms import (
     CONNECTIVES,
@@ -13,12 +14,14 @@ from farcheck.theorems.kernel.terms import (
     SYMBOLS,
     ZERO,
     Term,
+    all_of,
     apply,
     bind,
     is_integer,
     le,
     lift,
     subterms,
+    within,
 )
 
 Signature = dict[str, tuple[str, int]]
@@ -53,6 +56,8 @@ class Definition:
     """The core value, under one λ for each parameter."""
     shown: Term
     """The equation as displayed, quantified over its ranges."""
+    domain: Term | None = None
+    """That the arguments lie within those ranges, under one λ for each parameter."""
 
     def accepts(self, use: Term) -> bool:
         pairs = zip(self.parameters, use.args, strict=True)
@@ -74,6 +79,12 @@ class Statement:
             declare(names, definition.shown)
         declare(names, *self.hypotheses, self.goal)
         return names
+
+    def side_conditions(self) -> Term:
+        """That each operator stays in its domain, and each entry and defined symbol in its range."""
+        shown = [*(definition.shown for definition in self.definitions), *self.hypotheses, self.goal]
+        ranges = tuple((each.name, each.domain) for each in self.definitions if each.domain is not None)
+        return all_of(defined(lower(guarded(each)), ranges) for each in shown)
 
 
 def read_statement(define: Iterable[Define], assume: Iterable[Expr], goal: Expr) -> Statement:
@@ -154,6 +165,12 @@ def read_definition(define: Define, converter: Converter) -> Definition:
     named = [parameter for parameter in parameters if "#" not in parameter.data]
     if set(ranges) != {parameter for parameter in named if parameter.op == "integer"}:
         raise InputError(f"give one range for each index of {name}")
+    sizes = {index: lower(size) for index, size in ranges.items()}
+    if symbol.op == "matrix":
+        sizes |= {p: shape(symbol)[p.data.startswith("j#")] for p in parameters if p not in named}
+    domain = all_of(within(index, size) for index, size in sizes.items())
+    for parameter in reversed(parameters):
+        domain = bind(parameter, domain)
     for parameter in reversed(named):
         body = bind(parameter, shown)
         shown = (
@@ -161,14 +178,16 @@ def read_definition(define: Define, converter: Converter) -> Definition:
             if parameter in ranges
             else Term("forall_real", body)
         )
-    return Definition(name, parameters, function, shown)
+    return Definition(name, parameters, function, shown, domain if sizes else None)
 
 
 def _check_recursion(name: str, parameters: Sequence[Term], body: Term) -> None:
     calls = [node for node in subterms(body) if node.op in SYMBOLS and node.data == name]
     for place, index in enumerate(parameters):
-        guarded = body.op == "ite" and body.args[0] is le(index, 0) and name not in body.args[1].names
+        descends = body.op == "ite" and body.args[0] is le(index, 0) and name not in body.args[1].names
         below = (index - 1, index + lift(-1))
-        if guarded and all(len(call.args) == len(parameters) and call.args[place] in below for call in calls):
+        if descends and all(
+            len(call.args) == len(parameters) and call.args[place] in below for call in calls
+        ):
             return
     raise InputError(f"{name} may refer to itself only as when(l <= 0, base, … {name}(l - 1, …) …)")

@@ -39,6 +39,16 @@ SYMBOLS = frozenset({"real", "integer"})
 RELATIONS = frozenset({"eq", "le", "lt"})
 CONNECTIVES = frozenset({"and", "or", "not", "implies", "iff"})
 
+_ARITY = {
+    **dict.fromkeys(["num", "pi", "bound"], 0),
+    **dict.fromkeys(
+        ["neg", "pow", "root", "exp", "log", "sigmoid", "Phi", "asin", "abs", "not", "lambda"], 1
+    ),
+    **dict.fromkeys(["div", "max", "min", "provided", "implies", "iff", *RELATIONS], 2),
+    "ite": 3,
+}
+_LEAST = {"bound": 0, "pow": 0, "root": 2}
+
 _known: weakref.WeakValueDictionary[tuple[object, ...], Term] = weakref.WeakValueDictionary()
 _lock = threading.RLock()
 _serial = itertools.count()
@@ -61,12 +71,19 @@ class Term:
         key = (op, args, data)
         if (term := _known.get(key)) is not None:
             return term
+        counted = op not in _LEAST or (isinstance(data, int) and data >= _LEAST[op])
+        if (
+            len(args) != _ARITY.get(op, len(args))
+            or not counted
+            or (op == "num") != isinstance(data, Fraction)
+        ):
+            raise ValueError(f"`{op}` cannot have {len(args)} arguments and the data {data!r}")
         names, reach = frozenset([data]) if op in SYMBOLS else _NO_NAMES, 0
         for arg in args:
             names = names if arg.names <= names else names | arg.names if names else arg.names
             reach = max(reach, arg.reach)
         if op in {"bound", "lambda"}:
-            reach = data + 1 if isinstance(data, int) else max(reach - 1, 0)
+            reach = data + 1 if op == "bound" and isinstance(data, int) else max(reach - 1, 0)
         term = super().__new__(cls)
         for slot, value in ("op", op), ("args", args), ("data", data), ("names", names), ("reach", reach):
             object.__setattr__(term, slot, value)
@@ -180,7 +197,7 @@ def is_integer(term: Term) -> bool:
         return bool(term.data.denominator == 1)
     if term.op in {"add", "mul", "neg", "pow", "abs", "max", "min"}:
         return all(map(is_integer, term.args))
-    return term.op == "integer"
+    return is_integer(term.args[1]) if term.op == "provided" else term.op == "integer"
 
 
 def subterms(*terms: Term) -> Iterator[Term]:

@@ -60,6 +60,8 @@ def tokenize(text: str) -> list[Token]:
             if len(opened) > MAX_NESTING:
                 raise located(text, place, f"Brackets are nested deeper than the limit of {MAX_NESTING}")
             tokens += [Token("name", "abs", place)] * (word == "|") + [Token("", word, place, "(")]
+        elif _OPERATORS.get(word) == "**" and text[:place].rstrip()[-1:] in {*"⁰¹²³⁴⁵⁶⁷⁸⁹"}:
+            raise located(text, place, "A power of a power needs brackets")
         elif in_limit and word in _ARROWS:
             tokens.append(Token("", word, place, ","))
         elif in_limit and word in {"+", "-"} and text[match.end() :].lstrip().startswith(")"):

@@ -136,7 +136,7 @@ def generate(rng, depth, leaves):
     if op in NUMERIC:
         return Term(op, a)
     special = {"sub": a - b, "ite": ite(lt(a, b), b, X), "pow": a**2, "root": Term("root", a, data=2)}
-    return special.get(op, Term(op, a, b))
+    return special[op] if op in special else Term(op, a, b)
 
 
 NUMERIC = {
