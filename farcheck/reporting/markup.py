@@ -28,7 +28,14 @@ class Markup:
 
     def latex(self, term: Term) -> str:
         uses = ((node.data, len(node.args)) for node in subterms(term) if node.op in SYMBOLS)
-        return latex(term, {use[0]: self.glossary[use].latex for use in uses if use in self.glossary})
+        return latex(term, {use[0]: self._template(*use) for use in uses if use in self.glossary})
+
+    def _template(self, name: str, arity: int) -> str:
+        """A glossed family takes subscripts even at numbers, so that f₀ is not taken for f(0)."""
+        spelt = self.glossary[name, arity].latex
+        if arity == 0 or "#" in spelt or "_" in spelt:
+            return spelt
+        return f"{spelt}_{{{','.join(f'#{position + 1}' for position in range(arity))}}}"
 
     def inline(self, term: Term) -> str:
         return " and ".join(map(math, self._parts(term)))

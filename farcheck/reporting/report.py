@@ -69,7 +69,7 @@ def _overview(outcome: Outcome) -> str:
         theirs=Counter(map(_standing, theirs)),
         repaired=sum(f"{each.claim.id}.repaired" in proved for each in theirs),
         tallies={name: Counter(map(_standing, own)) for name, own in authors.items() if own},
-        headlines=[proved[id] for id in HEADLINES if id in proved],
+        headlines={proved[id].claim: catalog.original(proved[id].claim) for id in HEADLINES if id in proved},
         failing={FAULTS[fault]: [each for each in theirs if _standing(each) == fault] for fault in FAULTS},
         broken=[
             each.claim for each in theirs if each.claim.id in proved and steps.broken(each.result.printed)
