@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from farcheck.auditing.claims import ClaimCheck
 from farcheck.auditing.far import FarConfidence
 from farcheck.auditing.guarantee import Guarantee
 from farcheck.auditing.methods import HeldOut
@@ -47,6 +48,7 @@ class Findings:
 
     methods: dict[str, Method]
     certificate: Guarantee | None
+    claims: list[ClaimCheck]
     setting: Setting
     notes: list[str]
 

@@ -1,6 +1,7 @@
 """Findings as Markdown and as a few lines for the terminal."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -53,6 +54,7 @@ def markdown(findings: Findings, origin: Origin, predictor: str | None, images: 
         comparison=text.table(*_comparison(findings)),
         families=_families(findings),
         sentence=_sentence(findings),
+        tally=_tally(findings),
         loading=text.fenced(loading_lines(origin, predictor), "python") if predictor else None,
         origin=origin,
         images=images,
@@ -65,7 +67,7 @@ def summary(findings: Findings) -> str:
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in [header, *rows]]
     notes = [f"Note: {text.printable(note)}" for note in findings.notes]
-    return "\n".join([_headline(findings), "", *table, "", _sentence(findings), *notes])
+    return "\n".join([_headline(findings), "", *table, "", _sentence(findings), _tally(findings), *notes])
 
 
 def loading_lines(origin: Origin, predictor: str) -> str:
@@ -132,6 +134,17 @@ def _sentence(findings: Findings) -> str:
     return (
         f"Further than {_rounded_up(certificate.radius)} from every training input, "
         f"the tempered predictor's confidence is at most {_rounded_up(certificate.bound)}."
+    )
+
+
+def _tally(findings: Findings) -> str:
+    counts = Counter(claim.status for claim in findings.claims)
+    failed = ", ".join(claim.id for claim in findings.claims if claim.status == "failed")
+    return (
+        f"Of {len(findings.claims)} proved claims, {counts['held']} held on this model, "
+        + (f"{counts['failed']} FAILED ({failed}), " if failed else "none failed, ")
+        + f"{counts['inapplicable']} do not apply, "
+        f"and {counts['unchecked'] + counts['undecided']} could not be checked."
     )
 
 

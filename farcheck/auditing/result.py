@@ -28,6 +28,7 @@ class Audit:
     ) -> None:
         self.methods = findings.methods
         self.certificate = findings.certificate
+        self.claims = findings.claims
         self.notes = findings.notes
         self.predictor = predictor
         self._findings, self._figures, self._origin = findings, figures, origin

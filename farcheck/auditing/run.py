@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from farcheck.auditing import figures
+from farcheck.auditing.claims import check_claims
 from farcheck.auditing.effort import Effort
 from farcheck.auditing.far import FarSurvey, survey
 from farcheck.auditing.findings import Findings, Method, Setting, judge
@@ -24,7 +25,7 @@ from farcheck.errors import InputError
 from farcheck.impl import arguments
 from farcheck.output import staged
 from farcheck.progress import track
-from farcheck.rays import FarField
+from farcheck.rays import DELTAS, FarField
 from farcheck.readers.data import Data, Role
 from farcheck.readers.models import load_model
 from farcheck.readers.sources import read_data
@@ -108,9 +109,11 @@ def _examine(
     methods = tune(subject, generator)
     climber = Climber(subject.network, train, Effort.affordable(subject.network, train), generator)
     far = survey(methods.by_name(), field, subject.val.inputs, climber)
-    guarantee, _ = _certify(methods, eps, field, climber)
+    guarantee, on_surface = _certify(methods, eps, field, climber)
+    worst = [far.worst_rays["laplace"], far.worst_rays["tempered"], DELTAS[0] * far.worst_rays["tempered"]]
+    claims = check_claims(methods, torch.stack([*subject.test.inputs[:2], *worst, *on_surface]), train, eps)
     setting = _setting(subject, sources, field, far, generator.initial_seed())
-    findings = Findings(_compare(subject, methods, far), guarantee, setting, [])
+    findings = Findings(_compare(subject, methods, far), guarantee, claims, setting, [])
     return findings, methods, figures.draw(findings, far.curves, subject, methods)
 
 
@@ -131,13 +134,15 @@ def _warn_of_seen_data(subject: Subject, field: FarField) -> None:
 
 def _certify(
     methods: Methods, eps: float, field: FarField, climber: Climber
-) -> tuple[Guarantee, Tensor] | tuple[None, None]:
+) -> tuple[Guarantee | None, list[Tensor]]:
+    """With the most confident point that was found beyond the radius."""
     try:
         certificate = methods.tempered.certificate(eps)
     except InputError as refusal:
         warnings.warn(str(refusal), stacklevel=1)
-        return None, None
-    return challenge(methods.tempered, certificate, field, climber)
+        return None, []
+    guarantee, best = challenge(methods.tempered, certificate, field, climber)
+    return guarantee, [best]
 
 
 def _compare(subject: Subject, methods: Methods, far: FarSurvey) -> dict[str, Method]:
