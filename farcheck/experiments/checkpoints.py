@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -52,9 +53,13 @@ class Checkpoints:
     def __init__(self, folder: Path, key: str) -> None:
         self._folder = folder
         self._key = key
-        self._used: set[Path] = set()
-        self.resumed = 0
-        """How many steps an earlier run had finished."""
+        self._seconds: dict[str, float] = {}
+        self._computed: dict[str, float] = {}
+
+    @property
+    def resumed(self) -> dict[str, float]:
+        """The steps that an earlier run had finished, each with its CPU time."""
+        return {name: seconds for name, seconds in self._seconds.items() if name not in self._computed}
 
     def step(self, name: str, compute: Callable[[], Record], data: str = "") -> Record:
         """The stored result of the step, or else that of `compute`. `data` identifies any files it reads."""
@@ -62,19 +67,25 @@ class Checkpoints:
         stamp = f"{FORMAT}:{self._key}:{data}"
         record = self._read(path, stamp)
         if record is None:
+            known, start = set(self._seconds), self._clock()
             record = compute()
-            self._write(path, stamp, record)
-        elif path not in self._used:
-            self.resumed += 1
-        self._used.add(path)
+            self._seconds[name] = self._computed[name] = self._clock() - start
+            # A later run that finds this step never meets the steps inside it, so it names them.
+            steps = {step: seconds for step, seconds in self._seconds.items() if step not in known}
+            self._write(path, {"stamp": stamp, "steps": json.dumps(steps)}, record)
         return record
 
     def discard(self) -> None:
         """Remove the files of this run's steps, and their folder if nothing else is in it."""
-        for path in self._used:
-            path.unlink(missing_ok=True)
+        for path in self._folder.glob("*.safetensors"):
+            if path.stem in self._seconds:
+                path.unlink(missing_ok=True)
         with suppress(OSError):
             self._folder.rmdir()
+
+    def _clock(self) -> float:
+        """CPU time that no step has been charged with."""
+        return time.process_time() - sum(self._computed.values())
 
     def _read(self, path: Path, stamp: str) -> Record | None:
         try:
@@ -83,13 +94,15 @@ class Checkpoints:
                 if header.get("stamp") != stamp:
                     return None
                 arrays = {name: file.get_tensor(name).clone() for name in names}
-                return Record(json.loads(header["numbers"]), arrays)
+                record = Record(json.loads(header["numbers"]), arrays)
+                self._seconds = json.loads(header["steps"]) | self._seconds
+                return record
         except (OSError, SafetensorError, KeyError, ValueError):
             return None
 
-    def _write(self, path: Path, stamp: str, record: Record) -> None:
+    def _write(self, path: Path, header: dict[str, str], record: Record) -> None:
         arrays = {name: array.detach().contiguous().clone() for name, array in record.arrays.items()}
-        content = save(arrays, {"stamp": stamp, "numbers": json.dumps(record.numbers)})
+        content = save(arrays, header | {"numbers": json.dumps(record.numbers)})
         partial = path.with_suffix(f".{os.getpid()}.part")
         try:
             self._folder.mkdir(parents=True, exist_ok=True)

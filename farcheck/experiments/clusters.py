@@ -50,7 +50,7 @@ def _about_laplace(prefix: str) -> tuple[Statement, ...]:
 
     def mitigates(name: str, row: str) -> Statement:
         drop = difference("drop in off-data confidence from MAP", "relu/map", row, "confidence_noise")
-        return Statement("§4.2", f"{name} Laplace reduces this considerably", drop, "≥", 0.1)
+        return Statement("§4.2", f"{name} Laplace clearly reduces overconfidence", drop, "≥", 0.1)
 
     def beats(text: str, better: str, worse: str) -> Statement:
         return Statement(
@@ -65,7 +65,7 @@ def _about_laplace(prefix: str) -> tuple[Statement, ...]:
         mitigates("Full", full),
         Statement("§4.2", "Last-layer Laplace forms islands of confidence", islands, "≥", _ISLAND),
         beats("The last layer beats full Laplace", last, full),
-        Statement("§4.2", "Full Laplace keeps its confidence for some classes", gap, ">", 0),
+        Statement("§4.2", "Full Laplace favours some classes", gap, ">", 0),
         beats("The closed form beats temperature scaling", closed, "relu/temperature"),
         Statement("§4.2", "The closed form is smoother than temperature scaling", smoother, "<", 1),
         beats("Last-layer Monte Carlo beats the closed form", last, closed),
@@ -98,4 +98,13 @@ EXPERIMENT = Experiment(
         *_about_laplace(""),
     ),
     variants=_about_laplace(_SECOND_READING),
+    questions=(
+        Statement(
+            "four clusters",
+            "Does the last layer's closed form beat MAP as well?",
+            difference("lead in the objective", "relu/map", "relu/last_layer/probit", "objective"),
+            ">",
+            0,
+        ),
+    ),
 )

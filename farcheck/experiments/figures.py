@@ -58,6 +58,8 @@ def confidence_maps(
                 outline(axes, margin, 0, half, colors="black", linewidths=0.4)
         axes.set(xlabel="$x_1$", ylabel="$x_2$", xlim=(-half, half), ylim=(-half, half))
         axes.set_title(f"({letter}) " + label(key).replace(", ", "\n", 1), fontsize=9)
+        if len(set(tasks.values())) == 1:
+            axes.label_outer()
     figure.colorbar(image, ax=np.array(grid), label="confidence", shrink=0.9, pad=0.015)
 
 

@@ -157,10 +157,15 @@ EXPERIMENT = Experiment(
     questions=tuple(
         Statement(
             label(task),
-            "Is the GGN better than the damped exact Hessian?",
-            difference("lead in the objective", f"{task}/all/hessian", f"{task}/all/ggn", "objective"),
+            text,
+            difference("lead in the objective", f"{task}/all/{rival}", f"{task}/{row}", "objective"),
             ">",
             0,
+        )
+        for text, row, rival in (
+            ("Is the GGN better than the damped exact Hessian?", "all/ggn", "hessian"),
+            ("Does the last layer beat full Laplace with the exact Hessian?", "last_layer", "hessian"),
+            ("Does the last layer beat full Laplace with the GGN?", "last_layer", "ggn"),
         )
         for task in TOYS
     ),

@@ -28,6 +28,7 @@ _WORDS = {
     "wide": "twice as wide",
     # Columns
     "nll": "NLL",
+    "nll_excess": "test NLL less MAP's",
     "ece": "ECE",
     "changed": "classes changed",
     "far_mean": "far confidence, mean",

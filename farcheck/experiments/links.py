@@ -78,7 +78,7 @@ EXPERIMENT = Experiment(
     questions=tuple(
         Statement(
             "multiclass sets",
-            f"On {label(inputs)}, is the pooled link always nearer to Monte Carlo than the closed form?",
+            f"On {label(inputs)}, is the pooled link nearer to Monte Carlo than the closed form in each set?",
             Measure("its lead under Laplace, least of the sets", partial(_lead, inputs)),
             ">",
             0,

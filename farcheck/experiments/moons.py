@@ -85,7 +85,7 @@ EXPERIMENT = Experiment(
     statements=(
         Statement(
             "§4.1",
-            "Temperature scaling acts only near the decision boundary",
+            "Temperature scaling leaves far inputs as they are",
             replace(_FAR_CHANGE, of=lambda results: abs(_FAR_CHANGE.of(results))),
             "≤",
             0.01,

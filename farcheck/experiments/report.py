@@ -34,7 +34,7 @@ class Run:
     results: dict[str, Results]
     lacks_fashion: bool
     resumed: int
-    """The steps that came from an interrupted run, whose time is not in the two figures below."""
+    """The steps that came from an earlier run. They count towards the CPU time, but not the wall time."""
     wall_seconds: float
     cpu_seconds: float
 
@@ -94,7 +94,7 @@ def as_json(run: Run) -> str:
         {
             "plan": asdict(run.plan),
             "machine": _machine(),
-            "wall_seconds": round(run.wall_seconds, 1),
+            "wall_seconds": None if run.resumed else round(run.wall_seconds, 1),
             "cpu_seconds": round(run.cpu_seconds, 1),
             "resumed_steps": run.resumed,
             "lacks_fashion_mnist": run.lacks_fashion,
@@ -108,8 +108,8 @@ def summary(run: Run) -> Iterator[str]:
         yield "A quick run: its numbers are no evidence."
     elif run.every("statements"):
         yield f"The review's statements: {_tally(run)}."
-    resumed = f", besides {run.resumed} steps of an interrupted run" if run.resumed else ""
-    yield f"Took {run.wall_seconds:.0f} s ({run.cpu_seconds:.0f} s of CPU time){resumed}."
+    resumed = f", with {run.resumed} steps of an interrupted run" if run.resumed else ""
+    yield f"Took {run.wall_seconds:.0f} s ({run.cpu_seconds:.0f} s of CPU time{resumed})."
 
 
 def _tally(run: Run) -> str:

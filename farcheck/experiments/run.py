@@ -48,8 +48,9 @@ def reproduce(
             results[name] = Results(records)
         say("Drawing the figures")
         write_files(folder, report.pictures(results, plan))
-        seconds = time.perf_counter() - wall, time.process_time() - cpu
-        run = report.Run(plan, results, lacks_fashion, lab.checkpoints.resumed, *seconds)
+        resumed = lab.checkpoints.resumed
+        seconds = time.perf_counter() - wall, time.process_time() - cpu + sum(resumed.values())
+        run = report.Run(plan, results, lacks_fashion, len(resumed), *seconds)
         write_files(folder, {"README.md": report.markdown(run), "experiments.json": report.as_json(run)})
     lab.checkpoints.discard()
     return run

@@ -1,4 +1,4 @@
-"""Markdown tables of the results: each cell is the mean over the seeds ± their standard deviation."""
+"""Markdown tables of the results: each cell sums up one number over the seeds."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ from farcheck.experiments.results import Finding, Results, Values
 
 ANSWERS = {"reproduced": "yes", "not reproduced": "no", "inconclusive": "inconclusive"}
 # These vary by orders of magnitude between seeds, which a mean would hide.
-_RANGES = {"prior_precision", "divisor", "damping"}
+_RANGES = {"prior_precision", "divisor", "damping", "objective", "trained_test", "trained_noise"}
 
 
 def spread(values: Values) -> str:
@@ -25,10 +25,20 @@ def spread(values: Values) -> str:
     return _minus(f"{mean:z.{places}f} ± {deviation:.{places}f}")
 
 
-def numbers(results: Results, rows: Iterable[str], columns: Sequence[str], skip: int = 0) -> str:
+def span(values: Values) -> str:
+    """The median, then the least and the most, which are what a verdict rests on."""
+    if not np.isfinite(values).all():
+        return "not finite"
+    least, median, most = map(_rounded, np.quantile(values, [0, 0.5, 1]))
+    return median if least == most else f"{median} ({least} to {most})"
+
+
+def numbers(
+    results: Results, rows: Iterable[str], columns: Sequence[str], skip: int = 0, head: str = ""
+) -> str:
     """`skip` is the number of leading parts of each row's key that its name leaves out."""
     return text.table(
-        ["", *map(label, columns)],
+        [head, *map(label, columns)],
         ([label(row.split("/", skip)[-1]), *(cell(results, row, c) for c in columns)] for row in rows),
     )
 
@@ -39,9 +49,7 @@ def cell(results: Results, row: str, column: str) -> str:
     values = results.values(row, column)
     if column == "at_edge":
         return f"{values.sum():.0f} of {len(values)}"
-    if column in _RANGES:
-        return f"{np.median(values):.3g} ({values.min():.2g} to {values.max():.2g})"
-    return spread(values)
+    return span(values) if column in _RANGES else spread(values)
 
 
 def findings(found: Iterable[Finding], *, asked: bool = False) -> str:
@@ -55,13 +63,19 @@ def findings(found: Iterable[Finding], *, asked: bool = False) -> str:
                 f.statement.text,
                 f"**{ANSWERS[f.verdict] if asked else f.verdict}**",
                 f.statement.measure.text,
-                spread(f.values),
+                span(f.values),
                 f"{f.statement.relation} {f.statement.bar:g}",
                 f"{f.held} of {len(f.values)}",
             ]
             for f in found
         ),
     )
+
+
+def _rounded(value: float) -> str:
+    """Three digits, or four near 1, where ratios and AUROCs meet their bars."""
+    digits = 4 if 0.9 < value < 1.1 else 3
+    return _minus(f"{float(f'{value:.{digits}g}'):zg}")
 
 
 def _minus(number: str) -> str:

@@ -12,21 +12,19 @@ from farcheck.experiments.labels import label
 from farcheck.experiments.results import Results, Statement, value
 from farcheck.experiments.tasks import TOYS
 
-_ZOOM_OUT = 1.8
-"""These maps show more than the review's, so that the certified radius fits in."""
 _DRAWN = ("map", "laplace", "inactive", "tempered")
 
 
 def measure(lab: Lab, seed: int) -> Record:
-    record, plan = Record(), lab.plan
+    record, plan = Record(), replace(lab.plan, map_side=2 * lab.plan.map_side)
     for task in (lab.task(name, seed) for name in TOYS):
         everyone, tempering = methods.lineup(lab, task)
-        assert task.half_side is not None
-        view = replace(task, half_side=_ZOOM_OUT * task.half_side)
+        row, certificate = f"{task.name}/tempered", tempering.certificate(methods.EPS)
+        # These maps show more ground than the review's, so that the certified radius fits in.
+        view = replace(task, half_side=1.05 * (float(task.train.inputs.abs().max()) + certificate.radius))
         for name, tuned in everyone.items():
             scores.score(record, f"{task.name}/{name}", tuned, task, plan)
             scores.survey(record, f"{task.name}/{name}", tuned.predictor, view, plan)
-        row, certificate = f"{task.name}/tempered", tempering.certificate(methods.EPS)
         confidence = record.arrays[f"{row}/confidence"]
         distance = tempering.distance(view.grid(plan.map_side)).reshape_as(confidence)
         beyond = distance >= certificate.radius
@@ -47,9 +45,8 @@ def draw(results: Results) -> dict[str, Figure]:
         half, distance = float(results.shown[f"{task}/half_side"]), results.shown[f"{task}/tempered/distance"]
         radius = results.values(f"{task}/tempered", "radius")[0]
         figures.outline(axes, distance, radius, half, colors="white", linestyles="--", linewidths=1.3)
-    maps.supxlabel(
-        f"Dashed: the certified radius. Beyond it, confidence is at most uniform + {methods.EPS}.", fontsize=9
-    )
+    note = "Dashed: the certified radius. Beyond it, confidence is at most {} above uniform (1/2, 1/4)."
+    maps.supxlabel(note.format(methods.EPS), fontsize=9)
     sweeps, grid = figures.panels(2, 3, width=3)
     for task, row in zip(TOYS, grid, strict=True):
         lengthscales.draw(row, results, [task])

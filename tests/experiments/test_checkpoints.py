@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -25,7 +26,7 @@ def test_a_finished_step_is_not_done_again(folder):
         found = later.step("step", record(2.0), "data")
     assert found.numbers == {"row": {"column": 0.1}}
     assert torch.equal(found.arrays["array"], torch.tensor([0.1]))
-    assert later.resumed == 1
+    assert list(later.resumed) == ["step"]
 
 
 @pytest.mark.parametrize("change", ["key", "data", "format", "damage"])
@@ -37,7 +38,7 @@ def test_a_stale_or_damaged_step_is_done_again(folder, monkeypatch, change):
         path.write_bytes(path.read_bytes()[:-1])
     later = Checkpoints(folder, "other" if change == "key" else "key")
     found = later.step("step", record(2.0), "other" if change == "data" else "data")
-    assert (found.numbers["row"]["column"], later.resumed) == (2.0, 0)
+    assert (found.numbers["row"]["column"], later.resumed) == (2.0, {})
 
 
 def test_discarding_removes_only_the_steps_of_this_run(folder):
@@ -46,6 +47,23 @@ def test_discarding_removes_only_the_steps_of_this_run(folder):
     later.step("another", record(2.0))
     later.discard()
     assert sorted(path.name for path in folder.iterdir()) == ["notes.txt", "step.safetensors"]
+
+
+def test_steps_inside_a_resumed_one_are_charged_once_and_discarded(tmp_path, monkeypatch):
+    clock, folder = [0.0], tmp_path / "steps"
+    monkeypatch.setattr(checkpoints, "time", SimpleNamespace(process_time=lambda: clock[0]))
+    first = Checkpoints(folder, "key")
+
+    def spend(seconds):
+        clock[0] += seconds
+        return Record()
+
+    first.step("outer", lambda: (first.step("inner", lambda: spend(5)), spend(2))[1])
+    later = Checkpoints(folder, "key")
+    later.step("outer", record(1.0))
+    assert (first.resumed, later.resumed) == ({}, {"inner": 5, "outer": 2})
+    later.discard()
+    assert not folder.exists()
 
 
 def test_a_file_in_the_folders_place_is_bad_input(tmp_path):

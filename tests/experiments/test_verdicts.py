@@ -51,3 +51,17 @@ def test_comparisons_pair_the_seeds():
 )
 def test_a_cell_shows_the_digits_that_the_spread_supports(values, shown):
     assert tables.spread(np.array(values, dtype=float)) == shown
+
+
+@pytest.mark.parametrize(
+    ("values", "shown"),
+    [
+        ([22, 31.26, 1096.6], "31.3 (22 to 1100)"),
+        ([-0.5, -0.0, 0.0], "0 (−0.5 to 0)"),
+        ([0.99912, 0.9999, 1.0504], "0.9999 (0.9991 to 1.05)"),
+        ([0.13533, 0.13534], "0.135"),
+        ([1, math.nan], "not finite"),
+    ],
+)
+def test_a_span_shows_the_median_and_the_extremes(values, shown):
+    assert tables.span(np.array(values)) == shown
