@@ -17,6 +17,8 @@ HOW_TO_GET = (
     "install the Debian or Ubuntu package dataset-fashion-mnist, or download the four .gz files from "
     "https://github.com/zalandoresearch/fashion-mnist and name their folder with --fashion-mnist"
 )
+KNOWN_DIGEST = "ece172613115fb18b120bec8f6c02271af90b8b8f0a5af5c51cbd5ceed68e619"
+"""That of Debian's copy. MNIST's files have the same names and format: only the content differs."""
 CLASSES = 10
 _IMAGE = (28, 28)
 _MOST_ITEMS = 60_000

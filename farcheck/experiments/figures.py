@@ -22,7 +22,7 @@ _PANEL_INCHES = 2.5
 def panels(
     rows: int, columns: int, *, width: float = _PANEL_INCHES, shared: bool = False
 ) -> tuple[Figure, list[list[Axes]]]:
-    figure = new_figure(width * columns + 0.8, (_PANEL_INCHES + 0.1) * rows + 0.4)
+    figure = new_figure(width * columns + 0.8, (_PANEL_INCHES + 0.1) * rows + 0.55)
     grid = figure.subplots(rows, columns, squeeze=False, sharex=shared, sharey=shared)
     return figure, grid.tolist()
 

@@ -33,6 +33,8 @@ class Run:
     plan: Plan
     results: dict[str, Results]
     lacks_fashion: bool
+    other_images: bool
+    """Whether the files read as Fashion-MNIST hold something else."""
     resumed: int
     """The steps that came from an earlier run. They count towards the CPU time, but not the wall time."""
     wall_seconds: float
@@ -98,6 +100,7 @@ def as_json(run: Run) -> str:
             "cpu_seconds": round(run.cpu_seconds, 1),
             "resumed_steps": run.resumed,
             "lacks_fashion_mnist": run.lacks_fashion,
+            "fashion_mnist_differs": run.other_images,
             "experiments": experiments,
         }
     )

@@ -35,6 +35,9 @@ def reproduce(
                 name: experiment for name, experiment in chosen.items() if experiment.fashion != "needed"
             }
             say(f"Going on without Fashion-MNIST. To include it, {fashion_files.HOW_TO_GET}.")
+    other_images = fashion is not None and fashion.digest != fashion_files.KNOWN_DIGEST
+    if other_images:
+        say("These images differ from Fashion-MNIST as Debian ships it. The report will say so.")
     lab = Lab(plan, Checkpoints(out / FOLDER, fingerprint(plan)), fashion)
     with staged(out) as folder:
         results = {}
@@ -50,7 +53,7 @@ def reproduce(
         write_files(folder, report.pictures(results, plan))
         resumed = lab.checkpoints.resumed
         seconds = time.perf_counter() - wall, time.process_time() - cpu + sum(resumed.values())
-        run = report.Run(plan, results, lacks_fashion, len(resumed), *seconds)
+        run = report.Run(plan, results, lacks_fashion, other_images, len(resumed), *seconds)
         write_files(folder, {"README.md": report.markdown(run), "experiments.json": report.as_json(run)})
     lab.checkpoints.discard()
     return run

@@ -41,6 +41,7 @@ def test_a_quick_run_writes_the_whole_report(tmp_path, fashion_folder):
     assert record["schema"] == 1
     assert tuple(record["experiments"]) == NAMES
     assert "no evidence" in page and "no evidence" in result.stdout
+    assert record["fashion_mnist_differs"] and "differ from that data set" in page
     assert not re.search(r"\bproved\b|\bnan\b|not finite", page)
     assert set(re.findall(r"\]\((\S+\.png)\)", page)) == {path.name for path in out.glob("*.png")}
     assert set(re.findall(r"\]\(#(\S+)\)", page)) == set(re.findall(r'<a id="(\S+)">', page))
