@@ -168,7 +168,7 @@ def main() -> int:
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
     warnings.simplefilter("ignore")
-    # With one thread, CPU time is the wall time that an idle machine would show.
+    # With one thread, CPU time is close to an idle machine's wall time, whatever else is running.
     clock = time.process_time if (options.device, options.threads) == ("cpu", 1) else time.perf_counter
     packages = ", ".join(f"{name} {version(name)}" for name in ("torch", "laplace-torch", "scikit-learn"))
     print(f"{platform.machine()}, {options.device}, {options.threads} threads; {packages}\n")
