@@ -1,6 +1,6 @@
 """Collects claims from a user's project: `*.claim.toml` files, and `fc.claim(…)` in test files.
 
-pytest loads this in every project where farcheck is installed, so it imports nothing heavy until a claim turns up.
+pytest loads this wherever farcheck is installed, so it imports nothing heavy until a claim turns up.
 """
 
 from __future__ import annotations

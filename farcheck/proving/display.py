@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from farcheck.errors import InputError
 from farcheck.output import to_json
 from farcheck.text import escape, printable
 from farcheck.theorems.kernel.checker import statement_of
 from farcheck.theorems.kernel.claim import Fact
+from farcheck.theorems.kernel.convert import convert
 from farcheck.theorems.kernel.lowering import lower
 from farcheck.theorems.kernel.results import Finding, Point, Verdict
 from farcheck.theorems.kernel.terms import Term, all_of, eq, implies
@@ -81,7 +84,16 @@ def as_json(answer: Answer) -> str:
 def _values(point: Point | None) -> dict[str, str] | None:
     if point is None:
         return None
-    return {name: plain(v) if isinstance(v, Term) else str(v) for name, v in point.witness.values.items()}
+    return {name: _spelt(value) for name, value in point.witness.values.items()}
+
+
+def _spelt(value: object) -> str:
+    """A witness's number, family or function as text."""
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_spelt, value))}]"
+    with suppress(InputError):
+        return plain(convert(value))
+    return str(value)
 
 
 def _headline(answer: Answer) -> str:
@@ -122,7 +134,8 @@ def _grounds(answer: Answer, show: _Notation) -> Iterator[tuple[str, str]]:
     result = answer.result
     if result.verdict == Verdict.PROVED:
         methods = dict.fromkeys(step.method for step in result.proof if step.rule == "Goal")
-        yield "by", show.words("; ".join(methods))
+        said = "; ".join(methods)
+        yield "by", show.words("the steps" if said == "known already" and answer.steps else said)
         if result.statement.hypotheses:
             yield (
                 "example",
@@ -170,7 +183,7 @@ def _at(point: Point, show: _Notation) -> str:
     values = [
         show.formula(eq(Term("real", data=name), value))
         if isinstance(value, Term)
-        else show.words(f"{name} = {value}")
+        else show.words(f"{name} = {_spelt(value)}")
         for name, value in point.witness.values.items()
     ]
     text = ", ".join(values) or "any point"

@@ -1,6 +1,7 @@
 """The only maker of verdicts."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 from farcheck.errors import InputError
@@ -96,7 +97,9 @@ class Checker:
             if formula.names & context.scope.keys():  # a value that a step has named is not arbitrary
                 return None
             definitions = tuple(context.definitions.values())
-            return self._against(Statement(definitions, statement.hypotheses, formula), claim.witnesses)
+            with suppress(Rejected):
+                return self._against(Statement(definitions, statement.hypotheses, formula), claim.witnesses)
+            return None
 
         return Prover(self._lemma, refute if self._explain else None)
 

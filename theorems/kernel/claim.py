@@ -10,8 +10,21 @@ from dataclasses import KW_ONLY, dataclass, field
 from fractions import Fraction
 from typing import Literal
 
+from farcheck.errors import InputError
 from farcheck.theorems.kernel.statement import Define
 from farcheck.theorems.kernel.syntax import Expr
+
+
+def _check_lists(owner: object, **kinds: type) -> None:
+    """Each of these fields that `owner` has must be a list of its kind."""
+    for name, kind in kinds.items():
+        items = getattr(owner, name, ())
+        if not isinstance(items, list | tuple):
+            raise InputError(f"`{name}` must be a list, not {type(items).__name__}")
+        for item in items:
+            if not isinstance(item, kind):
+                mend = "; a formula becomes one as Have(formula)" * (kind is Step)
+                raise InputError(f"`{name}` takes only a {kind.__name__}, not {type(item).__name__}{mend}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +35,11 @@ class Step:
     """Earlier facts that the solver should look at first."""
     unfold: Sequence[Expr] = ()
     """Defined symbols, or known equations `Eq(symbol, value)`, to replace even under sums and limits."""
+
+    def __post_init__(self) -> None:
+        _check_lists(self, using=object, unfold=object, links=object, by=Step, base=Step)
+        if isinstance(self, Use) and not isinstance(self.claim, Claim):
+            raise InputError(f"Use takes a Claim, not {type(self.claim).__name__}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,6 +194,10 @@ class Claim:
     """The author's record that the claim is false, and how badly. It has no bearing on the verdict."""
     effort: Literal[0, 1, 2] = 2
     """How long the solver may try on each step."""
+
+    def __post_init__(self) -> None:
+        _check_lists(self, define=Define, setting=object, assume=object, proof=Step, printed=Step)
+        _check_lists(self, witnesses=Witness)
 
 
 @dataclass(frozen=True, eq=False)

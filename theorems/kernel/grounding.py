@@ -52,7 +52,10 @@ class Grounding:
     def __call__(self, term: Term) -> Term:
         if term not in self._done:
             seconds_left()
-            self._done[term] = self._ground(term)
+            try:
+                self._done[term] = self._ground(term)
+            except RecursionError:
+                raise GaveUp("a definition refers to itself too often to be written out") from None
         return self._done[term]
 
     def _ground(self, term: Term) -> Term:

@@ -20,6 +20,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from farcheck.errors import InputError
+from farcheck.theorems.kernel.budget import GaveUp
 from farcheck.theorems.kernel.conditions import defined
 from farcheck.theorems.kernel.derivative import derivative, smooth
 from farcheck.theorems.kernel.terms import (
@@ -69,7 +70,10 @@ def _derivative(body: Term, point: Term) -> Term:
     value = apply(body, variable)
     # Constant parts, and the point itself, may drop out of the derivative with their side conditions.
     inside = all_of([smooth(value, variable), defined(value), defined(point)])
-    return apply(bind(variable, Term("provided", inside, derivative(value, variable))), point)
+    try:
+        return apply(bind(variable, Term("provided", inside, derivative(value, variable))), point)
+    except GaveUp as error:
+        raise InputError(str(error)) from None
 
 
 def _opposite(body: Term, kind: str, change: Callable[[Term], Term]) -> Term:

@@ -8,12 +8,12 @@ from fractions import Fraction
 from farcheck.theorems.kernel.asymptotics import eventually, limits
 from farcheck.theorems.kernel.balls import approximate, decide
 from farcheck.theorems.kernel.budget import GaveUp
-from farcheck.theorems.kernel.candidates import candidates
 from farcheck.theorems.kernel.claim import Witness
 from farcheck.theorems.kernel.conditions import defined
 from farcheck.theorems.kernel.context import Context
 from farcheck.theorems.kernel.convert import convert
 from farcheck.theorems.kernel.grounding import Grounding
+from farcheck.theorems.kernel.heuristics.candidates import candidates
 from farcheck.theorems.kernel.limits import LIMITS, is_elementary
 from farcheck.theorems.kernel.lowering import lower
 from farcheck.theorems.kernel.results import Point

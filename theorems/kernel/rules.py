@@ -288,6 +288,8 @@ def _attempt(work: _Work, action: Callable[[], None]) -> Finding:
         action()
     except (Rejected, GaveUp, InputError) as error:
         return replace(work.finding, method=str(error))
+    except Exception as error:  # a fault in one step leaves that step open, and the others still checked
+        return replace(work.finding, method=f"the checker failed: {type(error).__name__}: {error}")
     method = "; ".join(work.evidence.methods) or work.finding.method or "known already"
     return replace(work.finding, verdict=Verdict.PROVED, method=method, scripts=work.evidence.scripts)
 

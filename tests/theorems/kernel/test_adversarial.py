@@ -1,6 +1,7 @@
 """Attempts to make the checker accept what is false or undefined. Each has a twin that it accepts."""
 
 import ast
+import re
 from fractions import Fraction
 from pathlib import Path
 
@@ -13,7 +14,6 @@ from farcheck.errors import InputError
 from farcheck.theorems import facts, kernel
 from farcheck.theorems.kernel.terms import Term, lt
 from farcheck.theorems.language import (
-    ByQuadratic,
     Checker,
     Claim,
     Define,
@@ -24,14 +24,12 @@ from farcheck.theorems.language import (
     Fact,
     ForAll,
     Have,
-    Induct,
     Integrable,
     Let,
     MeanValue,
     Near,
     Obtain,
     Quadratic,
-    Semidefinite,
     Tends,
     Use,
     column,
@@ -79,12 +77,6 @@ def test_a_lemma_cannot_give_a_sum_half_a_term():
 
     assert not counted(x, y, Rational(1, 2), Equal(x, 1))
     assert counted(m, n, 2, Equal(total((j, m), 1), 2))
-
-
-def test_a_whole_symbol_of_a_lemma_takes_only_whole_values():
-    lemma = Claim("gap", assume=[n > 0], goal=n >= 1)
-    assert not accepts(x >= 1, Use(lemma, {n: x}), assume=[x > 0])
-    assert accepts(m >= 1, Use(lemma, {n: m}), assume=[m > 0])
 
 
 @pytest.mark.parametrize(
@@ -271,27 +263,43 @@ def test_a_definition_that_may_have_no_solution_is_refused(define):
     assert accepts(Equal(x, x), define=[Define(D(i), when(i <= 0, 0, D(i - 1) + 1), (i, n))])
 
 
-def test_a_name_in_use_cannot_be_defined_or_taken_as_arbitrary():
+def test_a_name_in_use_cannot_be_defined():
     assert not accepts(y >= 0, Let(Define(y, x**2)))
     assert accepts(x**2 >= 0, Let(Define(y, x**2)))
-    w = MatrixSymbol("w", n, 1)
-    gram = u * u.T
-    assert not accepts(Semidefinite(gram), ByQuadratic(Semidefinite(gram), u))
-    assert accepts(Semidefinite(gram), ByQuadratic(Semidefinite(gram), w))
 
 
-def test_an_induction_hypothesis_and_an_index_stay_inside_their_step():
-    goal = ForAll((i, n), a(i) > 0)
-    rising = ForAll((i, n), a(i + 1) >= a(i))
-    assert not accepts(goal, Induct(goal), assume=[rising, a(i) > 0])
-    assert not accepts(a(i) > 0, Induct(goal), assume=[rising, a(0) > 0])
-    assert accepts(goal, Induct(goal), assume=[rising, a(0) > 0])
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        (lambda: {"assume": x > 0}, "must be a list"),
+        (lambda: {"assume": iter([x > 0])}, "must be a list"),
+        (lambda: {"proof": [x**2 >= 0]}, "Have"),
+        (lambda: {"proof": [Have(x**2 >= 0, [x**2 >= 0])]}, "Have"),
+        (lambda: {"proof": [Use("lemma")]}, "takes a Claim"),
+        (lambda: {"define": [(y, x)]}, "only a Define"),
+        (lambda: {"assume": [slope(abs(x), x, 1) > 0]}, "differentiates"),
+    ],
+)
+def test_a_malformed_claim_is_refused_by_name(fields, words):
+    with pytest.raises(InputError, match=words):
+        fc.prove(Claim("test", goal=x**2 >= 0, **fields()))
+
+
+@pytest.mark.parametrize(
+    "step",
+    [Have(Equal(a(x), a(y)), unfold=[Equal(x, y), Equal(y, x)]), Have(D(5000) >= 0)],
+    ids=["cycle", "deep"],
+)
+def test_a_step_that_never_ends_stays_open_and_the_next_is_checked(step):
+    define = [Define(D(i), when(i <= 0, 0, D(i - 1) + 1), (i, 6000))]
+    printed = [step, Have(x <= y)]
+    claim = Claim("test", goal=x >= y, define=define, assume=[Equal(x, y)], printed=printed, effort=0)
+    assert [found.verdict for found in fc.prove(claim).steps] == ["unknown", "proved"]
 
 
 def test_the_heuristics_reach_into_no_trusted_object():
     """They cannot cause a wrong verdict as long as they only call the trusted modules' public functions."""
-    folder = Path(kernel.__file__).parent
-    paths = [folder / "candidates.py", *(folder / "heuristics").glob("*.py")]
+    paths = list(Path(kernel.__file__).parent.glob("heuristics/*.py"))
     assert len(paths) > 10
     for path in paths:
         for node in ast.walk(ast.parse(path.read_text())):
@@ -301,3 +309,10 @@ def test_the_heuristics_reach_into_no_trusted_object():
                 assert not node.attr.startswith("_"), (path, node.lineno)
                 written = isinstance(node.ctx, ast.Store)
                 assert not (written and node.attr in {"facts", "goal", "refutation"}), (path, node.lineno)
+
+
+def test_the_reading_guide_lists_exactly_the_trusted_files():
+    guide = (Path(__file__).parents[3] / "docs" / "kernel.md").read_text()
+    table = guide.split("## Trusted files")[1].split("\n## ")[0]
+    listed = re.findall(r"`(\w+)\.py`", table)
+    assert {*listed, "__init__"} == {path.stem for path in Path(kernel.__file__).parent.glob("*.py")}

@@ -1,1 +1,1 @@
-"""The search for scalar proofs. It only proposes steps, which `problem` and `sequents` check."""
+"""The search for proofs and points. It only proposes; `problem`, `sequents` and `points` check."""

@@ -3,7 +3,7 @@
 import pytest
 
 from farcheck.theorems.kernel.budget import GaveUp, deadline
-from farcheck.theorems.kernel.candidates import candidates
+from farcheck.theorems.kernel.heuristics.candidates import candidates
 from farcheck.theorems.kernel.scalar import entails
 from farcheck.theorems.kernel.terms import all_of, negate, substitute
 

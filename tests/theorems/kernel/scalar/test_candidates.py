@@ -1,7 +1,7 @@
 import pytest
 
 from farcheck.theorems.kernel.balls import decide
-from farcheck.theorems.kernel.candidates import MOST_UNDECIDED, candidates
+from farcheck.theorems.kernel.heuristics.candidates import MOST_UNDECIDED, candidates
 from farcheck.theorems.kernel.scalar import entails
 from farcheck.theorems.kernel.terms import ZERO, Term, all_of, lift, lt, negate, substitute
 
