@@ -1,6 +1,6 @@
 """laplace-torch 0.5 as an implementation: `--implementation farcheck.adapters.laplace_torch:adapter`.
 
-It needs at least two logits, so one logit f is put to it as (0, f). Its probit formula is then the binary one.
+It needs two logits or more, so one logit f is put to it as (0, f). Its probit formula is then the binary one.
 """
 
 import copy

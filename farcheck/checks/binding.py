@@ -15,6 +15,8 @@ from farcheck.theorems.kernel.statement import Definition
 
 REALS = (1.0, 4.0, 2.0**12)
 """Where "for all δ" is sampled: at the input, beyond the data, and far away."""
+_INCIDENTAL = {"K", "s", "o", "rate", "offset"}
+"""A claim can do without the predictors that these symbols are read from."""
 
 
 class Binding:
@@ -57,6 +59,8 @@ class Binding:
             value = read()
         except NotOffered as absent:
             self.lacking[name] = absent
+            if absent.predictor and name not in _INCIDENTAL:
+                raise
             return None
         except np.linalg.LinAlgError as error:
             raise Broken(f"{self.trial.asked[-1].member} is not a finite matrix") from error

@@ -63,7 +63,9 @@ class Evidence:
             return f"the hypotheses held in none of {self.examples} examples"
         if self.hypotheses_held == self.undecided:
             return f"the numbers could decide none of {self.examples} examples"
-        return f"no violation turned up in {self.examples} examples" if self.expects_violation else None
+        # What an implementation does not offer may be just where the claim fails.
+        missed = self.expects_violation and not self.lacking
+        return f"no violation turned up in {self.examples} examples" if missed else None
 
     @property
     def passed(self) -> bool:

@@ -18,8 +18,6 @@ from farcheck.strategies import Case
 from farcheck.theorems.language import Claim
 
 _SCALES = (*FAR, EXTREME)
-_INCIDENTAL = {"K", "s", "o", "rate", "offset"}
-"""A claim can do without the predictors that these symbols are read from."""
 
 
 class Examination:
@@ -58,10 +56,8 @@ class Examination:
             # The companions show what comes of the fault, such as a probability that is off.
             later = [each for companion in companions for each in self._beside(companion)[1]]
             return faulty([*self.evaluator.mismatches, *later])
-        lacking = self.binding.lacking
-        absent = [str(why) for name, why in lacking.items() if why.predictor and name not in _INCIDENTAL]
-        if absent or judgement is None:
-            self.passed_over = (absent or [str(why) for why in lacking.values()])[-1]
+        if judgement is None:
+            self.passed_over = str([*self.binding.lacking.values()][-1])
             return Judgement("excluded")
         if judgement.outcome in {"excluded", "faulty"}:
             return judgement

@@ -45,8 +45,8 @@ def judge(
 ) -> Judgement:
     """Evaluate a claim. `values` are exact inputs, and `computed` comes from the code under test.
 
-    Each is a number, nested lists or an array for a vector, a matrix or a family, or a function of the symbol's
-    arguments. A computed symbol that the claim defines is held to its definition.
+    Each is a number, nested lists or an array for a vector, a matrix or a family, or a function of the
+    symbol's arguments. A computed symbol that the claim defines is held to its definition.
     """
     precision = Precision.of(dtype)
 
@@ -171,7 +171,8 @@ def faulty(mismatches: Sequence[Mismatch]) -> Judgement:
     for mismatch in mismatches:
         by_name.setdefault(mismatch.use[0], mismatch)
     shown = list(by_name.values())[:_MOST_MISMATCHES]
-    sentences, values = [], {}
+    sentences = []
+    values: dict[str, float] = {}
     for use, found, expected in shown:
         sentences.append(
             "{} is {} where its definition gives {}".format(_spelled(use), *_apart(found, expected))

@@ -188,7 +188,7 @@ def _data_gradients(owner: str) -> Read:
 
 
 def _loss(model: str, part: int) -> Read:
-    return lambda trial, _: reference.loss(trial[model], *trial["train"], trial.prior)[part]
+    return lambda trial, _: reference.loss(trial[model], trial["train"], trial.prior)[part]
 
 
 def _dense_precision(trial: Trial, delta: float | None) -> Any:

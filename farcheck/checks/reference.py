@@ -82,16 +82,16 @@ def _block(positions: Sequence[exact.Position], layer: int, bias: bool) -> Any:
 
 
 def _differentiable(model: nn.Module, size: int) -> tuple[Callable[[Tensor, Tensor], Tensor], Tensor]:
-    """The first logit as a function of the last `size` parameters and the inputs, and their values."""
+    """The logits as a function of the last `size` parameters and the inputs, and their values."""
     named = {name: weight.detach().double() for name, weight in model.named_parameters()}
     flat = torch.cat([weight.flatten() for weight in named.values()])
 
-    def logit(chosen: Tensor, inputs: Tensor) -> Tensor:
+    def logits(chosen: Tensor, inputs: Tensor) -> Tensor:
         pieces = torch.cat([flat[: len(flat) - size], chosen]).split([w.numel() for w in named.values()])  # type: ignore[no-untyped-call]
         weights = {name: piece.view_as(named[name]) for name, piece in zip(named, pieces, strict=True)}
-        return torch.as_tensor(torch.func.functional_call(model, weights, inputs.double())[..., 0])
+        return torch.as_tensor(torch.func.functional_call(model, weights, inputs.double()))
 
-    return logit, flat[len(flat) - size :].clone().requires_grad_()
+    return logits, flat[len(flat) - size :].clone().requires_grad_()
 
 
 def _gradient(value: Tensor, target: Tensor) -> Tensor:
@@ -101,11 +101,20 @@ def _gradient(value: Tensor, target: Tensor) -> Tensor:
 
 
 @torch.enable_grad()
+def jacobians(model: nn.Module, size: int, inputs: Tensor) -> Array:
+    """Shaped (inputs, outputs, size)."""
+    logits, weights = _differentiable(model, size)
+    rows = [torch.stack([_gradient(each, weights) for each in logits(weights, point)]) for point in inputs]
+    return torch.stack(rows).numpy(force=True)
+
+
+@torch.enable_grad()
 def logit_hessians(model: nn.Module, size: int, inputs: Tensor) -> Array:
     """The first logit's second derivatives at each input."""
-    logit, weights = _differentiable(model, size)
+    logits, weights = _differentiable(model, size)
     rows = [
-        [_gradient(part, weights) for part in _gradient(logit(weights, point), weights)] for point in inputs
+        [_gradient(part, weights) for part in _gradient(logits(weights, point)[0], weights)]
+        for point in inputs
     ]
     return torch.stack([torch.stack(each) for each in rows]).numpy(force=True)
 
@@ -113,20 +122,21 @@ def logit_hessians(model: nn.Module, size: int, inputs: Tensor) -> Array:
 @torch.enable_grad()
 def outer_map(model: nn.Module, size: int, x: Tensor) -> tuple[Array, Array]:
     """Far along the ray: the first logit's gradient in the input, and its Jacobian in the parameters."""
-    logit, weights = _differentiable(model, size)
+    logits, weights = _differentiable(model, size)
     point = (FAR[-1] * x.double()).requires_grad_()
-    slope = _gradient(logit(weights, point), point)
+    slope = _gradient(logits(weights, point)[0], point)
     return slope.numpy(force=True), torch.stack([_gradient(part, weights) for part in slope]).numpy(
         force=True
     )
 
 
 @torch.enable_grad()
-def loss(model: nn.Module, inputs: Tensor, labels: Tensor, prior: float) -> tuple[float, Array]:
+def loss(model: nn.Module, train: tuple[Tensor, Tensor], prior: float) -> tuple[float, Array]:
     """The regularised loss of a one-logit network, and its gradient in all weights."""
-    logit, weights = _differentiable(model, sum(weight.numel() for weight in model.parameters()))
+    logits, weights = _differentiable(model, sum(weight.numel() for weight in model.parameters()))
+    inputs, labels = train
     misfit = nn.functional.binary_cross_entropy_with_logits(
-        logit(weights, inputs), labels.double(), reduction="sum"
+        logits(weights, inputs)[:, 0], labels.double(), reduction="sum"
     )
     total = misfit + prior * weights.square().sum() / 2
     return total.item(), _gradient(total, weights).numpy(force=True)

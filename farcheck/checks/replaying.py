@@ -13,6 +13,7 @@ from farcheck.checks.numeric.evaluator import Missing
 from farcheck.checks.numeric.functions import Undefined
 from farcheck.checks.numeric.operators import RELATIONS
 from farcheck.checks.numeric.tolerance import Truth, is_narrow
+from farcheck.checks.plans import PLANS
 from farcheck.checks.protocol import resolve
 from farcheck.checks.reference import numbers
 from farcheck.strategies import Case, Network, Posterior, hessian_floor
@@ -25,9 +26,9 @@ def replay(claim: Claim, witness: Witness) -> Replay | None:
     """None if the witness is no network."""
     if not isinstance(witness, exact.NetworkWitness):
         return None
-    examination = Examination(claim, as_case(witness), resolve(None))
+    examination = Examination(claim, _as_case(witness), resolve(None))
     # A witness may lie on the very edge of a hypothesis, and the checker has certified that it meets it.
-    judgement = examination.judge(sure=Truth.TIED)
+    judgement = examination.judge(PLANS[claim.id].companions, sure=Truth.TIED)
     goal = parts_of(claim)[0].goal
     values = {}
     for term in [*map(convert, witness.show), *(goal.args if goal.op in RELATIONS else ())]:
@@ -37,7 +38,7 @@ def replay(claim: Claim, witness: Witness) -> Replay | None:
     return Replay(judgement.outcome, values, examination.script(judgement))
 
 
-def as_case(witness: exact.NetworkWitness) -> Case:
+def _as_case(witness: exact.NetworkWitness) -> Case:
     source = witness.network
     network, inputs = _network(source), [_floats(point) for point, _ in source.data]
     values = {name: numbers(witness.values[name]) for name in witness.extra}
@@ -50,7 +51,7 @@ def as_case(witness: exact.NetworkWitness) -> Case:
         if source.curvature == "hessian":
             values["tau"], prior = prior, prior + hessian_floor(network, inputs)
         posterior = Posterior(subset, "full", source.curvature, prior)
-    labels, wide = [label for _, label in source.data], witness.wide and _network(witness.wide)
+    labels, wide = [label for _, label in source.data], _network(witness.wide) if witness.wide else None
     lengthscale = float(values.pop("ell", numbers(source.lengthscale)))
     return Case(network, _floats(source.x), inputs, labels, posterior, lengthscale, wide=wide, values=values)
 

@@ -19,9 +19,11 @@ from farcheck.strategies import Case
 from farcheck.theorems.language import Claim, Fact
 
 LEAST_HUNT = 600
-"""A claim recorded as false gets at least this many examples, since the search ends at its first violation."""
-_PATIENCE = 20
-"""A check gives up after this many examples for none of which the implementation offers enough."""
+"""A claim recorded as false gets at least this many examples. The search ends at its first violation."""
+_MOST_PER_OFFERED = 10
+"""An example for which the implementation offers too little does not count, so more may be drawn."""
+_PATIENCE = 60
+"""A claim is skipped if none of so many examples counts."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,6 @@ def check_claim(
     seed = zlib.crc32(f"{claim.id} {seed}".encode())
     if isinstance(claim, Fact):
         return _check_fact(claim, examples, seed)
-    examples = max(examples, LEAST_HUNT) if claim.fault else examples
     return _check_on_torch(claim, resolve(implementation), examples, seed, shrinks)
 
 
@@ -76,28 +77,29 @@ def _check_on_torch(claim: Claim, code: Implementation, examples: int, seed: int
         )
         return judgement
 
-    def hopeless(found: Exploration[Case]) -> bool:
-        return len(notes) >= _PATIENCE and all(each.passed_over for each in notes.values())
+    def in_vain(found: Exploration[Case]) -> bool:
+        unmet = all(judgement.outcome == "excluded" for _, judgement in found.judged)
+        return unmet and any(each.passed_over for each in notes.values())
 
+    def enough(found: Exploration[Case]) -> bool:
+        offered = sum(each.passed_over is None for each in notes.values())
+        return offered >= wanted or (len(notes) >= _PATIENCE and in_vain(found))
+
+    wanted = max(examples, LEAST_HUNT) if claim.fault else examples
+    most = max(wanted, examples * _MOST_PER_OFFERED)
     found = explore(
-        plan.cases,
-        verdict,
-        examples=examples,
-        seed=seed,
-        enough=hopeless,
-        shrinks=shrinks,
-        stratum=_structure,
+        plan.cases, verdict, examples=most, seed=seed, enough=enough, shrinks=shrinks, stratum=_structure
     )
     tried = [(case, judgement, notes[repr(case)]) for case, judgement in found.judged]
     counted = [each for each in tried if each[2].passed_over is None]
     compared = _each_once(note.compared for _, _, note in counted)
     violation = None
-    if found.smallest is not None:
+    if found.smallest is not None and (compared or found.smallest[1].kind != "goal"):
         case, worst = found.smallest
         summary = worst.summary + " (in float32)" * (case.dtype == torch.float32)
         script = notes[repr(case)].code
         violation = Violation(worst.kind or "error", summary, worst.values, _structure(case), script)
-    elif not compared:
+    elif not compared or in_vain(found):
         absent = _each_once([note.passed_over] if note.passed_over else note.lacking for _, _, note in tried)
         needed = ", ".join([name for name in absent if name in FACTORIES] or absent)
         return Evidence(claim.id, bool(claim.fault), lacking=absent, skipped=f"it needs {needed}")

@@ -22,7 +22,10 @@ Example = TypeVar("Example")
 SHRINKS = 40
 """How many new examples may be judged while shrinking."""
 _DRAWS_PER_EXAMPLE = 4
-_SLACK = 1.2
+_BALANCED, _MOST_PASSED_OVER = 30, 100
+_ROUND = 9
+"""A long run begins with minimal examples and goes on mostly with variations. Short ones draw afresh."""
+_MOST_FRUITLESS = 6
 
 _lock = threading.RLock()
 
@@ -51,14 +54,22 @@ def explore(
 ) -> Exploration[Example]:
     """Judge up to `examples` examples, or until there are `enough`. Their `repr` must tell them apart.
 
-    Hypothesis draws in clumps, so an example is passed over while its `stratum` has well over its share.
+    At first an example is passed over if its `stratum` is ahead, so that a short run meets them all.
     """
     if isinstance(examples, bool) or not isinstance(examples, int) or examples < 1:
         raise InputError(f"examples must be a whole number of at least 1, not {examples!r}")
     found: Exploration[Example] = Exploration()
     seen: dict[str, Judgement] = {}
     strata: Counter[str] = Counter()
+    passed_over: set[str] = set()
     draws = 0
+
+    def crowded(example: Example) -> bool:
+        return (
+            strata.total() < _BALANCED
+            and len(passed_over) < _MOST_PASSED_OVER
+            and strata[stratum(example)] * len(strata) > strata.total()
+        )
 
     def fails(example: Example) -> bool:
         nonlocal draws
@@ -68,10 +79,8 @@ def explore(
         if (key := repr(example)) not in seen:
             if found.smallest is not None and len(seen) - len(found.judged) >= shrinks:
                 raise _Enough
-            if (
-                found.smallest is None
-                and (strata[stratum(example)] - 1) * len(strata) > _SLACK * strata.total()
-            ):
+            if found.smallest is None and crowded(example):
+                passed_over.add(key)
                 return False
             seen[key] = verdict(example)
             if found.smallest is None:
@@ -93,16 +102,21 @@ def explore(
 
     options = settings(
         settings.get_profile("default"),
-        max_examples=examples * _DRAWS_PER_EXAMPLE * 2,
+        max_examples=_ROUND,
         database=None,
         deadline=None,
         derandomize=False,
         phases=[Phase.generate, Phase.shrink],
         verbosity=Verbosity.quiet,
     )
-    with _own_constants(), suppress(NoSuchExample, Unsatisfiable):
+    random, fruitless = Random(seed), 0
+    with _own_constants():
         try:
-            find(strategy, escaping, settings=options, random=Random(seed))
+            while found.smallest is None and fruitless < _MOST_FRUITLESS:
+                before = len(seen) + len(passed_over)
+                with suppress(NoSuchExample, Unsatisfiable):
+                    find(strategy, escaping, settings=options, random=Random(random.getrandbits(64)))
+                fruitless = 0 if len(seen) + len(passed_over) > before else fruitless + 1
         except _Enough as stop:
             if stop.args:
                 raise stop.args[0] from stop.args[0].__cause__
@@ -111,6 +125,6 @@ def explore(
 
 @contextmanager
 def _own_constants() -> Iterator[None]:
-    """Hypothesis mixes in numbers that it finds in whatever modules are loaded, and caches them in a folder."""
+    """Hypothesis would mix in numbers from whatever modules are loaded, and cache them in a folder."""
     with _lock, patch.object(HypothesisProvider, "_maybe_draw_constant", lambda *_, **__: None, create=True):
         yield

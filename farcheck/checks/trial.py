@@ -96,8 +96,9 @@ class Trial:
 
     def covariance_if_read(self) -> Array | None:
         answer = self._answers.get(str(Call("laplace", "posterior_covariance")))
-        usable = isinstance(answer, torch.Tensor) and answer.ndim == 2 and bool(answer.isfinite().all())
-        return np.asarray(answer.numpy(force=True), np.float64) if usable and answer is not None else None
+        if isinstance(answer, torch.Tensor) and answer.ndim == 2 and answer.isfinite().all():
+            return np.asarray(answer.numpy(force=True), np.float64)
+        return None
 
     def __getitem__(self, name: str) -> Any:
         if name == "fc":

@@ -33,7 +33,7 @@ class Network(_Brief):
     biases: Sequence[Vector | None] | None = None
     activation: Literal["relu", "tanh"] = "relu"
     frozen: bool = False
-    """Makes buffers of everything but the last layer's weights, which keeps it out of a posterior on all weights."""
+    """Makes buffers of all but the last layer's weights, so a posterior on all weights has only those."""
 
     @property
     def widths(self) -> list[int]:

@@ -51,7 +51,7 @@ def _log(value: Number) -> arb:
 
 
 def _asin(value: Number) -> arb:
-    if abs(value) > 1:
+    if abs(arb(value)) > 1:
         raise Undefined("an arcsine's argument is beyond ±1")
     return arb(value).asin()
 

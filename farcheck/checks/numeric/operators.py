@@ -31,7 +31,7 @@ _LARGE_TERM = 24
 _SPELLED_OUT = {"rpow", "cosh", "sinh", "softplus", "range_sum", "derivative", "integral", "expect"}
 
 
-def _inverse(matrix: arb_mat) -> arb_mat:
+def invert(matrix: arb_mat) -> arb_mat:
     if definite(matrix, strictly=True) == Truth.FALSE:
         raise Undefined("an inverted matrix is not positive definite")
     try:
@@ -46,7 +46,7 @@ _ON_MATRICES: dict[str, Callable[..., Any]] = {
     "matrix_mul": operator.mul,
     "scale": lambda factor, matrix: matrix * arb(factor),
     "transpose": arb_mat.transpose,
-    "matrix_inverse": _inverse,
+    "matrix_inverse": invert,
     "trace": arb_mat.trace,
     "matrix_definite": partial(definite, strictly=True),
     "matrix_semidefinite": partial(definite, strictly=False),
@@ -259,6 +259,6 @@ def _matrix(term: Term, parts: list[Code]) -> Code:
         case "definite" | "semidefinite":
             return _applied(_ON_MATRICES[f"matrix_{term.op}"], [square])
         case "inverse":
-            inverse = _remembered(Term("matrix_inverse", *term.args[:2]), _applied(_inverse, [square]))
+            inverse = _remembered(Term("matrix_inverse", *term.args[:2]), _applied(invert, [square]))
             return _applied(lambda matrix, row, column: matrix[row, column], [inverse, *parts[2:]])
     return _applied(_ON_MATRICES[term.op], parts)
