@@ -72,7 +72,7 @@ class Network:
 
             def affine(inputs: list[Expr], j: int, layer: int = layer) -> Expr:
                 places: list[Position] = [*((layer, j, k) for k in range(len(inputs))), (layer, j, None)]
-                weights = [self._symbols.get(place, self.value(place)) for place in places]
+                weights: list[Expr] = [self._symbols.get(place, self.value(place)) for place in places]
                 return sp.Add(*(weight * value for weight, value in zip(weights, [*inputs, 1], strict=True)))
 
             units = [affine(units, j) for j in range(len(rows))]

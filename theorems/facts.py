@@ -68,6 +68,7 @@ linear_expectation = Fact(
 bounded = Fact(
     "fact.bounded",
     title="A bounded function has an expectation",
+    reading="F is measurable, as is every function that the checker can write down.",
     source=_FOLLAND,
     assume=[ForAll(omega, abs(F(omega)) <= eta)],
     goal=Integrable(E(F(omega))),
@@ -76,6 +77,7 @@ bounded = Fact(
 monotone = Fact(
     "fact.monotone",
     title="The expectation is monotone",
+    reading="The constant η is its own expectation.",
     source=_FOLLAND,
     assume=[Integrable(E(F(omega))), Integrable(E(B(omega))), ForAll(omega, F(omega) <= B(omega) + eta)],
     goal=E(F(omega)) <= E(B(omega)) + eta,
@@ -84,6 +86,7 @@ monotone = Fact(
 fatou = Fact(
     "fact.fatou",
     title="Fatou's lemma",
+    reading="With a real parameter δ, and with the lower limit spelt out by a margin η.",
     source=_FOLLAND,
     assume=[
         ForAll(delta, All(Integrable(E(part(delta, omega))), ForAll(omega, part(delta, omega) >= 0))),
@@ -97,6 +100,7 @@ fatou = Fact(
 reflection = Fact(
     "fact.reflection",
     title="The change of variables ω ↦ a − ω",
+    reading="It keeps the Lebesgue integral. The exponential is the ratio of the normal densities.",
     source=_FOLLAND,
     assume=[Integrable(E(F(first), 1))],
     goal=has_value(E(F(shift - first) * exp(shift * first - shift**2 / 2), 1), E(F(first), 1)),

@@ -1,6 +1,6 @@
 """The certificate for several classes."""
 
-from sympy import Implies, exp, pi
+from sympy import Implies, Lambda, exp, pi
 
 from farcheck.theorems.dpt import lemma1
 from farcheck.theorems.examples import THREE_CLASSES
@@ -22,14 +22,14 @@ from farcheck.theorems.lemmas.softmax import cap, lead, logit
 from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING
 from farcheck.theorems.notation.classes import (
     CLASSES,
-    K_LOGITS,
     RIVALS,
     Classes,
     best,
     point,
     ray,
 )
-from farcheck.theorems.notation.symbols import K, Sigma, a, delta, i, j, k, kappa, x
+from farcheck.theorems.notation.place import with_definitions
+from farcheck.theorems.notation.symbols import K, Sigma, a, delta, i, j, k, kappa, p, x
 
 
 def _zeta(place: Classes) -> Expr:
@@ -83,12 +83,16 @@ at_point = point.claim(
 
 _uniform = Implies(dot(x, x) > 0, All(*(Tends(delta, bound, 1 / k) for bound in caps(ray))))
 
-multiclass = ray.claim(
+# Without the definitions of the logits and their gradients, the model is arbitrary.
+_any_model = [each for each in ray.definitions if each.symbol not in (ray.f(j), ray.g)]
+
+multiclass = with_definitions(
     "far.multiclass",
+    _any_model,
     title="With several classes, both closed forms are bounded in terms of K√t, and tend to 1/k",
     source="ours",
     reading="The bounds hold at every input and for any feature map; the ray serves only the limit.",
-    setting=[*K_LOGITS, *TEMPERING, POSTERIOR, k >= 2, ray.linear_head],
+    setting=[*TEMPERING, POSTERIOR, k >= 2, ray.linear_head],
     goal=All(ForAll(delta, _capped(ray)), _uniform),
     proof=[
         RAY_TEMPERATURE,
@@ -100,7 +104,11 @@ multiclass = ray.claim(
         Have(ForAll(delta, _capped(ray)), [along(at_point)]),
         Have(_uniform, [Use(lemma1.repaired)]),
     ],
-    witnesses=[THREE_CLASSES.witness()],
+    witnesses=[
+        THREE_CLASSES.witness(
+            fk=Lambda((delta, j), 2 * j * delta), gk=Lambda((delta, j, p), j * delta), P=1, a=[2], Sigma=[[1]]
+        )
+    ],
 )
 
 CLAIMS = [multiclass]

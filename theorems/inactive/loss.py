@@ -153,7 +153,8 @@ still_a_mode = with_definitions(
     title="The widened network is still a stationary point of the regularised loss",
     source="ours",
     fault="substantive",
-    reading="The draft does not claim this, but a Laplace approximation at the widened network needs it.",
+    reading="The draft does not claim this, but a Laplace approximation at the widened network needs it. "
+    "The symbols with a tilde are those of the widened network, and the witness is such a network.",
     setting=[*SETTING, tau > 0],
     assume=[ForAll(PARAMETERS, Equal(pull(p), 0))],
     goal=ForAll(WIDE_PARAMETERS, Equal(wide_pull(p), 0)),

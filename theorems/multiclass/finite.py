@@ -8,6 +8,7 @@ from farcheck.theorems.exact import Network, logistic
 from farcheck.theorems.examples import THREE_CLASSES
 from farcheck.theorems.language import Equal, ForAll, Have, Quadratic, Use, entry, lim, sqrt
 from farcheck.theorems.lemmas.classes import RAY_VARIANCES, logit_bounds
+from farcheck.theorems.lemmas.linear_head import COVERS_HEAD, linear_head
 from farcheck.theorems.notation.binary import POSTERIOR
 from farcheck.theorems.notation.classes import CLASSES, K_LOGITS, ray
 from farcheck.theorems.notation.symbols import K, Sigma, a, c, delta, j
@@ -19,10 +20,12 @@ finite = ray.claim(
     "multiclass.finite",
     title="Every corrected logit stays bounded along every ray",
     source="review §3.2.3",
-    reading="The bound holds for every δ, on dead rays too.",
-    setting=_setting,
+    reading="The bound holds for every δ, on dead rays too. The last hypothesis says that the posterior "
+    "covers the last layer. From it the proof derives f = ga, which other claims take as their hypothesis.",
+    setting=[*K_LOGITS, POSTERIOR, *COVERS_HEAD],
     goal=_bounded,
     proof=[
+        Have(ray.linear_head, [Use(linear_head)], unfold=[ray.g]),
         RAY_VARIANCES,
         Quadratic(POSTERIOR, Sigma.I * a),
         Have(

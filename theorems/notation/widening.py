@@ -95,7 +95,8 @@ def widened(
     witness = narrow.witness(
         note,
         show,
-        **{new: values[name] for new, name in renamed.items()},  # type: ignore[arg-type]
+        (),
+        **{new: values[name] for new, name in renamed.items()},
         added=old.count(False),
         Hw=lambda: wide.precision.tolist(),
         E=lambda: columns(True),
