@@ -1,0 +1,57 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.xdist_group("wheel")
+
+ROOT = Path(__file__).parents[1]
+PACKAGES = {"farcheck": "farcheck", "theorems": "farcheck/theorems", "impl": "farcheck/impl"}
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    """Built by way of the sdist, from a copy, so that no stale build folder can fill a gap."""
+    source = tmp_path_factory.mktemp("source")
+    for name in PACKAGES:
+        shutil.copytree(
+            ROOT / name, source / name, symlinks=True, ignore=shutil.ignore_patterns("__pycache__")
+        )
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, source)
+    subprocess.run([sys.executable, "-m", "build", "--no-isolation", source], check=True, capture_output=True)
+    with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as archive:
+        yield archive
+
+
+def test_the_wheel_holds_every_source_file_under_one_import_name(wheel):
+    sources = {
+        (Path(installed, Path(folder).relative_to(ROOT / name)) / file).as_posix()
+        for name, installed in PACKAGES.items()
+        for folder, _, files in os.walk(ROOT / name)
+        for file in files
+        if file.endswith((".py", ".j2", ".typed"))
+    }
+    assert {name for name in wheel.namelist() if ".dist-info/" not in name} == sources
+
+
+def test_the_wheel_verifies_beside_a_users_own_impl(wheel, tmp_path):
+    site, home = tmp_path / "site", tmp_path / "home"
+    wheel.extractall(site)
+    home.mkdir()
+    for name in ("impl.py", "theorems.py"):
+        (home / name).write_text("raise SystemExit('the wrong module was imported')")
+    code = f"import farcheck.cli as cli; assert cli.__file__.startswith({str(site)!r}); cli.main()"
+    subprocess.run(
+        [sys.executable, "-c", code, "verify", "dpt.lemma1", "--examples", "20", "--out", "out"],
+        cwd=home,
+        env={**os.environ, "PYTHONPATH": str(site)},
+        check=True,
+    )
+    claims = json.loads((home / "out/results.json").read_text())["claims"]
+    assert [claim["verdict"] for claim in claims] == ["refuted", "proved"]

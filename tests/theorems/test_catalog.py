@@ -1,0 +1,33 @@
+import pytest
+
+from farcheck.errors import InputError
+from farcheck.theorems import catalog
+
+
+def ids(claims):
+    return [claim.id for claim in claims]
+
+
+def test_ids_are_unique():
+    assert len(set(ids(catalog.claims()))) == len(catalog.claims())
+
+
+def test_an_id_selects_the_claims_under_it_and_no_others():
+    assert ids(catalog.select(["dpt.theorem1"])) == [
+        "dpt.theorem1",
+        "dpt.theorem1.repaired",
+        "dpt.theorem1.limit",
+    ]
+    assert ids(catalog.select(["far.multiclass"])) == ["far.multiclass"]
+    assert catalog.select([]) == catalog.claims()
+
+
+def test_a_misspelt_id_gets_a_suggestion():
+    with pytest.raises(InputError, match=r"did you mean dpt\.theorem"):
+        catalog.select(["dpt.theorm1"])
+
+
+def test_every_repair_belongs_to_a_refuted_claim():
+    repairs = [claim for claim in catalog.claims() if claim.id.endswith(".repaired")]
+    assert repairs
+    assert all(catalog.original(claim).fault and not claim.fault for claim in repairs)
