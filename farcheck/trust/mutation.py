@@ -60,7 +60,9 @@ def attack(claim: Claim, wanted: int, seed: int) -> Attack:
                 outcome = blind_checker().check(mutant.claim())
             except InputError:  # The change has made its proof malformed, which is too easy to reject.
                 continue
-            accepted = outcome.verdict != Verdict.UNKNOWN
+            # To derive a false goal is unsound, even if a side condition then keeps it from being proved.
+            derived = any(step.rule == "Goal" and step.verdict == Verdict.PROVED for step in outcome.proof)
+            accepted = outcome.verdict != Verdict.UNKNOWN or (false and derived)
             trials.append(Trial(mutant.kind, mutant.before, mutant.after, false, accepted, outcome.reason))
         if sum(trial.false for trial in trials) == wanted:
             break

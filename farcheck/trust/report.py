@@ -93,6 +93,7 @@ def _as_json(measures: Measures) -> str:
             "after": None if trial.after is None else plain(trial.after),
             "certified": "false" if trial.false else "undefined",
             "accepted": trial.accepted,
+            "reason": trial.reason,
         }
         for each in measures.attacks
         for trial in each.trials

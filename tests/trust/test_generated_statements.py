@@ -42,6 +42,7 @@ FUNCTIONS = {
     "relu": lambda value: max(value, mp.mpf(0)),
     "sqrt": within(lambda value: value >= 0, mp.sqrt),
     "log": within(lambda value: value > 0, mp.log),
+    "root": lambda value, degree: mp.sign(value) * abs(value) ** (1 / degree),
     "exp": mp.exp,
     "sigmoid": lambda value: 1 / (1 + mp.exp(-value)),
     "tanh": mp.tanh,

@@ -6,6 +6,8 @@ from sympy import exp, symbols
 from farcheck.theorems.kernel import context
 from farcheck.theorems.kernel.checker import statement_of
 from farcheck.theorems.kernel.convert import convert
+from farcheck.theorems.kernel.results import Finding, Verdict
+from farcheck.theorems.kernel.rules import Prover
 from farcheck.theorems.kernel.scalar import Answer
 from farcheck.theorems.language import Checker, Claim, Have, Witness
 from farcheck.trust import mutation
@@ -56,6 +58,7 @@ def test_the_checker_proves_the_claim_and_none_of_its_false_mutants():
     assert not any(trial.accepted for trial in attack.trials)
 
 
-def test_an_unsound_solver_is_noticed(monkeypatch):
+def test_an_unsound_solver_is_noticed_even_behind_an_open_side_condition(monkeypatch):
+    monkeypatch.setattr(Prover, "require", lambda *_: Finding("Side conditions", Verdict.UNKNOWN))
     monkeypatch.setattr(context, "entails", lambda *_: Answer(True, "credulity"))
     assert all(trial.accepted for trial in mutation.attack(CLAIM, wanted=5, seed=0).trials)
