@@ -1,13 +1,15 @@
 """Peak memory on large problems, and growth of time with the data. Each part runs in a fresh process.
 
-    python benchmarks/scale.py [resnet] [tempering] [growth]
+    python benchmarks/scale.py [resnet] [tempering] [growth] [audit]
 
-Memory is read from Linux's /proc. The ResNet needs timm, which downloads its weights.
+Memory is read from Linux's /proc. The ResNet needs timm, which downloads its weights, and the audit
+Debian's package dataset-fashion-mnist.
 """
 
 import multiprocessing
 import re
 import sys
+import tempfile
 import time
 import timeit
 from collections.abc import Callable, Iterator
@@ -19,6 +21,7 @@ import torch
 from torch import nn
 
 import farcheck as fc
+from farcheck.experiments import fashion_files
 
 
 def resident_gb(field: str) -> float:
@@ -92,14 +95,31 @@ def seconds_by_task(rows: int) -> dict[str, float]:
 
 
 def growth() -> None:
-    small, large = seconds_by_task(6000), seconds_by_task(60_000)
+    # Fewer points would fit in the processor's cache, which flatters the smaller size.
+    small, large = seconds_by_task(30_000), seconds_by_task(300_000)
     for task, before in small.items():
         print(
-            f"{task}, m = 6,000 to 60,000: {before:.3f} to {large[task]:.3f} s, {large[task] / before:.1f}×"
+            f"{task}, m = 30,000 to 300,000: {before:.3f} to {large[task]:.3f} s, {large[task] / before:.1f}×"
         )
 
 
-PARTS = {part.__name__: part for part in (resnet, tempering, growth)}
+def audit() -> None:
+    data = fashion_files.read(
+        Path("/usr/share/datasets/fashion-mnist"), least_train=60_000, least_test=10_000
+    )
+    train, val = ((part.pixels / 255, part.labels) for part in (data.train, data.test))
+    torch.manual_seed(0)
+    model = nn.Sequential(nn.Linear(784, 256), nn.ReLU(), nn.Linear(256, 64), nn.ReLU(), nn.Linear(64, 10))
+    optimiser = torch.optim.Adam(model.parameters())
+    for rows in torch.cat([torch.randperm(60_000) for _ in range(4)]).split(128):
+        optimiser.zero_grad()
+        nn.functional.cross_entropy(model(train[0][rows]), train[1][rows]).backward()
+        optimiser.step()
+    with tempfile.TemporaryDirectory() as folder, peak_above(0, "Audit on Fashion-MNIST, the whole process"):
+        print(fc.audit(model, train, val, ood=torch.rand(2000, 784), out=folder))
+
+
+PARTS = {part.__name__: part for part in (resnet, tempering, growth, audit)}
 
 if __name__ == "__main__":
     if not PARTS.keys() >= set(sys.argv[1:]):

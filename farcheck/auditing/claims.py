@@ -15,7 +15,6 @@ from farcheck.errors import InputError
 from farcheck.impl.rays import outer_region
 from farcheck.progress import track
 from farcheck.theorems import catalog
-from farcheck.theorems.far.multiclass import at_point
 from farcheck.theorems.language import Claim
 from farcheck.theorems.notation.network import NO_BIASES
 
@@ -47,14 +46,9 @@ class ClaimCheck:
     undecided: int = 0
 
 
-def proved_claims() -> list[Claim]:
-    """With the lemma that gives the certificate for any features and any number of classes."""
-    return [*(claim for claim in catalog.claims() if catalog.recorded_verdict(claim) == "proved"), at_point]
-
-
 def check_claims(methods: Methods, inputs: Tensor, train: Tensor, eps: float) -> list[ClaimCheck]:
     """Each of `inputs` serves as the x of a statement, be it a point or the start of a ray."""
-    claims = proved_claims()
+    claims = [claim for claim in catalog.claims() if catalog.recorded_verdict(claim) == "proved"]
     # TensorFloat-32 rounds far more than the float32 that the tolerances assume.
     with torch.backends.cudnn.flags(enabled=torch.backends.cudnn.enabled, allow_tf32=False):
         try:

@@ -34,6 +34,7 @@ class Setting:
     examples: dict[str, int]
     measured_on: str
     input_shape: list[int]
+    columns: list[str]
     classes: int
     class_names: list[str] | None
     rays: dict[str, int]

@@ -173,6 +173,7 @@ def _setting(
         examples=examples,
         measured_on=next(role for role in ("test", "val", "train") if role in sources),
         input_shape=list(subject.train.inputs.shape[1:]),
+        columns=list(subject.columns),
         classes=subject.classes,
         class_names=subject.class_names,
         rays={family: len(rays) for family, rays in far.rays.items()},

@@ -40,7 +40,7 @@ def having(status, checks):
 def test_an_audit_accounts_for_every_proved_claim(result):
     checks = {each.id: each for each in result.claims}
     proved = {claim.id for claim in catalog.claims() if claim.fault is None}
-    assert checks.keys() == proved | {"lemma.class-caps"}
+    assert checks.keys() == proved
     assert not having("failed", checks)
     assert having("held", checks) >= {"far.ratio", "far.radius", "laplace.limit", "dpt.theorem2.repaired"}
     assert 0 < checks["far.radius"].held < checks["far.radius"].inputs
@@ -57,7 +57,7 @@ def test_an_audit_accounts_for_every_proved_claim(result):
         (mlp(1, nn.ReLU6, bias=False), {"laplace.limit"}, {"relu.homogeneous": "without biases"}),
         (mlp(1, nn.Tanh).double(), {"map.tanh", "far.radius"}, {"laplace.limit": "not piecewise affine"}),
         (mlp(3), {"far.multiclass", "multiclass.pooled", "map.temperature"}, {"far.ratio": "has 3"}),
-        (mlp(3, nn.GELU), {"lemma.class-caps"}, {"far.multiclass": "not piecewise affine"}),
+        (mlp(3, nn.GELU), {"far.multiclass"}, {"multiclass.finite": "not piecewise affine"}),
         (mlp(2), {"dpt.t-bounds"}, {"inactive.growth": "inactive"}),
     ],
 )

@@ -46,6 +46,9 @@ def test_the_example_in_the_docs(tmp_path, monkeypatch, request):
     assert plain["far_confidence"]["worst"] == 1
     for name, method in fresh["methods"].items():
         assert method["verdict"] == committed["methods"][name]["verdict"]
+    statuses = [{claim["id"]: claim["status"] for claim in each["claims"]} for each in (fresh, committed)]
+    assert statuses[0].keys() == statuses[1].keys()
+    assert (statuses[0]["far.multiclass"], "failed" in statuses[0].values()) == ("held", False)
 
     names = {}
     exec(blocks(Path("reports/audit-digits/README.md"), "python")[0], names)
@@ -87,6 +90,7 @@ def test_a_table_from_a_german_spreadsheet_gives_the_result_of_the_arrays(files,
     page = Path("report/README.md").read_text()
     assert r"\<b\>groß\</b\>, klein\|\*" in page
     assert "train [1]" not in page
+    assert "in this order: a, b." in page
 
 
 def test_text_labels_in_another_order_than_the_networks_are_not_misread(files, brief, train):

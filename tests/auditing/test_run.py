@@ -118,3 +118,16 @@ def test_tokens_are_refused(train):
     tokens = nn.Sequential(nn.EmbeddingBag(5, 3), nn.Linear(3, 2))
     with pytest.raises(fc.InputError, match="tokens"):
         fc.audit(tokens, (torch.ones(120, 4, dtype=torch.long), train[1]))
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("outputs", [1, 3])
+def test_a_model_on_a_gpu(result, model, train, val, outputs, tmp_path):
+    on_gpu = fc.audit(copy.deepcopy(model).cuda(), train, val, ood=train[0] + 5, out=tmp_path)
+    assert on_gpu.methods["tempered"].nll == pytest.approx(result.methods["tempered"].nll, rel=1e-4)
+    assert [each.status for each in on_gpu.claims] == [each.status for each in result.claims]
+
+    layers = [nn.Conv2d(32, 32, 3), nn.BatchNorm2d(32), nn.ReLU(), nn.Flatten(), nn.Linear(1152, outputs)]
+    cnn = fc.audit(nn.Sequential(*layers).cuda(), (torch.rand(60, 32, 8, 8).cuda(), torch.arange(60) % 2))
+    statuses = {each.id: each.status for each in cnn.claims}
+    assert (statuses["relu.outer-region"], "failed" in statuses.values()) == ("held", False)
