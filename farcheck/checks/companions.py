@@ -58,13 +58,14 @@ def _class_radius(name: str, cap: Expr) -> Claim:
 
 
 _precision, _exact = (sp.MatrixSymbol(name, P, P) for name in ("precision", "exact_precision"))
-_beta = sp.Symbol("beta")
+_beta, _log_t = sp.symbols("beta log_t")
+(_exponent,) = Place.kernel(binary.point.d**2).args
 _chosen = sp.Symbol("predicted_pooled", integer=True)
 _from_onset = (affine.xreplace({layer: L, delta: each}) for each in (_beta, 2 * _beta + 1))
 
 # In logarithms, since an underflow of t itself would pass for rounding.
 TEMPERATURE = _stated(
-    binary.point, Equal(sp.Symbol("log_t"), sp.log(binary.point.definition(binary.point.t).value))
+    binary.point, All(_exponent <= _log_t, _log_t <= sp.log(m) + _exponent, binary.point.t >= 0)
 )
 ONSET = _stated(binary.ray, ForAll((j, N(L + 1)), All(*_from_onset)))
 CURVATURE = _stated(

@@ -12,6 +12,7 @@ from farcheck.checks.scenarios import (
     alive,
     at_datum,
     at_distance,
+    clear_of_kinks,
     having,
     mostly,
     new_weights,
@@ -37,7 +38,7 @@ class Plan:
 
 
 def _points(structures: Sequence[str] = STRUCTURES, **shape: Any) -> Cases:
-    return cases(networks(**shape), structures)
+    return cases(networks(**shape), structures).filter(clear_of_kinks)
 
 
 def _rays(structures: Sequence[str] = STRUCTURES, **shape: Any) -> Cases:

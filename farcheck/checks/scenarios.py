@@ -13,6 +13,9 @@ from farcheck.strategies import Case, Network, Posterior, networks
 
 Cases = SearchStrategy[Case]
 
+_GRID = 0.25
+"""With weights on this grid, a small network rounds nothing."""
+_NEAR_KINK = 1e-4
 _STEPS = st.sampled_from([1.0, -0.5, 0.0, 2.0])
 
 
@@ -41,6 +44,19 @@ def slopes(case: Case) -> list[float]:
 
 def alive(case: Case) -> bool:
     return any(slopes(case))
+
+
+def clear_of_kinks(case: Case) -> bool:
+    """Whether rounding cannot decide if a unit is on. If it can, code and reference may rightly differ."""
+    network = case.network
+    rows = [*(row for weight in network.weights for row in weight), *filter(None, network.biases or ())]
+    if all(value % _GRID == 0 for row in rows for value in row):
+        return True
+    for layer, below in enumerate(network.layers([case.x, *case.inputs])[:-2]):
+        weight, bias = np.transpose(network.weights[layer]), np.array(network.bias(layer) or 0)
+        if (abs(below @ weight + bias) < _NEAR_KINK * (abs(below) @ abs(weight) + abs(bias))).any():
+            return False
+    return True
 
 
 def mostly(cases: Cases, wanted: Callable[[Case], bool]) -> Cases:
