@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from farcheck.errors import InputError
+from farcheck.theorems.kernel.checker import statement_of
 from farcheck.theorems.kernel.claim import Chain, Claim, Have, Step
 from farcheck.theorems.kernel.convert import convert
 from farcheck.theorems.kernel.parser import Kind, parse, uses_euler
@@ -14,6 +15,7 @@ from farcheck.theorems.kernel.schemas import compose
 from farcheck.theorems.kernel.statement import Define
 from farcheck.theorems.kernel.syntax import Expr
 from farcheck.theorems.kernel.terms import Term
+from farcheck.theorems.printing import latex
 
 MAX_PARTS = 200
 
@@ -43,7 +45,9 @@ def read_claim(
     proof = reader.proof([each if isinstance(each, Line | Step) else Line(each) for each in listed(steps)])
     goal = _ends(proof) if claim is None else reader.read(claim, "statement", "the claim")
     reader.check_names()
-    return Claim(name, goal=goal, define=definitions, assume=hypotheses, proof=proof)
+    read = Claim(name, goal=goal, define=definitions, assume=hypotheses, proof=proof)
+    statement_of(read).refuse_hidden_variables(*reader.terms)
+    return read
 
 
 def read_assumptions(assume: Iterable[Expr] | Expr) -> list[Expr]:
@@ -75,7 +79,7 @@ def _pairs(define: Mapping[str, Expr] | None) -> Iterable[tuple[str, Expr]]:
 class _Reader:
     def __init__(self) -> None:
         self.euler = False
-        self.names: set[str] = set()
+        self.terms: list[Term] = []
 
     def read(self, part: Expr, kind: Kind, where: str, after: Term | None = None) -> Expr:
         if not isinstance(part, str):
@@ -85,7 +89,7 @@ class _Reader:
         except InputError as error:
             raise InputError(f"cannot read {where}. {error}") from None
         self.euler |= uses_euler(part)
-        self.names |= term.names
+        self.terms.append(term)
         return term
 
     def assumptions(self, assume: Iterable[Expr] | Expr) -> list[Expr]:
@@ -118,15 +122,23 @@ class _Reader:
         return [run[0] if len(run) == 1 else Chain(run) for run in runs]
 
     def check_names(self) -> None:
-        if self.euler and "e" in self.names:
+        names = {name for term in self.terms for name in term.names}
+        if self.euler and "e" in names:
             raise InputError(
                 "e is Euler's number where it is the base of a power, but a variable in another line. "
                 "Write exp(1) for the number, or rename the variable"
             )
-        for name in sorted(self.names):
-            if (spelt := _spelt_out(name)) in self.names - {name}:
+        check_spellings(names)
+
+
+def check_spellings(names: Iterable[str]) -> None:
+    """Refuse two names that a page would not tell apart, such as `x1` and `x_1`, or `α` and `alpha`."""
+    seen: dict[str, str] = {}
+    for name in sorted(names):
+        for spelt in (_spelt_out(name), f"${latex(Term('real', data=name))}$"):
+            if (other := seen.setdefault(spelt, name)) != name:
                 raise InputError(
-                    f"{name} and {spelt} would be two variables. Use one spelling, or rename one"
+                    f"{name} and {other} would be two variables. Use one spelling, or rename one"
                 )
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from farcheck.errors import InputError
 from farcheck.proving.answer import Answer
 from farcheck.proving.files import read_toml
-from farcheck.proving.reading import listed, read_assumptions, read_claim
+from farcheck.proving.reading import check_spellings, listed, read_assumptions, read_claim
 from farcheck.proving.timeouts import Overrun, stopped_after
 from farcheck.theorems.kernel.checker import Checker, statement_of
 from farcheck.theorems.kernel.claim import Chain, Claim, Have, Step
@@ -44,6 +44,7 @@ def prove(
     end = time.monotonic() + timeout
     read = assemble(claim, assume, define, steps)
     answer = Answer(Result(read, statement_of(read), Verdict.UNKNOWN, "the time limit was reached"))
+    check_spellings(answer.result.statement.signature())
     with suppress(Overrun), stopped_after(end - time.monotonic() + GRACE_SECONDS):
         for better in _answers(answer, end):
             answer = better

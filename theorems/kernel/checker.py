@@ -14,7 +14,7 @@ from farcheck.theorems.kernel.points import counterexample, example, search
 from farcheck.theorems.kernel.results import Finding, Point, Result, Verdict
 from farcheck.theorems.kernel.rules import Prover, Rejected
 from farcheck.theorems.kernel.statement import Statement, read_statement
-from farcheck.theorems.kernel.terms import FALSE, Term
+from farcheck.theorems.kernel.terms import FALSE, TRUE, Term, all_of, implies
 
 
 def statement_of(claim: Claim) -> Statement:
@@ -90,6 +90,15 @@ class Checker:
         if findings[-1].verdict == Verdict.PROVED:
             context.assume(lower(statement.goal))
             findings.append(prover.require(context, statement.side_conditions()))
+        if findings[-1].verdict == Verdict.PROVED:
+            parts = all_of(map(lower, statement.hypotheses))
+            provisos = {
+                part: statement.provisos(part) for part in (parts.args if parts.op == "and" else [parts])
+            }
+            if (conditions := all_of(provisos.values())) is not TRUE:
+                weakened = tuple(implies(proviso, part) for part, proviso in provisos.items())
+                found = prover.require(_context(statement, effort, weakened), conditions)
+                findings[-1] = replace(found, scripts=findings[-1].scripts + found.scripts)
         return tuple(findings)
 
     def _prover(self, claim: Claim, statement: Statement) -> Prover:
@@ -155,11 +164,12 @@ class Checker:
         return tuple(findings)
 
 
-def _context(statement: Statement, effort: int) -> Context:
+def _context(statement: Statement, effort: int, instead: Iterable[Term] = ()) -> Context:
+    """What a proof starts from. Core formulas given `instead` take the place of the hypotheses."""
     context = Context(effort)
     for definition in statement.definitions:
         context.define(definition)
-    for hypothesis in statement.hypotheses:
-        context.assume(lower(hypothesis))
+    for hypothesis in instead or map(lower, statement.hypotheses):
+        context.assume(hypothesis)
     context.read(statement.goal)
     return context

@@ -1,9 +1,11 @@
 """The side conditions of a term: its denominators, radicands, logarithms, inverses and integrals."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from farcheck.theorems.kernel.terms import (
+    CONNECTIVES,
+    FALSE,
     SYMBOLS,
     TRUE,
     Term,
@@ -13,42 +15,71 @@ from farcheck.theorems.kernel.terms import (
     bind,
     eq,
     fresh,
+    function,
     implies,
+    is_integer,
     le,
     lt,
     negate,
     variable_kind,
+    within,
 )
+
+Ranges = tuple[tuple[str, Term], ...]
+"""By name, where a defined symbol's arguments or a point's coordinates must lie: a formula under λs."""
+
+_LOGICAL = {"forall_index", "forall_real", "eventually", *CONNECTIVES}
 
 
 @lru_cache(maxsize=1 << 16)
-def defined(term: Term, ranges: tuple[tuple[str, Term], ...] = ()) -> Term:
+def defined(term: Term, ranges: Ranges = (), tested: bool = False) -> Term:
     """A formula that holds exactly when every operator in a core term is inside its domain.
 
-    A branch that is not taken may be undefined, and so may the conclusion of a false premise.
-    `ranges` gives the domains of defined symbols: by name, a formula under one λ for each argument.
+    A branch that is not taken may be undefined, and so may the conclusion of a false premise and one side of
+    a true `or`. In a formula that is `tested` and not asserted, so may one side of a false `and`.
     """
-    inside = partial(defined, ranges=ranges)
+    inside = partial(defined, ranges=ranges, tested=tested and term.op in _LOGICAL)
+    test = partial(defined, ranges=ranges, tested=True)
     match term.op, term.args:
-        case "ite", (test, then, otherwise):
-            return all_of(
-                [inside(test), implies(test, inside(then)), implies(negate(test), inside(otherwise))]
-            )
+        case "ite", (condition, then, otherwise):
+            branches = [implies(condition, inside(then)), implies(negate(condition), inside(otherwise))]
+            return all_of([test(condition), *branches])
         case "implies", (premise, conclusion):
-            return all_of([inside(premise), implies(premise, inside(conclusion))])
+            return all_of([test(premise), implies(premise, inside(conclusion))])
+        case (("not" | "iff"), parts):
+            return all_of(map(test, parts))
         case "or", parts if parts:
             return any_of([all_of(map(inside, parts)), *(all_of([inside(part), part]) for part in parts)])
+        case "and", parts if tested and len(set(map(test, parts))) > 1:
+            return any_of([all_of(map(test, parts)), *(all_of([test(part), negate(part)]) for part in parts)])
         case "integrable", (value,) if value.op in {"integral", "expect"}:
-            return _throughout(value, value.args[1], inside)
-    inner = [_throughout(term, arg, inside) if arg.op == "lambda" else inside(arg) for arg in term.args]
-    own = [apply(domain, *term.args) for name, domain in ranges if term.op in SYMBOLS and name == term.data]
+            return _throughout(value, value.args[1], ranges, False)
+    inner = [
+        _throughout(term, arg, ranges, tested and term.op in _LOGICAL) if arg.op == "lambda" else inside(arg)
+        for arg in term.args
+    ]
+    use, *arguments = term.args if term.op == "component" and not term.args[0].args else (term, *term.args)
+    named = use.op in SYMBOLS and arguments
+    own = [_in_range(domain, arguments) for name, domain in ranges if named and name == use.data]
     return all_of([*inner, *own, _domain(term)])
 
 
-def _throughout(binder: Term, body: Term, inside: Callable[[Term], Term]) -> Term:
+def _in_range(domain: Term, arguments: Sequence[Term]) -> Term:
+    """The arguments meet `domain`, in which a λ that is called `index` takes only a whole number."""
+    for argument in arguments:
+        if domain.op != "lambda" or (domain.data == "index" and not is_integer(argument)):
+            return FALSE
+        domain = apply(domain, argument)
+    return domain
+
+
+def _throughout(binder: Term, body: Term, ranges: Ranges, tested: bool) -> Term:
     variable = fresh(body.data, variable_kind(binder))
     value = apply(body, variable)
-    condition = _throughout(binder, value, inside) if value.op == "lambda" else inside(value)
+    if binder.op in {"integral", "expect"}:
+        ranges = (*ranges, (variable.data, function("index", "integer", lambda j: within(j, binder.args[0]))))
+    opened = value.op == "lambda"
+    condition = _throughout(binder, value, ranges, tested) if opened else defined(value, ranges, tested)
     if condition is TRUE:
         return TRUE
     if variable.op == "integer":

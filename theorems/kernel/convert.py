@@ -14,6 +14,7 @@ from farcheck.theorems.kernel.syntax import Expr, Formula, Operation
 from farcheck.theorems.kernel.terms import (
     ONE,
     PI,
+    SYMBOLS,
     ZERO,
     Term,
     apply,
@@ -25,6 +26,7 @@ from farcheck.theorems.kernel.terms import (
     lift,
     lt,
     negate,
+    subterms,
     variable_kind,
 )
 
@@ -102,7 +104,7 @@ class Converter:
         if isinstance(expr, Operation | Formula):
             return self._operation(expr.args[0].name, expr.args[1:])
         if isinstance(expr, sp.Rational | sp.Float):
-            return lift(Fraction(str(expr)))
+            return lift(_fraction(expr))
         if expr in (sp.pi, sp.E, sp.oo, -sp.oo):
             infinity = Term("infinity")
             return {sp.pi: PI, sp.E: Term("exp", ONE), sp.oo: infinity, -sp.oo: -infinity}[expr]
@@ -159,6 +161,10 @@ class Converter:
                 base, power, degree = self.term(factor.base), abs(factor.exp.p), factor.exp.q
                 base = base if degree == 1 else Term("root", base, data=degree)
                 (below if factor.exp.p < 0 else above).append(base if power == 1 else base**power)
+            elif (
+                isinstance(factor, sp.Pow) and factor.exp.is_Float and _fraction(factor.exp).denominator == 1
+            ):
+                above.append(self.term(factor.base) ** int(_fraction(factor.exp)))
             elif isinstance(factor, sp.Pow):
                 above.append(Term("rpow", *map(self.term, factor.args)))
             else:
@@ -213,13 +219,17 @@ class Converter:
         first, *others = variables if isinstance(variables, tuple | sp.Tuple) else [variables]
         if not isinstance(first, sp.Symbol):
             raise InputError(f"{first} cannot be bound, since it is no symbol")
-        _declared(first)
+        widened = "integer" in _declared(first) and kind == "real"
         variable, outer = fresh(first.name, kind), self._bound
         self._bound = {**outer, first: variable}
         try:
-            return bind(variable, self._function(tuple(others), kind, body) if others else self.term(body))
+            value = self._function(tuple(others), kind, body) if others else self.term(body)
         finally:
             self._bound = outer
+        unknown = (node for node in subterms(value) if node.op in SYMBOLS and node.args)
+        if widened and any(variable.data in node.names for node in unknown):
+            raise InputError(f"{first} is declared whole, but would range over the reals here")
+        return bind(variable, value)
 
     def _symbol(self, name: str, expr: Expr, *args: Term) -> Term:
         _check_names(name)
@@ -234,6 +244,13 @@ class Converter:
                 self.assumed[formula(symbol)] = None
                 break
         return symbol
+
+
+def _fraction(number: Expr) -> Fraction:
+    """A float is the decimal that SymPy prints, unless that has lost digits; then it is its binary value."""
+    if isinstance(number, sp.Float) and sp.Float(str(number), precision=number._prec) != number:
+        number = sp.Rational(number)
+    return Fraction(str(number))
 
 
 def _check_names(*names: str) -> None:

@@ -70,7 +70,7 @@ class Grounding:
             case "forall_index", (size, body):
                 return Term("and", *self._each(size, body))
             case "ite", (test, then, otherwise) if (truth := decide(self(test))) is not None:
-                return _keeping([self(test)], self(then if truth else otherwise))
+                return _keeping([Term("not", self(test))], self(then if truth else otherwise))
             case "implies", (premise, _) if decide(self(premise)) is False:
                 return Term("not", self(premise))
             case (("definite" | "semidefinite"), (size, cells)):

@@ -21,7 +21,6 @@ from functools import lru_cache
 
 from farcheck.errors import InputError
 from farcheck.theorems.kernel.budget import GaveUp
-from farcheck.theorems.kernel.conditions import defined
 from farcheck.theorems.kernel.derivative import derivative, smooth
 from farcheck.theorems.kernel.terms import (
     FALSE,
@@ -69,7 +68,9 @@ def _derivative(body: Term, point: Term) -> Term:
     variable = fresh("x")
     value = apply(body, variable)
     # Constant parts, and the point itself, may drop out of the derivative with their side conditions.
-    inside = all_of([smooth(value, variable), defined(value), defined(point)])
+    # This formula is always true, and only keeps them in the term.
+    kept = Term("implies", eq(value, point), TRUE)
+    inside = all_of([smooth(value, variable), kept])
     try:
         return apply(bind(variable, Term("provided", inside, derivative(value, variable))), point)
     except GaveUp as error:
@@ -114,7 +115,7 @@ def lower(term: Term) -> Term:
         return _of_matrices(term)
     if term.op in {"matrix", "identity", "matrix_add", "matrix_mul", "scale", "transpose", "matrix_inverse"}:
         raise InputError("a matrix stands where a number belongs; entry(x.T * y) makes a number of a 1×1 one")
-    node = map_args(term, lower)
+    node = map_args(without_limits(term, "`Integrable`") if term.op == "integrable" else term, lower)
     core = _MEANINGS[node.op](*node.args) if node.op in _MEANINGS else node
     if node.op in _SIZED:
         _whole(*(arg for arg in node.args if arg.op != "lambda"))

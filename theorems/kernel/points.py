@@ -60,7 +60,7 @@ def counterexample(statement: Statement, witness: Witness, lemmas: Sequence[Stat
             formula = ground(lower(shown))
             if not wanted and failing is not None:
                 break
-            inside = truth(defined(formula), facts)
+            inside = truth(defined(formula, tested=wanted), facts)
             if inside is False:
                 failing = (
                     _failing([defined(lower(shown)), defined(formula)], ground)
@@ -86,7 +86,7 @@ def search(statement: Statement, against: bool) -> Iterator[Witness]:
             values = dict.fromkeys(sorted(sizes), lift(size))
             *hypotheses, goal = map(Grounding(statement.definitions, values, partial=True), formulas)
             conditions = all_of(map(defined, [*hypotheses, goal]))
-            lenient = [implies(defined(hypothesis), hypothesis) for hypothesis in hypotheses]
+            lenient = [implies(defined(each, tested=True), each) for each in hypotheses]
             wishes = [[*hypotheses, conditions, negate(goal)], [*lenient, negate(conditions)]]
             names = sorted(frozenset().union(goal.names, *(hypothesis.names for hypothesis in hypotheses)))
             for wish in wishes[: 1 + (conditions is not TRUE)] if against else [[*hypotheses, conditions]]:

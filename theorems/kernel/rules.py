@@ -114,7 +114,7 @@ class Prover:
         self._settle(work, work.context, all_of(work.cited), "a cited fact is not known")
         work.context.assume(all_of(work.cited))
         fact = self._derive(work, step)
-        if isinstance(step, steps.Have | steps.Approach | steps.ByQuadratic):
+        if isinstance(step, steps.Have | steps.Approach | steps.ByQuadratic | steps.Enclose):
             work.context.assume(fact)
             self._settle(work, work.context, defined(fact), "a side condition was not shown")
         if isinstance(step, steps.Obtain | steps.MeanValue):

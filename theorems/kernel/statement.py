@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 
 from farcheck.errors import InputError
 from farcheck.theorems.kernel.conditions import defined
@@ -86,6 +87,40 @@ class Statement:
         ranges = tuple((each.name, each.domain) for each in self.definitions if each.domain is not None)
         return all_of(defined(lower(guarded(each)), ranges) for each in shown)
 
+    def provisos(self, hypothesis: Term) -> Term:
+        """That a core formula has a truth value, if it rests on a real power or a derivative.
+
+        Outside their domains these two take values that the solver knows. A hypothesis could then rule out,
+        by such a value, the very points at which it is undefined.
+        """
+        used, parts = set(hypothesis.names), [hypothesis]
+        for definition in reversed(self.definitions):
+            if definition.name in used:
+                used |= definition.function.names
+                parts.append(lower(definition.shown))
+        resting = (part for part in parts if any(node.op == "provided" for node in subterms(part)))
+        return all_of(defined(part, tested=part is hypothesis) for part in resting)
+
+    def refuse_hidden_variables(self, *formulas: Term) -> None:
+        """Raise if, given y = 1/x, a formula holds lim(y, x → ∞). That y is constant, and seems to vary."""
+        values = [(each.name, each.function.names) for each in self.definitions]
+        for formula in self.hypotheses:
+            for part in formula.args if formula.op == "and" else [formula]:
+                sides = permutations(part.args) if part.op == "eq" else ()
+                values += [(a.data, b.names) for a, b in sides if a.op in SYMBOLS and not a.args]
+        for binder in (node for node in subterms(*formulas) if node.op == "lambda"):
+            body = binder.args[0].args[0] if binder.args[0].op == "lambda" else binder.args[0]
+            # A matrix symbol comes with two indices that its author has not named.
+            whole = body.op in SYMBOLS and {arg.op for arg in body.args} == {"bound"}
+            reached = set() if whole and binder.data in {"i", "j"} else set(binder.names)
+            while more := {n for name, names in values if name in reached for n in names} - reached:
+                if binder.data in more:
+                    raise InputError(
+                        f"a sum, limit or quantifier over {binder.data} holds a name that is given in terms "
+                        f"of {binder.data}, but would not vary with it. Write its value out, or rename one"
+                    )
+                reached |= more
+
 
 def read_statement(define: Iterable[Define], assume: Iterable[Expr], goal: Expr) -> Statement:
     """Convert and check a statement. Signs declared on its symbols become hypotheses."""
@@ -96,6 +131,7 @@ def read_statement(define: Iterable[Define], assume: Iterable[Expr], goal: Expr)
     for formula in (*statement.hypotheses, conclusion):
         as_formula(formula)
     statement.signature()
+    statement.refuse_hidden_variables(*(each.shown for each in definitions), *hypotheses, conclusion)
     return statement
 
 
@@ -166,11 +202,14 @@ def read_definition(define: Define, converter: Converter) -> Definition:
     if set(ranges) != {parameter for parameter in named if parameter.op == "integer"}:
         raise InputError(f"give one range for each index of {name}")
     sizes = {index: lower(size) for index, size in ranges.items()}
+    for place, parameter in enumerate(named):
+        if parameter in ranges and any(later.data in ranges[parameter].names for later in named[place:]):
+            raise InputError(f"the range of an index of {name} may depend only on the indices before it")
     if symbol.op == "matrix":
         sizes |= {p: shape(symbol)[p.data.startswith("j#")] for p in parameters if p not in named}
     domain = all_of(within(index, size) for index, size in sizes.items())
     for parameter in reversed(parameters):
-        domain = bind(parameter, domain)
+        domain = bind(parameter, domain, "index" if parameter.op == "integer" else "number")
     for parameter in reversed(named):
         body = bind(parameter, shown)
         shown = (

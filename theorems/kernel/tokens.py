@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -51,6 +52,7 @@ def tokenize(text: str) -> list[Token]:
     for match in _TOKEN.finditer(text):
         word, place = match[0], match.start()
         after_value = bool(tokens) and tokens[-1].python in {"_", ")"}
+        power = _OPERATORS.get(word) == "**" or match.lastgroup == "raised"
         in_limit = bool(opened) and opened[-1][2]
         if opened and word == _CLOSERS[opened[-1][0]] and (word != "|" or after_value):
             opened.pop()
@@ -60,8 +62,12 @@ def tokenize(text: str) -> list[Token]:
             if len(opened) > MAX_NESTING:
                 raise located(text, place, f"Brackets are nested deeper than the limit of {MAX_NESTING}")
             tokens += [Token("name", "abs", place)] * (word == "|") + [Token("", word, place, "(")]
-        elif _OPERATORS.get(word) == "**" and text[:place].rstrip()[-1:] in {*"⁰¹²³⁴⁵⁶⁷⁸⁹"}:
+        elif power and text[:place].rstrip()[-1:] in {*"⁰¹²³⁴⁵⁶⁷⁸⁹"}:
             raise located(text, place, "A power of a power needs brackets")
+        elif any(unicodedata.decomposition(c).startswith("<super>") for c in word) and not power:
+            raise located(text, place, "Only a whole number can be a superscript: write a power as x^n")
+        elif word != "π" and unicodedata.normalize("NFKC", word) == "π":
+            raise located(text, place, "This only looks like π: write pi")
         elif in_limit and word in _ARROWS:
             tokens.append(Token("", word, place, ","))
         elif in_limit and word in {"+", "-"} and text[match.end() :].lstrip().startswith(")"):

@@ -103,7 +103,8 @@ class Printer(ABC):
                 return self.fill("sqrt" if term.data == 2 else "root", radicand, lift(term.data))
             case "max" | "min", _:
                 return self.call(term.op, [self.piece(part) for part in _flattened(term)])
-            case "not", [Term(op="eq") as equation]:
+            case "not", [Term(op="eq") as equation] if all(node.op != "limit" for node in subterms(term)):
+                # With a limit the two differ: `ne` says that the limit exists.
                 return self.fill("ne", *equation.args)
             case "lambda", _:
                 return self.mapping(self.opened(Term("forall_real"), term))

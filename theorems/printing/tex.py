@@ -177,10 +177,10 @@ class _Latex(Printer):
         return rf"\left({text}\right)" if _TALL.search(text) else f"({text})"
 
     def times(self, left: str, right: str) -> str:
-        # Side by side, 2 and 3 would read as 23, and 2 and ½ as a mixed number.
-        return (
-            r" \cdot " if right[0].isdigit() or (left[-1].isdigit() and right.startswith(r"\frac")) else " "
-        )
+        # Side by side, 2 and 3 would read as 23, 2 and ½ as a mixed number, and σ and (x + 1) as a sigmoid.
+        mixed = left[-1].isdigit() and right.startswith(r"\frac")
+        called = left.endswith((r"\sigma", r"\Phi")) and right.startswith(("(", r"\left("))
+        return r" \cdot " if right[0].isdigit() or mixed or called else " "
 
     def symbol(self, term: Term, hidden: int = 0) -> Piece:
         template, shown = self.spelt[term.data], term.args[: len(term.args) - hidden]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from farcheck.text import printable
 from farcheck.theorems.kernel.terms import Term
 from farcheck.theorems.printing.layout import Level, Piece, Printer
@@ -62,7 +64,8 @@ class _Plain(Printer):
     words = {"and": " and ", "or": " or "}  # noqa: RUF012
 
     def spell(self, name: str) -> str:
-        return printable(name)
+        # SymPy takes any text as a name, and a+b must not read as a sum.
+        return printable(f'"{name}"' if re.search(r"^\d|[-+*/^<>=|() ]", name.partition("[")[0]) else name)
 
     def bracket(self, text: str) -> str:
         return f"({text})"
