@@ -18,7 +18,7 @@ _STOPS = {
     "was not shown": "A hypothesis or a definition of a lemma, or a rule's premise, was not shown",
     "time limit": "The time ran out",
     "the checker failed": "The checker raised an error",
-    "": "A step no longer fits its rule",
+    "": "Branch and bound failed, or a step no longer fits its rule",
 }
 
 
