@@ -7,13 +7,14 @@ from dataclasses import replace
 from farcheck.errors import InputError
 from farcheck.theorems.kernel.budget import GaveUp, deadline
 from farcheck.theorems.kernel.claim import Claim, Fact, Have, Witness
+from farcheck.theorems.kernel.conditions import defined
 from farcheck.theorems.kernel.context import Context
 from farcheck.theorems.kernel.convert import convert
 from farcheck.theorems.kernel.lowering import lower
 from farcheck.theorems.kernel.points import counterexample, example, search
 from farcheck.theorems.kernel.results import Finding, Point, Result, Verdict
 from farcheck.theorems.kernel.rules import Prover, Rejected
-from farcheck.theorems.kernel.statement import Statement, read_statement
+from farcheck.theorems.kernel.statement import Statement, read_statement, side_conditions
 from farcheck.theorems.kernel.terms import FALSE, TRUE, Term, all_of, implies
 
 
@@ -160,7 +161,14 @@ class Checker:
         for step in claim.printed:
             formula = convert(step.formula) if isinstance(step, Have) else None
             stated = Finding(type(step).__name__, Verdict.UNKNOWN, formula, note=step.note)
-            findings.append(prover.against(stated, context) or prover.step(context, step))
+            found = prover.against(stated, context) or prover.step(context, step)
+            if found.verdict == Verdict.PROVED and formula is not None:
+                # A proof may pass through an entry outside its matrix; a step that is on show may not.
+                ranged = side_conditions(context.read(formula), context.definitions.values())
+                plain = defined(lower(context.read(formula)))
+                if ranged is not plain and prover.require(context, ranged).verdict != Verdict.PROVED:
+                    found = replace(found, verdict=Verdict.UNKNOWN, method="a side condition was not shown")
+            findings.append(found)
         return tuple(findings)
 
 

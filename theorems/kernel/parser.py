@@ -79,7 +79,7 @@ def parse(text: str, kind: Kind | None = None, after: Term | None = None) -> Ter
 def uses_euler(text: str) -> bool:
     """Whether `e` is the base of a power. It is then Euler's number throughout the text."""
     spelt = " ".join(token.text if token.kind else token.python for token in tokenize(text))
-    return re.search(r"(?<!\S)e \*\*|(?<!\w )\( e \) \*\*", spelt) is not None
+    return re.search(r"(?<!\S)e \*\*|(?<![\w√] )\( e \) \*\*", spelt) is not None
 
 
 class _Reader:

@@ -84,8 +84,7 @@ class Statement:
     def side_conditions(self) -> Term:
         """That each operator stays in its domain, and each entry and defined symbol in its range."""
         shown = [*(definition.shown for definition in self.definitions), *self.hypotheses, self.goal]
-        ranges = tuple((each.name, each.domain) for each in self.definitions if each.domain is not None)
-        return all_of(defined(lower(guarded(each)), ranges) for each in shown)
+        return all_of(side_conditions(each, self.definitions) for each in shown)
 
     def provisos(self, hypothesis: Term) -> Term:
         """That a core formula has a truth value, if it rests on a real power or a derivative.
@@ -122,6 +121,23 @@ class Statement:
                 reached |= more
 
 
+def side_conditions(shown: Term, definitions: Iterable[Definition]) -> Term:
+    """Those of one displayed formula."""
+    ranges = tuple((each.name, each.domain) for each in definitions if each.domain is not None)
+    return defined(lower(guarded(shown)), ranges)
+
+
+def _check_shapes(*formulas: Term) -> None:
+    """A matrix of a symbol's entries is displayed as that symbol, so a symbol may have only one shape."""
+    shapes: dict[str, tuple[Term, ...]] = {}
+    for node in subterms(*formulas):
+        if node.op == "matrix" and not node.reach:
+            use, indices = head(node)
+            whole = use.op in SYMBOLS and use.args == tuple(each for each in indices if each is not ZERO)
+            if whole and shapes.setdefault(use.data, node.args[:2]) != node.args[:2]:
+                raise InputError(f"{use.data} is used as two matrices of different shapes")
+
+
 def read_statement(define: Iterable[Define], assume: Iterable[Expr], goal: Expr) -> Statement:
     """Convert and check a statement. Signs declared on its symbols become hypotheses."""
     converter = Converter()
@@ -131,7 +147,9 @@ def read_statement(define: Iterable[Define], assume: Iterable[Expr], goal: Expr)
     for formula in (*statement.hypotheses, conclusion):
         as_formula(formula)
     statement.signature()
-    statement.refuse_hidden_variables(*(each.shown for each in definitions), *hypotheses, conclusion)
+    shown = [*(each.shown for each in definitions), *hypotheses, conclusion]
+    statement.refuse_hidden_variables(*shown)
+    _check_shapes(*shown)
     return statement
 
 

@@ -17,10 +17,12 @@ from farcheck.theorems.language import (
     Equal,
     Eventually,
     ForAll,
+    Have,
     Integrable,
     Use,
     column,
     component,
+    dot,
     entry,
     expect,
     lim,
@@ -176,3 +178,25 @@ def test_a_product_is_not_shown_as_a_call_or_a_sum():
     assert latex(parse("σ*(x + 1)")) == r"\sigma \cdot (x + 1)"
     assert latex(parse("σ(x + 1)")) == r"\sigma(x + 1)"
     assert '"a+b"*x' in str(fc.prove(Equal(Symbol("a+b") * x, 0)))
+
+
+def test_a_part_of_a_vector_is_not_shown_as_the_whole():
+    def shorter(name):
+        whole, part = column((i, n), a(i)), column((i, 0), name(i))
+        return verdict(Equal(dot(part, part), 0), assume=[dot(whole, whole) > 0])
+
+    with pytest.raises(InputError, match="different shapes"):
+        shorter(a)
+    assert shorter(F) == "proved"
+
+
+@pytest.mark.parametrize("value", [D, lambda k: entry(sp.Identity(2), k, k)])
+def test_a_printed_step_must_stay_within_its_ranges(value):
+    printed = [Have(Equal(value(k), 1)) for k in (2, 1)]
+    claim = Claim("test", goal=x**2 >= 0, define=[Define(D(i), 1, (i, 2))], printed=printed, effort=0)
+    assert fc.prove(claim).broken == [1]
+
+
+def test_a_root_of_e_does_not_make_it_eulers_number():
+    assert parse("√(e)^2").names == {"e"}
+    assert not parse("(e)^2").names
