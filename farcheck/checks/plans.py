@@ -64,7 +64,7 @@ _CLASSES: dict[str, Any] = {"outputs": (2, 3, 3), **_SMALL}
 _NUMBERS = st.sampled_from([1.0, -2.0, 0.0, 0.25, 10.0])
 _EPS = st.sampled_from([0.05, 0.01, 0.25, 0.001, 0.45])
 _DELTAS = st.sampled_from([4.0, 8.0, 2.5, 1.0, 100.0, 0.25, 2.0**20])
-_BEYOND_RADIUS = (4, 5, 3.5, 6, 4.5, 3, 8, 50)
+_BEYOND_RADIUS = (5, 4, 6, 4.5, 8, 50, 3.5, 12)
 
 _point, _ray, _plain_ray = _points(), _rays(), _rays(())
 _class_point, _class_ray, _plain_class_ray = _points(**_CLASSES), _rays(**_CLASSES), _rays((), **_CLASSES)
