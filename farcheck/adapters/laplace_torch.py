@@ -33,6 +33,8 @@ class Laplace:
             raise NotImplementedError("the exact Hessian")
         if next(model.buffers(), None) is not None:
             raise NotImplementedError("a frozen bias")
+        if prior_precision < torch.finfo(next(model.parameters()).dtype).eps:
+            raise NotImplementedError("a prior that is lost in the rounding of the curvature")
         # It refuses a model that is a single layer.
         model = nn.Sequential(nn.Identity(), *copy.deepcopy(model))
         self._outputs = len(model[-1].get_parameter("weight"))
