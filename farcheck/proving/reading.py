@@ -21,6 +21,8 @@ MAX_PARTS = 200
 
 _CONTINUES = re.compile(r"\s*[<>=≤≥⩽⩾]")
 _ORDERS = frozenset({"eq", "lt", "le", "gt", "ge"})
+# Greek and Cyrillic letters that are drawn like Latin ones. `ℓ` is not, though Unicode folds it to `l`.
+_DRAWN_AS = str.maketrans("ΑΒΕΖΗΙΚΜΝΟΡΤΧοАВЕКМНОРСТХаеорсухℓ", "ABEZHIKMNOPTXoABEKMHOPCTXaeopcyx$")
 
 
 @dataclass(frozen=True)
@@ -135,7 +137,8 @@ def check_spellings(names: Iterable[str]) -> None:
     """Refuse two names that a page would not tell apart, such as `x1` and `x_1`, or `α` and `alpha`."""
     seen: dict[str, str] = {}
     for name in sorted(names):
-        for spelt in (_spelt_out(name), f"${latex(Term('real', data=name))}$"):
+        drawn = unicodedata.normalize("NFKC", name.translate(_DRAWN_AS))
+        for spelt in (_spelt_out(name), drawn, f"${latex(Term('real', data=name))}$"):
             if (other := seen.setdefault(spelt, name)) != name:
                 raise InputError(
                     f"{name} and {other} would be two variables. Use one spelling, or rename one"

@@ -75,7 +75,7 @@ def _answers(unknown: Answer, end: float) -> Iterator[Answer]:
         yield Answer(result, result.printed or result.proof[: len(claim.proof)])
         return
     # A proof stops at its first fault, but every step of a printed one gets a verdict.
-    # The hypotheses as read include the signs that were declared on the goal's symbols.
+    # The hypotheses as read include the signs that were declared on the symbols.
     hypotheses, printed = unknown.result.statement.hypotheses, list(_unchained(claim.proof))
     steps = check(
         replace(claim, goal=TRUE, setting=(), assume=hypotheses, proof=(), printed=printed), 0.7
@@ -88,7 +88,11 @@ def _answers(unknown: Answer, end: float) -> Iterator[Answer]:
             yield Answer(result, steps)
             return
         gap = result.reason
-    yield Answer(replace(check(replace(claim, proof=())), printed=steps), steps, gap)
+    own = statement_of(replace(claim, proof=())).hypotheses
+    alone = replace(
+        claim, proof=(), assume=[*claim.assume, *(each for each in hypotheses if each not in own)]
+    )
+    yield Answer(replace(check(alone), printed=steps), steps, gap)
 
 
 def _unchained(proof: Iterable[Step]) -> Iterator[Step]:

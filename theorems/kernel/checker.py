@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from farcheck.errors import InputError
 from farcheck.theorems.kernel.budget import GaveUp, deadline
-from farcheck.theorems.kernel.claim import Claim, Fact, Have, Witness
+from farcheck.theorems.kernel.claim import Claim, Fact, Have, Witness, declared_signs
 from farcheck.theorems.kernel.conditions import defined
 from farcheck.theorems.kernel.context import Context
 from farcheck.theorems.kernel.convert import convert
@@ -20,7 +20,8 @@ from farcheck.theorems.kernel.terms import FALSE, TRUE, Term, all_of, implies
 
 def statement_of(claim: Claim) -> Statement:
     """The claim as the kernel reads it. Raises `InputError` if it is malformed."""
-    return read_statement(claim.define, [*claim.setting, *claim.assume], claim.goal)
+    statement = read_statement(claim.define, [*claim.setting, *claim.assume], claim.goal)
+    return statement.with_signs(declared_signs([*claim.proof, *claim.printed]))
 
 
 class Checker:

@@ -5,14 +5,18 @@ Expressions are SymPy's, or terms. Under a step's quantifiers, a bound name mean
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from fractions import Fraction
 from typing import Literal
 
+import sympy as sp
+
 from farcheck.errors import InputError
+from farcheck.theorems.kernel.convert import Converter
 from farcheck.theorems.kernel.statement import Define
 from farcheck.theorems.kernel.syntax import Expr
+from farcheck.theorems.kernel.terms import Term, subterms
 
 
 def _check_lists(owner: object, **kinds: type) -> None:
@@ -203,3 +207,26 @@ class Claim:
 @dataclass(frozen=True, eq=False)
 class Fact(Claim):
     """A textbook fact, taken on trust. It is never proved, and whatever uses it lists it in `rests_on`."""
+
+
+def declared_signs(steps: Iterable[Step]) -> list[Term]:
+    """The signs declared on the symbols in these steps, but for those that a step binds or names itself."""
+    converter, local = Converter(), set[str]()
+    for expr, naming in _expressions(list(steps)):
+        if any(x.is_nonnegative or x.is_nonpositive or x.is_nonzero for x in expr.atoms(sp.Symbol)):
+            term = converter.term(expr)
+            local |= term.names if naming else {node.data for node in subterms(term) if node.op == "lambda"}
+    return [sign for sign in converter.assumed if sign.names.isdisjoint(local)]
+
+
+def _expressions(part: object, naming: bool = False) -> Iterator[tuple[Expr, bool]]:
+    """Each SymPy expression in a step, and whether it introduces a name."""
+    if isinstance(part, sp.Basic):
+        yield part, naming
+    elif isinstance(part, Step | Define):
+        own = {"symbol", "variable", *["margin"] * isinstance(part, Approach)}
+        for name, value in vars(part).items():
+            yield from _expressions(value, name in own)
+    elif isinstance(part, list | tuple | Mapping):
+        for value in part.values() if isinstance(part, Mapping) else part:
+            yield from _expressions(value)

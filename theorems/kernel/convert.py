@@ -31,6 +31,7 @@ from farcheck.theorems.kernel.terms import (
 )
 
 MAX_DEPTH = 120
+MAX_BITS = 12_000
 
 _PLAIN = {
     **{getattr(sp, name): name for name in ("exp", "log", "asin", "tanh", "cosh", "sinh")},
@@ -248,13 +249,20 @@ class Converter:
 
 def _fraction(number: Expr) -> Fraction:
     """A float is the decimal that SymPy prints, unless that has lost digits; then it is its binary value."""
-    if isinstance(number, sp.Float) and sp.Float(str(number), precision=number._prec) != number:
-        number = sp.Rational(number)
-    return Fraction(str(number))
+    floating = isinstance(number, sp.Float)
+    bits = abs(number._mpf_[2]) + number._mpf_[3] if floating else max(abs(number.p), number.q).bit_length()
+    if bits > MAX_BITS:
+        raise InputError(f"a number is longer than the limit of {MAX_BITS:,} bits")
+    if floating and sp.Float(str(number), precision=number._prec) == number:
+        return Fraction(str(number))
+    exact = sp.Rational(number)
+    return Fraction(exact.p, exact.q)
 
 
 def _check_names(*names: str) -> None:
     for name in names:
+        if not name:
+            raise InputError("a symbol needs a name")
         if "#" in name or "~" in name:
             raise InputError(f"a name may hold neither # nor ~, which mark the kernel's own: {name!r}")
 

@@ -12,6 +12,8 @@ from math import prod
 from typing import Literal
 
 from farcheck.errors import InputError
+from farcheck.theorems.kernel.conditions import defined
+from farcheck.theorems.kernel.lowering import lower
 from farcheck.theorems.kernel.terms import (
     CONNECTIVES,
     FALSE,
@@ -23,6 +25,7 @@ from farcheck.theorems.kernel.terms import (
     bind,
     lift,
     substitute,
+    subterms,
 )
 from farcheck.theorems.kernel.tokens import LIMITS, MAX_NESTING, Token, located, tokenize
 
@@ -36,7 +39,7 @@ INFINITY = Term("infinity")
 STATEMENTS = RELATIONS | CONNECTIVES | {"ge", "gt", "ne"}
 
 _CONSTANTS = {"pi": PI, "π": PI, "True": TRUE, "False": FALSE}
-_INFINITIES = frozenset({"oo", "inf", "infinity", "∞"})
+_INFINITIES = frozenset({"oo", "inf", "Inf", "infty", "infinity", "Infinity", "∞"})
 _COMPARISONS = {ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
 _RELATIONS = {op.title(): op for op in _COMPARISONS.values()}
 _CONNECTIVES = {"And": "and", "Or": "or", "Not": "not", "Implies": "implies", "Equivalent": "iff"}
@@ -155,7 +158,7 @@ class _Reader:
             case ast.Call():
                 raise self.error(node, "This is not a function. Write a product with *")
             case ast.Tuple([_, _, *_] as parts):
-                return Term("and", *(self.read(part, "statement") for part in parts))
+                return self.listing(parts)
         raise self.error(node, "This is not expected here")
 
     def atom(self, node: ast.Name) -> Term:
@@ -174,6 +177,18 @@ class _Reader:
         if name in RESERVED:
             raise self.error(node, f"{name} is a function, so it needs arguments in brackets")
         return Term("exp", ONE) if name == "e" and self.euler else Term("real", data=name)
+
+    def listing(self, parts: list[ast.expr]) -> Term:
+        """Statements between commas. `0 < p, q < 1` is refused, since it often means bounds on both."""
+        terms = [self.read(part, "statement") for part in parts]
+        for node, (first, second) in zip(parts[1:], pairwise(terms), strict=True):
+            if {first.op, second.op} <= {"lt", "le"} or {first.op, second.op} <= {"gt", "ge"}:
+                (bound, p), q = first.args, second.args[0]
+                if not bound.names and p.op == q.op == "real" and p.data not in second.names:
+                    raise self.error(
+                        node, "The comma has two readings. Give each variable its own bounds, joined by `and`"
+                    )
+        return Term("and", *terms)
 
     def series(self, node: ast.expr, op: str, kinds: tuple[type, ...]) -> Term:
         """A run of sums or of products as one node, so that a long one is not deep."""
@@ -274,7 +289,15 @@ class _Reader:
         else:
             steps = [ONE / x if sign == "+" else -(ONE / x) for sign in side]
             paths = steps if point is lift(0) else [point + step for step in steps]
+            may_drop = x.data not in body.names or any(part.op == "ite" for part in subterms(body))
+            if may_drop and _may_fail(point):
+                body += lift(0) * point  # keeps the point's side conditions
         return [Term("limit", bind(x, substitute(body, {x.data: path}))) for path in paths]
+
+
+def _may_fail(term: Term) -> bool:
+    """Whether a number may be undefined, or rest on a limit that does not exist."""
+    return defined(lower(term)) is not TRUE or any(part.op == "limit" for part in subterms(term))
 
 
 def _rational(term: Term) -> Fraction | None:

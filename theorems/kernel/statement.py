@@ -81,6 +81,19 @@ class Statement:
         declare(names, *self.hypotheses, self.goal)
         return names
 
+    def with_signs(self, signs: Iterable[Term]) -> "Statement":
+        """With the signs that its steps declare as hypotheses. A step may not narrow the statement itself."""
+        added = []
+        for sign in signs:
+            (name,), known = sign.names, all_of(map(lower, self.hypotheses))
+            if name not in self.signature():
+                added.append(sign)
+            elif all_of([known, lower(sign)]) is not known:
+                raise InputError(
+                    f"a step declares a sign for {name}, and the claim does not; use one symbol for both"
+                )
+        return Statement(self.definitions, (*self.hypotheses, *added), self.goal)
+
     def side_conditions(self) -> Term:
         """That each operator stays in its domain, and each entry and defined symbol in its range."""
         shown = [*(definition.shown for definition in self.definitions), *self.hypotheses, self.goal]

@@ -66,9 +66,9 @@ def tokenize(text: str) -> list[Token]:
             raise located(text, place, "A power of a power needs brackets")
         elif any(unicodedata.decomposition(c).startswith("<super>") for c in word) and not power:
             raise located(text, place, "Only a whole number can be a superscript: write a power as x^n")
-        elif word != "π" and unicodedata.normalize("NFKC", word) == "π":
-            raise located(text, place, "This only looks like π: write pi")
-        elif in_limit and word in _ARROWS:
+        elif (usual := unicodedata.normalize("NFKC", word)) != word and usual in {"π", "e"}:
+            raise located(text, place, f"This only looks like {usual}: write {usual.replace('π', 'pi')}")
+        elif in_limit and word in _ARROWS and tokens[-2].text == ",":
             tokens.append(Token("", word, place, ","))
         elif in_limit and word in {"+", "-"} and text[match.end() :].lstrip().startswith(")"):
             tokens += [Token("", word, place, ","), Token("side", word, place)]
