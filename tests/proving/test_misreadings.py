@@ -5,7 +5,7 @@ import sympy as sp
 
 import farcheck as fc
 from farcheck.errors import InputError
-from farcheck.theorems.kernel.checker import statement_of
+from farcheck.theorems.kernel.checker import Checker, statement_of
 from farcheck.theorems.kernel.parser import parse
 from farcheck.theorems.language import Approach, Claim, Define, ForAll, Have, Let, Tends
 
@@ -89,3 +89,21 @@ def test_a_symbol_needs_a_name():
     with pytest.raises(InputError, match="needs a name"):
         fc.prove(sp.Symbol("") > 0)
     assert fc.prove(sp.Symbol("_") > 0).verdict == "refuted"
+
+
+@pytest.mark.parametrize("steps", [[], ["x^2 > 0"]])
+@pytest.mark.parametrize("assumption", ["x*(1/x) = 1", "exp(log(x)) = x", "y/x = 1"])
+def test_an_assumption_cannot_rule_out_the_points_where_it_is_undefined(assumption, steps):
+    fields = {"define": {"y": "x"}, "steps": steps}
+    assert fc.prove("x != 0", assumption, **fields).verdict == "undefined"
+    assert fc.prove("x != 0", [assumption, "x > 0"], **fields)
+
+
+def test_without_steps_that_needs_no_search_for_a_point():
+    def verdict(*assume):
+        return (
+            Checker(explain=False).check(Claim("test", goal=parse("x != 0"), assume=assume, effort=0)).verdict
+        )
+
+    assert verdict(parse("x*(1/x) = 1")) == "unknown"
+    assert verdict(parse("x*(1/x) = 1"), parse("x > 0")) == "proved"

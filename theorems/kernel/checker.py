@@ -41,7 +41,7 @@ class Checker:
             result = self._judge(claim)
             try:
                 if result.verdict == Verdict.PROVED:
-                    result = self._inhabit(result)
+                    result = self._gapped(result) or self._inhabit(result)
                 return replace(result, printed=self._printed(claim, result.statement))
             except GaveUp as error:
                 if result.verdict == Verdict.PROVED and result.point is None:
@@ -95,7 +95,8 @@ class Checker:
         if findings[-1].verdict == Verdict.PROVED:
             parts = all_of(map(lower, statement.hypotheses))
             provisos = {
-                part: statement.provisos(part) for part in (parts.args if parts.op == "and" else [parts])
+                part: statement.provisos(part, always=not claim.proof)
+                for part in (parts.args if parts.op == "and" else [parts])
             }
             if (conditions := all_of(provisos.values())) is not TRUE:
                 weakened = tuple(implies(proviso, part) for part, proviso in provisos.items())
@@ -145,6 +146,14 @@ class Checker:
                 return point
             undefined = undefined or point
         return undefined
+
+    def _gapped(self, result: Result) -> Result | None:
+        """A point where a hypothesis is undefined. A claim with steps need not prove that there is none."""
+        claim, statement = result.claim, result.statement
+        if claim.witnesses or not claim.proof:
+            return None
+        partial = (statement.provisos(lower(each), always=True) is not TRUE for each in statement.hypotheses)
+        return self._refuted(result) if any(partial) else None
 
     def _inhabit(self, result: Result) -> Result:
         for witness in result.claim.witnesses or search(result.statement, against=False):

@@ -99,18 +99,19 @@ class Statement:
         shown = [*(definition.shown for definition in self.definitions), *self.hypotheses, self.goal]
         return all_of(side_conditions(each, self.definitions) for each in shown)
 
-    def provisos(self, hypothesis: Term) -> Term:
-        """That a core formula has a truth value, if it rests on a real power or a derivative.
+    def provisos(self, hypothesis: Term, always: bool) -> Term:
+        """That a core formula has a truth value: `always`, or if it rests on a real power or a derivative.
 
         Outside their domains these two take values that the solver knows. A hypothesis could then rule out,
-        by such a value, the very points at which it is undefined.
+        by such a value, the very points at which it is undefined. So can x*(1/x) = 1, which is false at 0
+        whatever 1/0 is.
         """
         used, parts = set(hypothesis.names), [hypothesis]
         for definition in reversed(self.definitions):
             if definition.name in used:
                 used |= definition.function.names
                 parts.append(lower(definition.shown))
-        resting = (part for part in parts if any(node.op == "provided" for node in subterms(part)))
+        resting = (part for part in parts if always or any(node.op == "provided" for node in subterms(part)))
         return all_of(defined(part, tested=part is hypothesis) for part in resting)
 
     def refuse_hidden_variables(self, *formulas: Term) -> None:
