@@ -32,6 +32,7 @@ def test_a_limit_that_is_the_point_of_another_must_exist():
         ("1 >= p, q > 0", "1 >= p, q < 0"),
         ("0 <= p, q <= m", "0 <= p, q <= p"),
         ("𝑒^x > 0", "e^x > 0"),
+        ("① > 0", "x₁ > 0"),
         ("ℯ^x > 0", "ℓ^x > 0"),
     ],
 )
@@ -107,3 +108,10 @@ def test_without_steps_that_needs_no_search_for_a_point():
 
     assert verdict(parse("x*(1/x) = 1")) == "unknown"
     assert verdict(parse("x*(1/x) = 1"), parse("x > 0")) == "proved"
+
+
+def test_an_alternating_sequence_is_not_read_as_an_undefined_function():
+    n = sp.Symbol("n", integer=True)
+    with pytest.raises(InputError, match="declared whole"):
+        fc.prove(sp.Eq(sp.Limit((-1) ** n / n, n, sp.oo), 0))
+    assert fc.prove(sp.Eq(sp.Limit(2**-n, n, sp.oo), 0))

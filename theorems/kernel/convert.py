@@ -228,7 +228,12 @@ class Converter:
         finally:
             self._bound = outer
         unknown = (node for node in subterms(value) if node.op in SYMBOLS and node.args)
-        if widened and any(variable.data in node.names for node in unknown):
+        alternating = (
+            (power.base.is_negative and power.exp.has(first) for power in body.atoms(sp.Pow))
+            if widened
+            else ()
+        )
+        if any(alternating) or (widened and any(variable.data in node.names for node in unknown)):
             raise InputError(f"{first} is declared whole, but would range over the reals here")
         return bind(variable, value)
 

@@ -89,7 +89,7 @@ def _spell(text: str, match: re.Match[str], after_value: bool) -> Iterator[Token
         digits = word.translate(_RAISED)
         yield Token("", word, place, "** -" if digits[0] == "-" else "**")
         yield Token("number", digits.lstrip("-"), place)
-    elif kind in {"number", "name", "side"}:
+    elif kind in {"number", "side"} or (kind == "name" and not word[0].isnumeric()):
         if after_value:
             raise located(text, place, "Something is missing here: write products as 2*x and calls as log(x)")
         yield Token(kind, word[:-1].split(match["quote"])[1] if kind == "side" else word, place)
