@@ -29,10 +29,8 @@ class Binding:
         self._computed: dict[tuple[str, int, Any], Any] = {}
         self._given: dict[str, Any] = dict(trial.case.values)
 
-    def evaluator(
-        self, definitions: Iterable[Definition], scales: Sequence[float], reals: Sequence[float] = REALS
-    ) -> Evaluator:
-        return Evaluator(definitions, Sources(self.exact, self.computed, self.trial.precision, scales, reals))
+    def evaluator(self, definitions: Iterable[Definition], scales: Sequence[float]) -> Evaluator:
+        return Evaluator(definitions, Sources(self.exact, self.computed, self.trial.precision, scales, REALS))
 
     def computed(self, name: str, arguments: Scope) -> Any:
         if (reading := READINGS.get((name, len(arguments)))) is None:

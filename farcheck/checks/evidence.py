@@ -1,8 +1,9 @@
 """What the property checks return: plain data that can be pickled."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Self
 
 if TYPE_CHECKING:
     from farcheck.theorems.kernel.terms import Term
@@ -49,6 +50,25 @@ class Evidence:
     """Those that the check would have read too, had they been offered."""
     skipped: str | None = None
     violation: Violation | None = None
+
+    @classmethod
+    def counted(
+        cls,
+        claim: str,
+        outcomes: Iterable[Outcome],
+        violation: Violation | None,
+        expects_violation: bool = False,
+    ) -> Self:
+        counts = Counter(outcomes)
+        return cls(
+            claim,
+            expects_violation,
+            examples=counts.total(),
+            hypotheses_held=counts.total() - counts["excluded"],
+            undecided=counts["undecided"],
+            failures=int(violation is not None),
+            violation=violation,
+        )
 
     @property
     def problem(self) -> str | None:

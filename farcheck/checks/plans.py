@@ -70,7 +70,7 @@ _point, _ray, _plain_ray = _points(), _rays(), _rays(())
 _class_point, _class_ray, _plain_class_ray = _points(**_CLASSES), _rays(**_CLASSES), _rays((), **_CLASSES)
 _unbiased = _rays(biases=False)
 _theorem1 = having(mostly(_unbiased, alive), delta=_DELTAS, eps=_EPS)
-_widened = with_units(_points(_only("all", "diag")[:1], min_depth=1, **_SMALL))
+_widened = with_units(_points(["all diag"], min_depth=1, **_SMALL))
 _wider_head = with_units(_points(_only("last_layer", "full"), **_SMALL), before_head=True)
 # J has full rank only with one feature, or with the first layer in the posterior.
 _full_rank = mostly(_rays(features=1) | _rays(_only("all"), **_SMALL), alive)
@@ -123,7 +123,7 @@ PLANS: dict[str, Plan] = {
     "laplace.linearised": Plan(
         having(_points(features=1, outputs=(1, 2), max_depth=1, max_width=2), step=parameter_vectors)
     ),
-    "laplace.not-extreme": Plan(_rays(_only("last_layer")[:-1])),
+    "laplace.not-extreme": Plan(_rays([name for name in _FITS if "last_layer" in name])),
     "laplace.not-extreme.repaired": Plan(_point),
     "laplace.precision": Plan(_points(_HESSIAN, max_depth=1, max_width=2), also.CURVATURE),
     "prior.objective": Plan(_point),

@@ -58,7 +58,7 @@ def _check_fact(fact: Fact, examples: int, seed: int) -> Evidence:
     if found.smallest is not None:
         values, worst = found.smallest
         violation = Violation("goal", f"{worst.summary}, at {values}", worst.values, "", "")
-    return _counted(fact, (judgement for _, judgement in found.judged), violation)
+    return Evidence.counted(fact.id, (judgement.outcome for _, judgement in found.judged), violation)
 
 
 def _check_on_torch(claim: Claim, code: Implementation, examples: int, seed: int, shrinks: int) -> Evidence:
@@ -105,24 +105,11 @@ def _check_on_torch(claim: Claim, code: Implementation, examples: int, seed: int
         return Evidence(claim.id, bool(claim.fault), lacking=absent, skipped=f"it needs {needed}")
     held = [(case, note) for case, judgement, note in counted if judgement.outcome != "excluded"]
     return replace(
-        _counted(claim, (judgement for _, judgement, _ in counted), violation),
+        Evidence.counted(claim.id, (each.outcome for _, each, _ in counted), violation, bool(claim.fault)),
         hard_cases=Counter(name for _, note in held for name in note.hard_cases),
         structures=Counter(_structure(case) for case, _ in held if case.posterior),
         compared=compared,
         lacking=_each_once(note.lacking for _, _, note in tried),
-    )
-
-
-def _counted(claim: Claim, judgements: Iterable[Judgement], violation: Violation | None) -> Evidence:
-    outcomes = Counter(judgement.outcome for judgement in judgements)
-    return Evidence(
-        claim.id,
-        expects_violation=bool(claim.fault),
-        examples=outcomes.total(),
-        hypotheses_held=outcomes.total() - outcomes["excluded"],
-        undecided=outcomes["undecided"],
-        failures=int(violation is not None),
-        violation=violation,
     )
 
 

@@ -1,8 +1,8 @@
 """Evaluates a user's claim on the user's own Torch functions, at inputs that Hypothesis draws."""
 
 import inspect
-from collections import Counter
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -31,23 +31,15 @@ class _Raised(BaseException):
 def check_implementation(test: ClaimTest, examples: int, seed: int) -> Evidence:
     trial = _Trial(test)
     found = explore(trial.inputs(), trial.judge, examples=examples, seed=seed)
-    outcomes = Counter(judgement.outcome for _, judgement in found.judged)
-    held, violation = len(found.judged) - outcomes["excluded"], None
+    violation = None
     if found.smallest is not None:
         inputs, worst = found.smallest
         at = ", ".join(f"{name}={value!r}" for name, value in inputs.items())
         violation = Violation(worst.kind or "error", worst.summary, worst.values, test.dtype, at)
-    elif held and (unused := trial.functions.keys() - trial.called):
+    evidence = Evidence.counted(test.claim.id, (each.outcome for _, each in found.judged), violation)
+    if violation is None and evidence.hypotheses_held and (unused := trial.functions.keys() - trial.called):
         raise InputError(f"the claim never needs {listing(sorted(unused))}, so that code went unchecked")
-    return Evidence(
-        test.claim.id,
-        examples=len(found.judged),
-        hypotheses_held=held,
-        undecided=outcomes["undecided"],
-        failures=int(violation is not None),
-        compared=tuple(sorted(trial.called)),
-        violation=violation,
-    )
+    return replace(evidence, compared=tuple(sorted(trial.called)))
 
 
 class _Trial:
