@@ -21,8 +21,8 @@ from sklearn.neighbors import KernelDensity
 from torch import Tensor, nn
 
 import farcheck as fc
-from farcheck.progress import track
-from farcheck.text import table
+from farcheck.support.progress import track
+from farcheck.support.text import table
 
 POINTS = 5000
 BATCH = 500

@@ -1,5 +1,5 @@
-"""The one exception that bad input raises."""
+"""The public address of the exception that bad input raises."""
 
+from farcheck.support.errors import InputError
 
-class InputError(ValueError):
-    """The input cannot be used. The message names the cause and, where there is one, the mend."""
+__all__ = ["InputError"]

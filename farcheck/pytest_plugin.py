@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from farcheck.errors import InputError
-from farcheck.text import printable
+from farcheck.support.errors import InputError
+from farcheck.support.text import printable
 
 if TYPE_CHECKING:
-    from farcheck.proving.claim_tests import ClaimTest
+    from farcheck.commands.prove.testing.claim_tests import ClaimTest
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -37,11 +37,11 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ClaimFile 
 
 
 def pytest_pycollect_makeitem(collector: pytest.Module, name: str, obj: object) -> list[pytest.Item] | None:
-    if _is_instance(obj, "farcheck.theorems.kernel.claim", "Claim") and collector.funcnamefilter(name):
-        from farcheck.proving.claim_tests import claim
+    if _is_instance(obj, "farcheck.proof.syntax.claim", "Claim") and collector.funcnamefilter(name):
+        from farcheck.commands.prove.testing.claim_tests import claim
 
         obj = claim(obj)
-    if _is_instance(obj, "farcheck.proving.claim_tests", "ClaimTest"):
+    if _is_instance(obj, "farcheck.commands.prove.testing.claim_tests", "ClaimTest"):
         return list(_items(collector, name, obj))  # type: ignore[arg-type]
     return None
 
@@ -52,9 +52,9 @@ def _is_instance(value: object, module: str, name: str) -> bool:
 
 
 def _items(parent: pytest.Collector, name: str, test: ClaimTest) -> Iterator[pytest.Item]:
-    yield Proof.from_parent(parent, name=f"{name}[proof]", test=test)
+    yield ProofItem.from_parent(parent, name=f"{name}[proof]", test=test)
     if test.implementation:
-        yield Implementation.from_parent(parent, name=f"{name}[torch]", test=test)
+        yield ImplementationItem.from_parent(parent, name=f"{name}[torch]", test=test)
 
 
 def _lines(error: object) -> str:
@@ -63,7 +63,7 @@ def _lines(error: object) -> str:
 
 class ClaimFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        from farcheck.proving.claim_tests import from_file
+        from farcheck.commands.prove.testing.claim_tests import from_file
 
         try:
             test = from_file(self.path)
@@ -92,17 +92,17 @@ class _Check(pytest.Item):
         return self.path, 0, self.name
 
 
-class Proof(_Check):
+class ProofItem(_Check):
     def problem(self) -> str | None:
-        from farcheck.proving.run import prove
+        from farcheck.commands.prove.run import prove
 
         answer = prove(self.test.claim, timeout=self.config.option.farcheck_timeout)
         return None if answer else str(answer).replace("--timeout", "--farcheck-timeout")
 
 
-class Implementation(_Check):
+class ImplementationItem(_Check):
     def problem(self) -> str | None:
-        from farcheck.proving.torch_check import check_implementation
+        from farcheck.commands.prove.testing.torch_check import check_implementation
 
         options = self.config.option
         evidence = check_implementation(self.test, options.farcheck_examples, options.farcheck_seed)

@@ -1,4 +1,11 @@
+import os
+
 import pytest
+
+# The tests run in one process for each core. If each of those started a thread for each core as well, the
+# threads would wait for one another, and training a small network would take many times as long.
+for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ.setdefault(variable, "1")
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cache
 
-from farcheck.errors import InputError
+from farcheck.support.errors import InputError
 from farcheck.theorems.language import Claim
 
 GROUPS = {

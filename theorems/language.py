@@ -2,12 +2,12 @@
 
 import sympy as sp
 
-from farcheck.theorems.kernel.checker import Checker
-from farcheck.theorems.kernel.claim import (
+from farcheck.proof.syntax.claim import (
     Approach,
     ByQuadratic,
     Chain,
     Claim,
+    Define,
     Enclose,
     Fact,
     Have,
@@ -18,13 +18,13 @@ from farcheck.theorems.kernel.claim import (
     Near,
     Obtain,
     Quadratic,
+    Source,
     Step,
     Termwise,
     Use,
     Witness,
 )
-from farcheck.theorems.kernel.statement import Define
-from farcheck.theorems.kernel.syntax import (
+from farcheck.proof.syntax.operators import (
     All,
     Definite,
     Eventually,
@@ -52,13 +52,14 @@ from farcheck.theorems.kernel.syntax import (
     total,
     when,
 )
+from farcheck.proof.tactics.checker import Checker
 
 __all__ = [
     "All", "Approach", "ByQuadratic", "Chain", "Checker", "Claim", "Define", "Definite", "Enclose", "Equal",
     "Eventually", "Exists", "Expr", "Fact", "ForAll", "Have", "Iff", "Induct", "Integrable", "Let",
-    "MeanValue", "Multiply", "Near", "Obtain", "Phi", "Quadratic", "Range", "Semidefinite", "Step", "Tends",
-    "Termwise", "Use", "Witness", "column", "component", "dot", "entry", "expect", "integral", "least",
-    "lim", "relu", "sigmoid", "slope", "sqrt", "summed", "table", "total", "when",
+    "MeanValue", "Multiply", "Near", "Obtain", "Phi", "Quadratic", "Range", "Semidefinite", "Source", "Step",
+    "Tends", "Termwise", "Use", "Witness", "column", "component", "dot", "entry", "expect", "integral",
+    "least", "lim", "relu", "sigmoid", "slope", "sqrt", "summed", "table", "total", "when",
 ]  # fmt: skip
 
 

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, TensorDataset
 
-from farcheck.errors import InputError
+from farcheck.support.errors import InputError
 
 try:
     import laplace

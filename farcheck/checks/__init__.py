@@ -3,21 +3,7 @@
 Only `load_implementation` is public, since the Python that reproduces a failure calls it.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+import lazy_loader
 
-if TYPE_CHECKING:
-    from farcheck.checks.protocol import load_implementation
-    from farcheck.checks.replaying import replay
-    from farcheck.checks.run import check_claim
-
-__all__ = ["check_claim", "load_implementation", "replay"]
-
-_HOMES = {"check_claim": "run", "load_implementation": "protocol", "replay": "replaying"}
-
-
-def __getattr__(name: str) -> object:
-    # On first use, so that a process that only proves never loads Torch.
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+# The names in `__init__.pyi` are imported on first use, so a process that only proves never loads Torch.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, Self
 
 if TYPE_CHECKING:
-    from farcheck.theorems.kernel.terms import Term
+    from farcheck.proof.kernel.logic.terms import Term
 
 DEFAULT_EXAMPLES = 40
 

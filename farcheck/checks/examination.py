@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from farcheck.checks.binding import REALS, Binding
 from farcheck.checks.judgement import Judgement, assess, faulty, parts_of
 from farcheck.checks.numeric.evaluator import Evaluator, Mismatch, Missing
-from farcheck.checks.numeric.limits import EXTREME, FAR
+from farcheck.checks.numeric.limit_estimates import EXTREME, FAR
 from farcheck.checks.numeric.tolerance import Truth
 from farcheck.checks.protocol import Broken, Implementation, NotOffered
-from farcheck.checks.trial import Call, Trial
+from farcheck.checks.symbols.lookup import REALS, Binding
+from farcheck.checks.symbols.recorded_calls import Call, RecordedCalls
 from farcheck.strategies import Case
 from farcheck.theorems.language import Claim
 
@@ -23,7 +23,7 @@ _SCALES = (*FAR, EXTREME)
 class Examination:
     def __init__(self, claim: Claim, case: Case, implementation: Implementation) -> None:
         self.claim = claim
-        self.trial = Trial(case, implementation, [*REALS, *_SCALES])
+        self.trial = RecordedCalls(case, implementation, [*REALS, *_SCALES])
         self.binding = Binding(self.trial)
         self.evaluator = self._evaluator(claim)
         self.passed_over: str | None = None

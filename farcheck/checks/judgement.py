@@ -13,13 +13,13 @@ from farcheck.checks.numeric.evaluator import Evaluator, Mismatch, Missing, Scop
 from farcheck.checks.numeric.functions import Undefined
 from farcheck.checks.numeric.operators import RELATIONS
 from farcheck.checks.numeric.tolerance import Number, Precision, Truth
-from farcheck.errors import InputError
-from farcheck.theorems.kernel.checker import statement_of
-from farcheck.theorems.kernel.claim import Claim
-from farcheck.theorems.kernel.convert import convert
-from farcheck.theorems.kernel.statement import Statement
-from farcheck.theorems.kernel.terms import Term
-from farcheck.theorems.printing import plain
+from farcheck.proof.kernel.logic.statement import Statement
+from farcheck.proof.kernel.logic.terms import Term
+from farcheck.proof.syntax.claim import Claim
+from farcheck.proof.syntax.from_sympy import convert
+from farcheck.proof.syntax.printing import plain
+from farcheck.proof.syntax.statements import statement_of
+from farcheck.support.errors import InputError
 
 _MOST_MISMATCHES = 3
 

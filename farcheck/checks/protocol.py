@@ -6,8 +6,8 @@ from functools import cache, reduce
 from typing import Any, TypeVar
 
 import farcheck
-from farcheck.errors import InputError
-from farcheck.specs import load_object
+from farcheck.support.errors import InputError
+from farcheck.support.specs import load_object
 
 FACTORIES = ("Laplace", "DynamicTempering", "MAP", "TemperatureScaling", "add_inactive_units", "outer_region")
 

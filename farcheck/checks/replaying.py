@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from flint import arb
 
+from farcheck.checks.cases.plans import PLANS
 from farcheck.checks.evidence import Replay
 from farcheck.checks.examination import Examination
 from farcheck.checks.judgement import parts_of
@@ -13,13 +14,12 @@ from farcheck.checks.numeric.evaluator import Missing
 from farcheck.checks.numeric.functions import Undefined
 from farcheck.checks.numeric.operators import RELATIONS
 from farcheck.checks.numeric.tolerance import Truth, is_narrow
-from farcheck.checks.plans import PLANS
 from farcheck.checks.protocol import resolve
-from farcheck.checks.reference import numbers
+from farcheck.checks.symbols.reference import numbers
+from farcheck.proof.syntax.from_sympy import convert
 from farcheck.strategies import Case, Network, Posterior, hessian_floor
-from farcheck.theorems import exact
-from farcheck.theorems.kernel.convert import convert
 from farcheck.theorems.language import Claim, Witness
+from farcheck.theorems.witnesses import exact
 
 
 def replay(claim: Claim, witness: Witness) -> Replay | None:
@@ -56,7 +56,7 @@ def _as_case(witness: exact.NetworkWitness) -> Case:
     return Case(network, _floats(source.x), inputs, labels, posterior, lengthscale, wide=wide, values=values)
 
 
-def _network(source: exact.Network) -> Network:
+def _network(source: exact.ExactNetwork) -> Network:
     biases = source.biases and [bias and _floats(bias) for bias in source.biases]
     return Network(list(map(_floats, source.weights)), biases, frozen=source.subset == "last_weights")
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 import torch
 
-from farcheck.checks import hard_cases
+from farcheck.checks.cases import hard_cases
+from farcheck.checks.cases.fact_plans import FACT_PLANS
+from farcheck.checks.cases.plans import PLANS
 from farcheck.checks.evidence import DEFAULT_EXAMPLES, Evidence, Violation
 from farcheck.checks.examination import Examination
-from farcheck.checks.fact_plans import FACT_PLANS
 from farcheck.checks.judgement import Judgement, judge
-from farcheck.checks.plans import PLANS
 from farcheck.checks.protocol import FACTORIES, Implementation, resolve
 from farcheck.checks.search import SHRINKS, Exploration, explore
 from farcheck.strategies import Case

@@ -15,7 +15,7 @@ from hypothesis.internal.conjecture.providers import HypothesisProvider
 from hypothesis.strategies import SearchStrategy
 
 from farcheck.checks.judgement import Judgement
-from farcheck.errors import InputError
+from farcheck.support.errors import InputError
 
 Example = TypeVar("Example")
 

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.utils.data import Subset, TensorDataset
 
-from farcheck.errors import InputError
 from farcheck.readers.data import INPUT_NAMES, LABEL_NAMES, Data, Role, folded
-from farcheck.readers.files import ZIP, first_bytes, listing, refuse_large
 from farcheck.readers.objects import from_arrays
 from farcheck.readers.torch_files import read_torch_file
+from farcheck.support.errors import InputError
+from farcheck.support.files import ZIP, first_bytes, refuse_large
+from farcheck.support.text import quoted
 
 _SPLITS: dict[Role, list[tuple[str, ...]]] = {
     "train": [("train", "training"), ("",)],
@@ -84,11 +85,11 @@ def _from_mapping(path: Path, arrays: Mapping[str, Tensor | NDArray[Any]], role:
         inputs = next(iter(arrays)) if len(arrays) == 1 else None
     if inputs is None:
         raise InputError(
-            f"{path} has no array named X; it has {listing(arrays)}. Name the inputs X, the labels y"
+            f"{path} has no array named X; it has {quoted(arrays)}. Name the inputs X, the labels y"
         )
     labels = None if role == "ood" else _key(path, arrays, LABEL_NAMES, split)
     if labels is None and role != "ood":
-        raise InputError(f"{path} has no labels; it has {listing(arrays)}. Name the inputs X, the labels y")
+        raise InputError(f"{path} has no labels; it has {quoted(arrays)}. Name the inputs X, the labels y")
     notes = (f"{path.name}: the array {inputs!r} was taken as the {role} inputs.",) * (split != ("",))
     return from_arrays(str(path), arrays[inputs], None if labels is None else arrays[labels], notes)
 
@@ -106,5 +107,5 @@ def _key(
         return "data"
     found = [key for key in found if key in ("X", "y")] or found
     if len(found) > 1:
-        raise InputError(f"{path}: any of {listing(found)} could be meant. Name the inputs X, the labels y")
+        raise InputError(f"{path}: any of {quoted(found)} could be meant. Name the inputs X, the labels y")
     return found[0] if found else None

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from torch import Tensor, nn
 
-from farcheck.errors import InputError
-from farcheck.readers.files import listing
 from farcheck.readers.torch_files import read_torch_file
+from farcheck.support.errors import InputError
+from farcheck.support.text import quoted
 
 MAX_NESTING = 4
 
@@ -30,8 +30,8 @@ def load_weights(model: nn.Module, path: Path) -> list[str]:
     filled = {id(own[name]) for name in state}
     missing = [n for n in own if id(own[n]) not in filled and not n.endswith("num_batches_tracked")]
     extra = [name for name in found if name not in names and name.endswith(("weight", "bias"))]
-    problems = [f"it lacks {listing(missing, 4)}"] * bool(missing)
-    problems += [f"the model has no {listing(extra, 4)}"] * bool(extra)
+    problems = [f"it lacks {quoted(missing, 4)}"] * bool(missing)
+    problems += [f"the model has no {quoted(extra, 4)}"] * bool(extra)
     problems += [
         f"{name!r} has shape {tuple(value.shape)} in the file and {tuple(own[name].shape)} in the model"
         for name, value in state.items()
@@ -42,7 +42,7 @@ def load_weights(model: nn.Module, path: Path) -> list[str]:
     try:
         if broken := [name for name, value in state.items() if value.isnan().any()]:
             raise InputError(
-                f"{path} has NaN in {listing(broken, 4)}; use a checkpoint from before it diverged"
+                f"{path} has NaN in {quoted(broken, 4)}; use a checkpoint from before it diverged"
             )
         model.load_state_dict(state, strict=False)
     except RuntimeError as error:
@@ -83,7 +83,7 @@ def _place(saved: Mapping[str, Tensor], names: Mapping[str, str], path: Path) ->
     if len(best) == 1:
         return best[0], []
     usual = [place for place in best if set(place.split(".")[:-1]) <= _USUAL_PLACES]
-    places = listing(place.rstrip(".") or "the top level" for place in best)
+    places = quoted(place.rstrip(".") or "the top level" for place in best)
     if len(usual) != 1:
         raise InputError(f"{path} holds several sets of weights that could be meant ({places}); {_MEND}")
     chosen = usual[0].rstrip(".") or "the top level"

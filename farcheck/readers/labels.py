@@ -10,10 +10,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from farcheck.errors import InputError
-from farcheck.readers import numbers
 from farcheck.readers.data import Data, folded
-from farcheck.readers.files import listing
+from farcheck.readers.tables import numbers
+from farcheck.support.errors import InputError
+from farcheck.support.text import quoted
 
 _MISSING = {"nan", "na", "n/a", "null", "?", "#n/a", "<na>"}
 
@@ -44,7 +44,7 @@ def encode_labels(
                 if (numbered and len(seen) == count)
                 else ""
             )
-            raise InputError(f"{data.source} has the label {listing(stray, 1)}, but {known}{hint}")
+            raise InputError(f"{data.source} has the label {quoted(stray, 1)}, but {known}{hint}")
     encoded = [torch.tensor([place[name] for name in names])[inverse] for names, inverse in found]
     return encoded, None if numbered else order
 
@@ -81,7 +81,7 @@ def _sorted(seen: list[str], count: int, sources: str) -> list[str]:
             "or name it in --classes if it is a class"
         )
     if all(map(numbers.is_number, seen)):
-        odd = listing((name for name in seen if not re.fullmatch(r"-?\d+", name)), 3)
+        odd = quoted((name for name in seen if not re.fullmatch(r"-?\d+", name)), 3)
         raise InputError(f"{sources}: labels such as {odd} are not whole numbers; an audit needs classes")
     alike: dict[str, str] = {}
     for name in seen:
@@ -93,7 +93,7 @@ def _sorted(seen: list[str], count: int, sources: str) -> list[str]:
     if len(seen) != count:
         words = sorted(seen, key=numbers.is_number)
         raise InputError(
-            f"{sources}: there are {len(seen)} different labels ({listing(words, 12)}) but the model has "
+            f"{sources}: there are {len(seen)} different labels ({quoted(words, 12)}) but the model has "
             f"{count} classes; check the label column, or name the model's classes in order with --classes"
         )
     return seen

@@ -8,9 +8,9 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from farcheck.errors import InputError
 from farcheck.readers.checkpoints import load_weights
-from farcheck.specs import load_object
+from farcheck.support.errors import InputError
+from farcheck.support.specs import load_object
 
 
 def load_model(spec: str, weights: str | os.PathLike[str] | None = None) -> nn.Module:

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
-from farcheck.errors import InputError
-from farcheck.impl.inputs import as_tensor
-from farcheck.progress import track
+from farcheck.impl.data.inputs import as_tensor
 from farcheck.readers.data import INPUT_NAMES, LABEL_NAMES, Data, Role, folded
-from farcheck.readers.files import listing, refuse_large
+from farcheck.support.errors import InputError
+from farcheck.support.files import refuse_large
+from farcheck.support.progress import track
+from farcheck.support.text import quoted
 
 _BATCH = 256
 
@@ -84,7 +85,7 @@ def _split(source: str, batch: object, role: Role) -> tuple[object, object]:
         inputs = [named[name] for name in INPUT_NAMES if name in named]
         if not inputs:
             raise InputError(
-                f"{source} has the fields {listing(batch)}; an audit needs one floating-point input, "
+                f"{source} has the fields {quoted(batch)}; an audit needs one floating-point input, "
                 "named x, inputs or pixel_values, and cannot use tokens"
             )
         batch = [inputs[0], *(named[name] for name in LABEL_NAMES if name in named)]

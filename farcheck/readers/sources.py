@@ -5,14 +5,14 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from farcheck.errors import InputError
 from farcheck.readers.arrays import read_numpy, read_tensors
 from farcheck.readers.data import Data, Role
-from farcheck.readers.files import first_bytes
 from farcheck.readers.models import call
 from farcheck.readers.objects import from_object
-from farcheck.readers.tables import TableOptions, read_table
-from farcheck.specs import load_object
+from farcheck.readers.tables.reader import TableOptions, read_table
+from farcheck.support.errors import InputError
+from farcheck.support.files import first_bytes
+from farcheck.support.specs import load_object
 
 _SPEC = re.compile(r"(.+\.py|\w+(\.\w+)*):\w+(\.\w+)*")
 

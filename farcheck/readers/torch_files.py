@@ -11,8 +11,8 @@ import safetensors.torch
 import torch
 from torch.utils.data import Subset, TensorDataset
 
-from farcheck.errors import InputError
-from farcheck.readers.files import ZIP, first_bytes, refuse_large
+from farcheck.support.errors import InputError
+from farcheck.support.files import ZIP, first_bytes, refuse_large
 
 # Training scripts leave these beside the weights. Allowing the real ones is unsafe (NumPy can be made to
 # forge an object from raw bytes), so each is read as an empty stand-in.

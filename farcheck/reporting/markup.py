@@ -5,14 +5,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import sympy as sp
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from farcheck.text import escape, fenced
-from farcheck.theorems.kernel.claim import Claim
-from farcheck.theorems.kernel.convert import convert
-from farcheck.theorems.kernel.terms import SYMBOLS, Term, subterms
+from farcheck.proof.kernel.logic.terms import SYMBOLS, Term, subterms
+from farcheck.proof.syntax.claim import Claim
+from farcheck.proof.syntax.from_sympy import convert
+from farcheck.proof.syntax.printing import latex
+from farcheck.support.text import escape, fenced, listing
 from farcheck.theorems.notation.symbols import Gloss
-from farcheck.theorems.printing import latex
 
 _ONE_LINE = 90
 """Characters of LaTeX beyond which a conjunction is set part by part, since a formula never wraps."""
@@ -104,16 +103,6 @@ def section(title: str, *parts: str, level: int = 2) -> str:
     return blocks(f"{'#' * level} {title}", *parts) if any(parts) else ""
 
 
-def listing(words: Iterable[str]) -> str:
-    """`a, b and c`."""
-    *first, last = [*words] or [""]
-    return f"{', '.join(first)} and {last}" if first else last
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def figure(value: float) -> str:
     """Six decimals, or more where they would hide the distance from 0 or 1."""
     if value == int(value) and abs(value) < 1e9:
@@ -121,12 +110,3 @@ def figure(value: float) -> str:
     if not 1e-4 <= abs(value) < 1e9:
         return f"{value:.6g}"
     return f"{value:.{9 if abs(value - round(value)) < 1e-5 else 6}f}"
-
-
-def render(template: str, package: str = "farcheck.reporting", /, **values: object) -> str:
-    """Fill one of a package's templates."""
-    environment = Environment(
-        loader=PackageLoader(package), undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
-    )
-    environment.filters |= {"text": escape, "listing": listing, "counted": counted, "fenced": fenced}
-    return environment.get_template(template).render(values)

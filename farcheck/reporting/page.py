@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from farcheck.proof.syntax.claim import Fact
+from farcheck.proof.tactics.results import Result, Verdict
 from farcheck.reporting import steps
 from farcheck.reporting.markup import Markup, blocks, bullets, folded, prose, section
 from farcheck.reporting.points import describe
 from farcheck.reporting.statement import typeset
-from farcheck.text import escape
-from farcheck.theorems.kernel.claim import Fact
-from farcheck.theorems.kernel.results import Result, Verdict
+from farcheck.support.text import escape
 
 BADGES = {
     Verdict.PROVED: "✅ proved",
@@ -43,7 +43,7 @@ def claim_page(
     """
     claim, statement = result.claim, result.statement
     if summary is None:
-        summary = [claim.source and f"Source: {escape(claim.source)}.", prose(claim.remark)]
+        summary = [f"Source: {escape(str(claim.source))}." if claim.source else "", prose(claim.remark)]
     return (
         blocks(
             f"# {escape(claim.title or claim.id)}",

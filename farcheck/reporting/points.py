@@ -5,18 +5,18 @@ from collections.abc import Iterable, Sequence
 
 import sympy as sp
 
-from farcheck.reporting.markup import Markup, blocks, bullets, counted, figure, listing, math, prose
-from farcheck.text import table
-from farcheck.theorems.exact import Network, NetworkWitness
-from farcheck.theorems.kernel.balls import approximate
-from farcheck.theorems.kernel.claim import Witness
-from farcheck.theorems.kernel.convert import convert
-from farcheck.theorems.kernel.lowering import lower
-from farcheck.theorems.kernel.results import Point
-from farcheck.theorems.kernel.statement import Statement
-from farcheck.theorems.kernel.syntax import Expr
-from farcheck.theorems.kernel.terms import Term
-from farcheck.theorems.printing import latex, plain
+from farcheck.proof.kernel.logic.lowering import lower
+from farcheck.proof.kernel.logic.statement import Statement
+from farcheck.proof.kernel.logic.terms import Term
+from farcheck.proof.kernel.oracles.balls import approximate
+from farcheck.proof.syntax.claim import Witness
+from farcheck.proof.syntax.from_sympy import convert
+from farcheck.proof.syntax.operators import Expr
+from farcheck.proof.syntax.printing import latex, plain
+from farcheck.proof.tactics.results import Point
+from farcheck.reporting.markup import Markup, blocks, bullets, figure, math, prose
+from farcheck.support.text import counted, listing, table
+from farcheck.theorems.witnesses.exact import ExactNetwork, NetworkWitness
 
 _SUBSETS = {
     "all": "all weights",
@@ -91,7 +91,7 @@ def _vector(entries: Sequence[Expr], markup: Markup) -> str:
     return math(markup.exact(entries[0] if len(entries) == 1 else list(entries)))
 
 
-def formula(network: Network, markup: Markup) -> str:
+def formula(network: ExactNetwork, markup: Markup) -> str:
     """The network as one formula in x, with r for the ReLU."""
     text = "x"
     for layer, rows in enumerate(network.weights):
@@ -125,7 +125,7 @@ def _network(witness: NetworkWitness, statement: Statement, markup: Markup) -> l
     return [*lines, f"**Evaluated at** {listing([*given, *_extras(witness, statement, markup)])}."]
 
 
-def _posterior(network: Network, markup: Markup) -> str:
+def _posterior(network: ExactNetwork, markup: Markup) -> str:
     if network.covariance is not None:
         covariance = markup.exact([list(row) for row in network.covariance])
         return "a Gaussian with covariance " + math(rf"\Sigma = {covariance}") + "."

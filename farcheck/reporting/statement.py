@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from itertools import chain, groupby
 
-from farcheck.reporting.markup import Markup, blocks, bullets, counted, folded, listing
-from farcheck.text import escape, table
-from farcheck.theorems.kernel.checker import statement_of
-from farcheck.theorems.kernel.claim import Claim
-from farcheck.theorems.kernel.convert import convert
-from farcheck.theorems.kernel.statement import Definition, Statement
-from farcheck.theorems.kernel.terms import Term, apply, variable_kind
+from farcheck.proof.kernel.logic.statement import Definition, Statement
+from farcheck.proof.kernel.logic.terms import Term, apply, variable_kind
+from farcheck.proof.syntax.claim import Claim
+from farcheck.proof.syntax.from_sympy import convert
+from farcheck.proof.syntax.statements import statement_of
+from farcheck.reporting.markup import Markup, blocks, bullets, folded
+from farcheck.support.text import counted, escape, listing, table
 
 _LONG = 260
 """Characters of LaTeX beyond which a shared definition is folded away."""

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from textwrap import indent
 
-from farcheck.reporting.markup import Markup, listing, math, prose
+from farcheck.proof.kernel.logic.statement import Statement
+from farcheck.proof.syntax.claim import Fact
+from farcheck.proof.tactics.results import Closing, StepResult, Verdict
+from farcheck.reporting.markup import Markup, math, prose
 from farcheck.reporting.points import briefly
-from farcheck.text import escape
-from farcheck.theorems.kernel.claim import Fact
-from farcheck.theorems.kernel.results import Finding, Verdict
-from farcheck.theorems.kernel.statement import Statement
+from farcheck.support.text import escape, listing
 
 WORDS = {Verdict.REFUTED: "false", Verdict.UNDEFINED: "undefined", Verdict.UNKNOWN: "not shown"}
 _MARKS = {
@@ -29,13 +29,16 @@ _LEADS = {
     "MeanValue": "By the mean value theorem,",
     "Enclose": "By branch and bound,",
     "Chain": "By a chain,",
-    "Goal": "The claim follows.",
-    "Side conditions": "Every denominator, root and logarithm in the statement is defined.",
+    Closing.GOAL: "The claim follows.",
+    Closing.SIDE_CONDITIONS: "Every denominator, root and logarithm in the statement is defined.",
 }
-_FAILED_LEADS = {"Goal": "That the claim follows.", "Side conditions": "That the statement is defined."}
+_FAILED_LEADS: dict[str, str] = {
+    Closing.GOAL: "That the claim follows.",
+    Closing.SIDE_CONDITIONS: "That the statement is defined.",
+}
 
 
-def numbered(findings: Sequence[Finding], statement: Statement, markup: Markup) -> str:
+def numbered(findings: Sequence[StepResult], statement: Statement, markup: Markup) -> str:
     """The steps of a proof; those inside a step are a list inside its item."""
     items = []
     for position, finding in enumerate(findings, start=1):
@@ -47,12 +50,12 @@ def numbered(findings: Sequence[Finding], statement: Statement, markup: Markup) 
     return "\n\n".join(items)
 
 
-def broken(findings: Sequence[Finding]) -> dict[int, Finding]:
+def broken(findings: Sequence[StepResult]) -> dict[int, StepResult]:
     """The steps that were not proved, by their number."""
     return {number: step for number, step in enumerate(findings, start=1) if step.verdict != Verdict.PROVED}
 
 
-def faults(findings: Sequence[Finding]) -> str:
+def faults(findings: Sequence[StepResult]) -> str:
     """Such as `steps 3 and 4 are false`; empty if every step holds."""
     phrases = []
     for verdict, word in WORDS.items():
@@ -62,7 +65,7 @@ def faults(findings: Sequence[Finding]) -> str:
     return listing(phrases)
 
 
-def stated(finding: Finding, markup: Markup) -> str:
+def stated(finding: StepResult, markup: Markup) -> str:
     """What the step says."""
     formula = "" if finding.formula is None else markup.inline(finding.formula)
     if finding.lemma is not None:
@@ -75,7 +78,7 @@ def stated(finding: Finding, markup: Markup) -> str:
     return f"{leads.get(finding.rule, '')} {formula}".strip()
 
 
-def _lines(finding: Finding, statement: Statement, markup: Markup) -> list[str]:
+def _lines(finding: StepResult, statement: Statement, markup: Markup) -> list[str]:
     lines = [f"{_MARKS.get(finding.verdict, '❔ **Not shown:**')} {stated(finding, markup)}".rstrip()]
     if finding.note:
         lines.append(prose(finding.note))
@@ -86,9 +89,9 @@ def _lines(finding: Finding, statement: Statement, markup: Markup) -> list[str]:
     return [*lines, f"<sub>{_method(finding)}</sub>"]
 
 
-def _method(finding: Finding) -> str:
+def _method(finding: StepResult) -> str:
     if finding.verdict == Verdict.UNKNOWN:
         return f"Why: {escape(finding.method)}"
     subject = "Its hypotheses hold by" if finding.lemma is not None else "Decided by"
-    method = finding.method.replace("known already", "what is known already")
+    method = "what is known already" if finding.was_known else finding.method
     return f"{subject}: {escape(method)}"

@@ -15,8 +15,8 @@ import torch
 from hypothesis import strategies as st
 from hypothesis.strategies import DrawFn, SearchStrategy
 
-from farcheck.errors import InputError
 from farcheck.strategies.examples import Case, Matrix, Network, Posterior, Vector
+from farcheck.support.errors import InputError
 
 __all__ = [
     "STRUCTURES", "Case", "Network", "Posterior", "cases", "covariances", "datasets", "far_inputs", "inputs",

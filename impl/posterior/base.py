@@ -7,8 +7,8 @@ from typing import Self
 import torch
 from torch import Tensor
 
-from farcheck.errors import InputError
-from farcheck.impl.jacobians import HeadJacobian, Jacobian, Layout, WeightJacobian
+from farcheck.impl.model.jacobians import HeadJacobian, Jacobian, Layout, WeightJacobian
+from farcheck.support.errors import InputError
 
 MOST_DENSE = 2**14
 
@@ -33,7 +33,7 @@ def contrasts(values: Tensor, axis: int) -> Tensor:
     return shifted.sub_(shifted.mean(axis, keepdim=True)) * math.sqrt(2 / (values.shape[axis] - 1))
 
 
-class Posterior(ABC):
+class WeightPosterior(ABC):
     """A Gaussian's covariance over the parameters in `layout`. `tensors` is all that a file must keep."""
 
     def __init__(self, layout: Layout, tensors: dict[str, Tensor]) -> None:
@@ -94,7 +94,7 @@ class Posterior(ABC):
         return torch.eye(self.layout.size, dtype=torch.float64, device=self.device)
 
 
-class LaplacePosterior(Posterior):
+class LaplacePosterior(WeightPosterior):
     """Precision = curvature + prior precision · I. `tensors` are sums over the data, and fix the curvature.
 
     `semidefinite` says that the curvature is a GGN, whose negative eigenvalues can only be rounding.

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import torch
 from torch import Tensor
 
-from farcheck.impl.jacobians import Block, HeadJacobian, Jacobian, Layout, WeightJacobian
+from farcheck.impl.model.jacobians import Block, HeadJacobian, Jacobian, Layout, WeightJacobian
 from farcheck.impl.posterior.base import LaplacePosterior, contrasts
 
 

@@ -6,12 +6,12 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from farcheck.errors import InputError
-from farcheck.impl.jacobians import HeadJacobian, Layout, WeightJacobian
-from farcheck.impl.posterior.base import Posterior, contrasts
+from farcheck.impl.model.jacobians import HeadJacobian, Layout, WeightJacobian
+from farcheck.impl.posterior.base import WeightPosterior, contrasts
+from farcheck.support.errors import InputError
 
 
-class Dense(Posterior):
+class Dense(WeightPosterior):
     @property
     @abstractmethod
     def factor(self) -> Tensor:

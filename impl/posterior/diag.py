@@ -2,8 +2,8 @@
 
 from torch import Tensor
 
-from farcheck.impl import likelihood
-from farcheck.impl.jacobians import Block, HeadJacobian, Jacobian
+from farcheck.impl.model import likelihood
+from farcheck.impl.model.jacobians import Block, HeadJacobian, Jacobian
 from farcheck.impl.posterior.blockwise import Blockwise, Eigenbasis
 
 

@@ -6,8 +6,8 @@ from typing import Self
 import torch
 from torch import Tensor
 
-from farcheck.impl import likelihood
-from farcheck.impl.jacobians import HeadJacobian, Jacobian, Layout
+from farcheck.impl.model import likelihood
+from farcheck.impl.model.jacobians import HeadJacobian, Jacobian, Layout
 from farcheck.impl.posterior.base import LaplacePosterior, contrasts
 from farcheck.impl.posterior.dense import Dense
 

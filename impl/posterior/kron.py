@@ -7,12 +7,12 @@ is a block of its own, whose input is 1. Parameters of other layers keep the dia
 import torch
 from torch import Tensor
 
-from farcheck.errors import InputError
-from farcheck.impl import likelihood
-from farcheck.impl.jacobians import HeadJacobian, Jacobian
+from farcheck.impl.model import likelihood
+from farcheck.impl.model.jacobians import HeadJacobian, Jacobian
 from farcheck.impl.posterior.base import refuse_dense
 from farcheck.impl.posterior.blockwise import Blockwise, Eigenbasis
 from farcheck.impl.posterior.diag import block_diagonal
+from farcheck.support.errors import InputError
 
 
 class Kronecker(Blockwise):

@@ -4,7 +4,7 @@ import pytest
 import sympy as sp
 
 from farcheck.checks.judgement import judge
-from farcheck.errors import InputError
+from farcheck.support.errors import InputError
 from farcheck.theorems import facts
 from farcheck.theorems.language import Claim, Define, Definite, Equal, Tends, sqrt
 

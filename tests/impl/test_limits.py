@@ -8,7 +8,7 @@ from torch import nn
 from torch.nn import functional
 
 import farcheck as fc
-from farcheck.impl.rays import outer_region
+from farcheck.impl.model.rays import outer_region
 
 
 class Residual(nn.Module):

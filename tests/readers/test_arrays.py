@@ -7,7 +7,7 @@ from torch.utils.data import DataLoader, Subset, TensorDataset
 
 from farcheck import InputError
 from farcheck.readers.sources import read_data
-from farcheck.readers.tables import TableOptions
+from farcheck.readers.tables.reader import TableOptions
 
 X = torch.arange(10.0).reshape(5, 2)
 Y = torch.tensor([0, 1, 1, 0, 1])

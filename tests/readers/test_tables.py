@@ -6,7 +6,7 @@ import pytest
 
 from farcheck import InputError
 from farcheck.readers.sources import read_data
-from farcheck.readers.tables import TableOptions
+from farcheck.readers.tables.reader import TableOptions
 
 CLEAN = "width,height,Größe\n1.5,1200.25,café\n-2.25,13,dog\n0.125,7.75,café\n"
 VALUES = [[1.5, 1200.25], [-2.25, 13], [0.125, 7.75]]

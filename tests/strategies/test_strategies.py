@@ -5,8 +5,8 @@ from hypothesis import given, settings
 
 from farcheck import strategies
 from farcheck.checks import check_claim
-from farcheck.errors import InputError
 from farcheck.strategies import STRUCTURES, Case, Network, Posterior, cases, far_inputs, networks
+from farcheck.support.errors import InputError
 from farcheck.theorems import catalog
 
 quick = settings(max_examples=40, deadline=None, database=None, derandomize=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from farcheck.errors import InputError
+from farcheck.support.errors import InputError
 from farcheck.theorems import catalog
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
+from farcheck.proof.kernel.logic.lowering import lower
+from farcheck.proof.syntax.from_sympy import convert
+from farcheck.proof.tactics.points.certify import truth
 from farcheck.theorems import catalog
-from farcheck.theorems.kernel.convert import convert
-from farcheck.theorems.kernel.lowering import lower
-from farcheck.theorems.kernel.points import truth
 from farcheck.theorems.language import Equal
 
 pytestmark = pytest.mark.xdist_group("proofs")

@@ -1,10 +1,10 @@
 """Proposition 2 of the draft: tempering keeps the decision boundary."""
 
-from farcheck.theorems.examples import BIASED, N1
-from farcheck.theorems.language import All, Equal, Have, Iff, sigmoid
+from farcheck.theorems.language import All, Equal, Have, Iff, Source, sigmoid
 from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE, VARIANCE
 from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING, point
 from farcheck.theorems.notation.symbols import half
+from farcheck.theorems.witnesses.examples import BIASED, N1
 
 f, z, z_t = point.f, point.z, point.z_t
 _same_sign = [All(Iff(logit > 0, f > 0), Iff(logit < 0, f < 0)) for logit in (z, z_t)]
@@ -13,7 +13,7 @@ _same_boundary = Iff(Equal(sigmoid(z_t), half), Equal(sigmoid(z), half))
 boundary = point.claim(
     "dpt.boundary",
     title="Tempering keeps the decision boundary",
-    source="draft §4, Proposition 2",
+    source=Source("draft", "4", "Proposition 2"),
     reading="The proposition is the first part. The rest is stronger: z_t, z and f have one sign.",
     setting=[*TEMPERING, POSTERIOR],
     goal=All(_same_boundary, *_same_sign),

@@ -4,18 +4,18 @@ from sympy import exp, pi
 
 from farcheck.theorems.dpt.t_bounds import t_bounds
 from farcheck.theorems.dpt.theorem2 import SETTING
-from farcheck.theorems.examples import BIASED, N1
-from farcheck.theorems.far.ratio import logit_bound, ratio
-from farcheck.theorems.language import Have, Use, dot, lim, sqrt
+from farcheck.theorems.language import Have, Source, Use, dot, lim, sqrt
 from farcheck.theorems.lemmas import logistic
+from farcheck.theorems.lemmas.logit_bound import logit_bound, ratio
 from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE
 from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING, point, ray
 from farcheck.theorems.notation.symbols import K, delta, ell, half, m, x
+from farcheck.theorems.witnesses.examples import BIASED, N1
 
 decay = ray.claim(
     "dpt.decay",
     title="The confidence decays in proportion to the distance",
-    source="draft, abstract",
+    source=Source("draft", item="abstract"),
     fault="slip",
     reading="Read as: the distance times the excess confidence tends to a positive constant.",
     setting=SETTING,

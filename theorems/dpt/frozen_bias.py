@@ -1,13 +1,13 @@
 """Why Theorem 2 needs the output bias in the posterior."""
 
 from farcheck.theorems.dpt.theorem2 import UNIFORM
-from farcheck.theorems.exact import Network, logistic
 from farcheck.theorems.language import Equal, ForAll, dot
 from farcheck.theorems.notation.binary import ONE_LOGIT, POSTERIOR, TEMPERING, ray
 from farcheck.theorems.notation.network import L, b
 from farcheck.theorems.notation.symbols import a, delta, x
+from farcheck.theorems.witnesses.exact import ExactNetwork, logistic
 
-_network = Network(
+_network = ExactNetwork(
     [[[1]], [[1]]], biases=[None, [1]], x=[-1], data=[([1], 1)], subset="last_weights", tau=logistic(-2)
 )
 

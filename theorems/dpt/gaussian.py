@@ -2,7 +2,7 @@
 
 from sympy import Rational, exp, log, pi
 
-from farcheck.theorems.language import Claim, Define, Equal, Expr, Have, Witness, sqrt
+from farcheck.theorems.language import Claim, Define, Equal, Expr, Have, Source, Witness, sqrt
 from farcheck.theorems.notation.binary import point
 from farcheck.theorems.notation.symbols import number
 
@@ -21,7 +21,7 @@ def _density(variance: Expr) -> Expr:
 gaussian = Claim(
     "dpt.gaussian",
     title="A Gaussian raised to the power t is a Gaussian with its variance divided by t",
-    source="draft §4, eq. 5 and 6",
+    source=Source("draft", "4", "eq. 5 and 6"),
     define=[Define(factor, sqrt(2 * pi * v / t) / _norm**t)],
     assume=[t > 0, v > 0],
     goal=Equal(_density(v) ** t, factor * _density(v / t)),

@@ -5,7 +5,6 @@ from dataclasses import replace
 from sympy import Symbol, pi
 
 from farcheck.theorems import facts
-from farcheck.theorems.examples import BIASED, N1
 from farcheck.theorems.facts import has_value, omega
 from farcheck.theorems.language import (
     All,
@@ -15,6 +14,7 @@ from farcheck.theorems.language import (
     Expr,
     ForAll,
     Have,
+    Source,
     Use,
     component,
     integral,
@@ -25,6 +25,7 @@ from farcheck.theorems.language import (
 from farcheck.theorems.notation.binary import TEMPERING, point
 from farcheck.theorems.notation.place import DATA
 from farcheck.theorems.notation.symbols import X, ell, i, j, m, n, number
+from farcheck.theorems.witnesses.examples import BIASED, N1
 
 mass = number("mass", r"\mu", "the integral of the density estimate with the printed normaliser")
 repaired_mass = number("repaired_mass", r"\tilde\mu", "the same with the repaired normaliser")
@@ -78,7 +79,7 @@ _printed_mass = Claim(
 kde_mass = Claim(
     "dpt.kde-mass",
     title="The density estimate integrates to 1",
-    source="draft §4, before eq. 8",
+    source=Source("draft", "4", "before eq. 8"),
     fault="slip",
     define=_printed_mass.define,
     setting=_setting,

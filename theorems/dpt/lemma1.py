@@ -2,14 +2,14 @@
 
 from sympy import Eq, oo
 
-from farcheck.theorems.exact import Network, logistic
-from farcheck.theorems.examples import BIASED, N1
-from farcheck.theorems.language import ForAll, Have, Tends, Termwise, dot, lim, total
+from farcheck.theorems.language import ForAll, Have, Source, Tends, Termwise, dot, lim, total
 from farcheck.theorems.notation.binary import TEMPERING, ray
 from farcheck.theorems.notation.place import DATA
 from farcheck.theorems.notation.symbols import delta, half, i, x
+from farcheck.theorems.witnesses.exact import ExactNetwork, logistic
+from farcheck.theorems.witnesses.examples import BIASED, N1
 
-ORIGIN = Network(
+ORIGIN = ExactNetwork(
     [[[1]], [[half]]], biases=[[1], [half]], x=[0], data=[([0], 1)], tau=2 * logistic(-1)
 )  # fmt: skip
 """f = w·r(x + 1) + b, trained on the origin and asked about it."""
@@ -20,7 +20,7 @@ _kernels = total(DATA, ray.kernel(ray.D(i)))
 lemma1 = ray.claim(
     "dpt.lemma1",
     title="The temperature vanishes along every ray",
-    source="draft §4, Lemma 1",
+    source=Source("draft", "4", "Lemma 1"),
     fault="edge",
     setting=TEMPERING,
     goal=_vanishes,

@@ -2,22 +2,22 @@
 
 from sympy import Implies, Max, Min, Ne, Or, Rational, Symbol, log
 
-from farcheck.theorems.exact import Network, logistic
-from farcheck.theorems.examples import BIASED, N1
-from farcheck.theorems.language import All, Define, Equal, Have, Let, Use, sqrt
+from farcheck.theorems.language import All, Define, Equal, Have, Let, Source, Use, sqrt
 from farcheck.theorems.lemmas.logistic import rescaled, rho, u
 from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE, VARIANCE
 from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING, point
 from farcheck.theorems.notation.symbols import c
+from farcheck.theorems.witnesses.exact import ExactNetwork, logistic
+from farcheck.theorems.witnesses.examples import BIASED, N1
 
 f, v, t, z, z_t, conf, conf_t = point.f, point.v, point.t, point.z, point.z_t, point.conf, point.conf_t
 _close = Rational(1, 20)
-_network = Network([[[1]], [[4]]], x=[1], data=2 * [([1], 1)], tau=logistic(-4) / 2)
+_network = ExactNetwork([[[1]], [[4]]], x=[1], data=2 * [([1], 1)], tau=logistic(-4) / 2)
 
 near_data = point.claim(
     "dpt.near-data",
     title="Near the data, the tempered confidence stays close to its original value",
-    source="draft, abstract",
+    source=Source("draft", item="abstract"),
     fault="substantive",
     reading="Read as: at a training input it is within 0.05 of Laplace's confidence or of the network's, "
     "whichever “original” means.",

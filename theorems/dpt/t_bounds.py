@@ -1,19 +1,19 @@
 """The temperature in terms of the distance to the nearest training input."""
 
-from farcheck.theorems.examples import BIASED, N1
-from farcheck.theorems.language import All, Equal, Exists, Have, Obtain, Use, least, summed
+from farcheck.theorems.language import All, Equal, Exists, Have, Obtain, Source, Use, least, summed
 from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE
 from farcheck.theorems.lemmas.sums import size, summand, term
 from farcheck.theorems.notation.binary import TEMPERING, point
 from farcheck.theorems.notation.place import DATA
 from farcheck.theorems.notation.symbols import i, j, m
+from farcheck.theorems.witnesses.examples import BIASED, N1
 
 D, d, t, kernel = point.D, point.d, point.t, point.kernel
 
 t_bounds = point.claim(
     "dpt.t-bounds",
     title="The temperature lies between one and m kernels of the nearest distance",
-    source="draft §4, eq. 8",
+    source=Source("draft", "4", "eq. 8"),
     setting=TEMPERING,
     goal=All(kernel(d**2) <= t, t <= m * kernel(d**2)),
     proof=[

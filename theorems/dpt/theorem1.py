@@ -6,8 +6,6 @@ from sympy import Implies, Max, Ne, Rational, exp, log, pi
 
 from farcheck.theorems.dpt import theorem2
 from farcheck.theorems.dpt.t_bounds import t_bounds
-from farcheck.theorems.examples import N1
-from farcheck.theorems.far.ratio import logit_bound
 from farcheck.theorems.language import (
     All,
     Equal,
@@ -16,6 +14,7 @@ from farcheck.theorems.language import (
     ForAll,
     Have,
     Induct,
+    Source,
     Tends,
     Use,
     dot,
@@ -27,11 +26,13 @@ from farcheck.theorems.language import (
 )
 from farcheck.theorems.lemmas import predictor, sums
 from farcheck.theorems.lemmas.limits import like
+from farcheck.theorems.lemmas.logit_bound import logit_bound
 from farcheck.theorems.lemmas.predictor import RAY_TEMPERATURE, RAY_VARIANCE, along, beyond_radius
 from farcheck.theorems.notation.binary import at, ray
 from farcheck.theorems.notation.network import LAYERS, NO_BIASES, UNITS, N, W, h
 from farcheck.theorems.notation.symbols import alpha, c, delta, ell, eps, half, i, j, kappa, layer, m, n, x
 from farcheck.theorems.relu.homogeneous import scaled_moments
+from farcheck.theorems.witnesses.examples import N1
 
 d, t, z_t = ray.d, ray.t, ray.z_t
 f, v = at(ray.f, 1), at(ray.v, 1)
@@ -58,7 +59,7 @@ def _bound(temperature: Expr) -> Expr:
 theorem1 = ray.claim(
     "dpt.theorem1",
     title="Without biases, the tempered confidence is at most ½ + ε beyond the printed radius",
-    source="draft §4, Theorem 1",
+    source=Source("draft", "4", "Theorem 1"),
     fault="substantive",
     reading="Read as “for every δ that meets the distance condition”; the literal “there exists δ” says "
     "nothing. The printed radius is undefined for ε ≥ ½, for f(x) = 0 and where its radicand is negative, "
@@ -129,7 +130,7 @@ repaired = ray.claim(
 limit = ray.claim(
     "dpt.theorem1.limit",
     title="Without biases, the tempered confidence tends to ½ along every ray",
-    source="draft §4, Theorem 1",
+    source=Source("draft", "4", "Theorem 1"),
     reading="The draft prints conf here; its proof is about conf_t. "
     "That proof cites Lemma 1, which fails at x = 0, but the claim is true there too.",
     setting=theorem2.SETTING,

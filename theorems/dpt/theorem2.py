@@ -5,14 +5,14 @@ from dataclasses import replace
 from sympy import Implies, pi
 
 from farcheck.theorems.dpt import lemma1
-from farcheck.theorems.examples import BIASED, N1
-from farcheck.theorems.far.ratio import ratio
-from farcheck.theorems.language import Eventually, Have, Let, Tends, Use, dot, sqrt
+from farcheck.theorems.language import Eventually, Have, Let, Source, Tends, Use, dot, sqrt
 from farcheck.theorems.lemmas.limits import squeezed
+from farcheck.theorems.lemmas.logit_bound import ratio
 from farcheck.theorems.lemmas.predictor import RAY_TEMPERATURE, RAY_VARIANCE, along
 from farcheck.theorems.notation.binary import ONE_LOGIT, POSTERIOR, TEMPERING, G, ray
 from farcheck.theorems.notation.symbols import K, Sigma, delta, half, x
 from farcheck.theorems.relu.outer_region import outer_moments
+from farcheck.theorems.witnesses.examples import BIASED, N1
 
 SETTING = [*ONE_LOGIT, *TEMPERING, POSTERIOR, ray.linear_head]
 UNIFORM = Tends(delta, ray.conf_t, half)
@@ -20,7 +20,7 @@ UNIFORM = Tends(delta, ray.conf_t, half)
 theorem2 = ray.claim(
     "dpt.theorem2",
     title="With biases, the tempered confidence tends to ½ along every ray",
-    source="draft §4, Theorem 2",
+    source=Source("draft", "4", "Theorem 2"),
     fault="edge",
     setting=SETTING,
     goal=UNIFORM,

@@ -4,8 +4,6 @@ from dataclasses import replace
 
 from sympy import Identity, Implies
 
-from farcheck.theorems.exact import Network, logistic
-from farcheck.theorems.examples import N1
 from farcheck.theorems.language import (
     All,
     Define,
@@ -35,6 +33,8 @@ from farcheck.theorems.notation.data import (
 from farcheck.theorems.notation.network import PARAMETERS
 from farcheck.theorems.notation.place import DATA
 from farcheck.theorems.notation.symbols import K, P, Sigma, a, i, m, p, tau, y
+from farcheck.theorems.witnesses.exact import ExactNetwork, logistic
+from farcheck.theorems.witnesses.examples import N1
 
 _inverse = Equal(Sigma * H, Identity(P))
 _head = total(PARAMETERS, entry(a, p) * g_data(i, p))
@@ -42,7 +42,7 @@ _from_data = total(DATA, SENSITIVITY * f_data(i) ** 2)
 _pull = entry(a, p) * (total(DATA, RESIDUAL * g_data(i, p)) + tau * entry(a, p))
 _stationary = ForAll(PARAMETERS, Equal(_pull, 0))
 _cost = SENSITIVITY * f_data(i) ** 2 - RESIDUAL * f_data(i)
-_last_layer = Network([[[1]], [[1]]], x=[1], data=[([1], 1)], tau=logistic(-1))
+_last_layer = ExactNetwork([[[1]], [[1]]], x=[1], data=[([1], 1)], tau=logistic(-1))
 
 constant = point.claim(
     "far.constant",

@@ -3,9 +3,7 @@
 from sympy import Implies, Max, Symbol, exp
 
 from farcheck.theorems import facts
-from farcheck.theorems.examples import BIASED, N1
 from farcheck.theorems.facts import E, first, heaviside, omega
-from farcheck.theorems.far.ratio import logit_bound
 from farcheck.theorems.language import (
     All,
     Claim,
@@ -21,9 +19,11 @@ from farcheck.theorems.language import (
     sqrt,
 )
 from farcheck.theorems.lemmas.expectation import at_most, combined, integrable
+from farcheck.theorems.lemmas.logit_bound import logit_bound
 from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE
 from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING, point
 from farcheck.theorems.notation.symbols import K, number
+from farcheck.theorems.witnesses.examples import BIASED, N1
 
 mean, deviation, reach, xi = Symbol("mu"), Symbol("sigma"), Symbol("r"), Symbol("xi")
 

@@ -3,33 +3,15 @@
 from sympy import Implies, Lambda, exp, pi
 
 from farcheck.theorems.dpt import lemma1
-from farcheck.theorems.examples import THREE_CLASSES
-from farcheck.theorems.language import (
-    All,
-    Expr,
-    ForAll,
-    Have,
-    Quadratic,
-    Tends,
-    Use,
-    dot,
-    entry,
-    sqrt,
-)
+from farcheck.theorems.language import All, Expr, ForAll, Have, Quadratic, Tends, Use, dot, entry, sqrt
 from farcheck.theorems.lemmas.classes import RAY_VARIANCES, logit_bounds, spread_bounds, variances
 from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE, RAY_TEMPERATURE, along, damp
 from farcheck.theorems.lemmas.softmax import cap, lead, logit
 from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING
-from farcheck.theorems.notation.classes import (
-    CLASSES,
-    RIVALS,
-    Classes,
-    best,
-    point,
-    ray,
-)
+from farcheck.theorems.notation.classes import CLASSES, RIVALS, Classes, best, point, ray
 from farcheck.theorems.notation.place import with_definitions
 from farcheck.theorems.notation.symbols import K, Sigma, a, delta, i, j, k, kappa, p, x
+from farcheck.theorems.witnesses.examples import THREE_CLASSES
 
 
 def _zeta(place: Classes) -> Expr:

@@ -4,7 +4,6 @@ from sympy import Function, Implies, Rational, Symbol, asin, exp, pi
 
 from farcheck.theorems import facts
 from farcheck.theorems.dpt import lemma1
-from farcheck.theorems.exact import Network
 from farcheck.theorems.facts import E, first, omega, second
 from farcheck.theorems.language import (
     All,
@@ -31,6 +30,7 @@ from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING, at
 from farcheck.theorems.notation.classes import K_LOGITS, difference_variance, ray
 from farcheck.theorems.notation.network import NO_BIASES
 from farcheck.theorems.notation.symbols import delta, family, j, k, number, x
+from farcheck.theorems.witnesses.exact import ExactNetwork
 
 _T, _mean, _variance, _draw = Function("T")(delta), Symbol("mu"), Symbol("w"), Symbol("xi")
 
@@ -116,7 +116,7 @@ orthant_bound = ray.claim(
     ],
 )
 
-_network = Network(
+_network = ExactNetwork(
     [[[1]], [[Rational(1, 3)], [Rational(1, 3)], [Rational(-2, 3)]]],
     x=[1],
     data=[([1], 0), ([1], 1)],

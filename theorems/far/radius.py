@@ -3,13 +3,13 @@
 from sympy import Max, Rational, log, pi
 
 from farcheck.theorems.dpt.t_bounds import t_bounds
-from farcheck.theorems.examples import BIASED
-from farcheck.theorems.far.ratio import logit_bound, ratio
 from farcheck.theorems.language import All, Have, Use
 from farcheck.theorems.lemmas import predictor
+from farcheck.theorems.lemmas.logit_bound import logit_bound, ratio
 from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE, beyond_radius
 from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING, point
 from farcheck.theorems.notation.symbols import K, alpha, ell, eps, half, m
+from farcheck.theorems.witnesses.examples import BIASED
 
 d, t, z_t = point.d, point.t, point.z_t
 

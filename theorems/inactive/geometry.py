@@ -11,6 +11,7 @@ from farcheck.theorems.language import (
     Have,
     Multiply,
     Quadratic,
+    Source,
     Witness,
     column,
     dot,
@@ -38,7 +39,7 @@ _rotation = [[Rational(3, 5), Rational(4, 5)], [Rational(-4, 5), Rational(3, 5)]
 eigenbasis = Claim(
     "inactive.eigenbasis",
     title="In the eigenbasis of the precision, the variance is a sum over inverse curvatures",
-    source="draft §1.1",
+    source=Source("draft", "1.1"),
     define=[Define(v, dot(g, H.I * g))],
     setting=[Definite(H), _rows, _columns, _eigen],
     goal=Equal(v, total(PARAMETERS, _terms)),
@@ -68,7 +69,7 @@ _normal = (entry(tilt, p) + _xi * entry(H, p, q)) / sqrt(1 + total((j, P), _move
 curvature = Claim(
     "inactive.curvature",
     title="At a stationary point, the shape operator of the loss's graph is the Hessian",
-    source="draft §1.1",
+    source=Source("draft", "1.1"),
     reading="The shape operator is minus the derivative of the upward unit normal (−∇, 1)/√(1 + ‖∇‖²). "
     "For a C² loss, the gradient at a step ξ along parameter q is γ + ξHe_q to first order, "
     "which is all that the derivative sees.",

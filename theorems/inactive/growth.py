@@ -1,6 +1,5 @@
 """Each further inactive unit can only lower the confidence."""
 
-from farcheck.theorems.examples import NARROW, SILENT, SILENT_WIDE, WIDE
 from farcheck.theorems.inactive import variance
 from farcheck.theorems.language import (
     All,
@@ -18,6 +17,7 @@ from farcheck.theorems.language import (
 from farcheck.theorems.notation.place import CONSTANTS, with_definitions
 from farcheck.theorems.notation.symbols import c, number, theta
 from farcheck.theorems.notation.widening import POSTERIORS, VARIANCES, A, E, phi, phiw, v_new, v_old, widened
+from farcheck.theorems.witnesses.examples import NARROW, SILENT, SILENT_WIDE, WIDE
 
 z_old = number("z_old", "z", "the old network's logit after the probit correction")
 z_new = number("z_new", r"\tilde z", "the widened network's logit after the probit correction")

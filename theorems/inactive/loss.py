@@ -4,8 +4,6 @@ from dataclasses import replace
 
 from sympy import Implies
 
-from farcheck.theorems.exact import Network, logistic
-from farcheck.theorems.examples import SILENT, SILENT_WIDE
 from farcheck.theorems.inactive import same_function
 from farcheck.theorems.language import (
     All,
@@ -14,6 +12,7 @@ from farcheck.theorems.language import (
     ForAll,
     Have,
     Induct,
+    Source,
     Termwise,
     Use,
     column,
@@ -46,6 +45,8 @@ from farcheck.theorems.notation.training import (
     wide_unit,
 )
 from farcheck.theorems.notation.widening import OLD, WIDE_UNITS, Nw, Pw, U, Ww, bw, ub, widened
+from farcheck.theorems.witnesses.exact import ExactNetwork, logistic
+from farcheck.theorems.witnesses.examples import SILENT, SILENT_WIDE
 
 which = number("which", "p^*", "one of the widened network's parameters", whole=True)
 new_squares = number(
@@ -62,7 +63,7 @@ zero_gradient = with_definitions(
     "inactive.zero-gradient",
     DEFINITIONS,
     title="The logit and the data loss have no gradient in the new units' incoming weights",
-    source="draft §1",
+    source=Source("draft", "1"),
     reading="The hypothesis says that the parameter is no weight or bias of an old unit. "
     "The training inputs are arbitrary, so the first part holds at any input. "
     "The regularised loss does have a gradient there, τ times the weight.",
@@ -116,7 +117,7 @@ restriction = with_definitions(
     "inactive.restriction",
     DEFINITIONS,
     title="The widened loss is the old loss plus the prior on the new incoming weights",
-    source="draft §1.1",
+    source=Source("draft", "1.1"),
     reading="So with the new weights at 0, the widened loss in the old parameters is the old loss.",
     define=[Define(new_squares, total(LAYERS, WIDE_UNITS, _new))],
     setting=SETTING,
@@ -145,7 +146,7 @@ restriction = with_definitions(
     witnesses=[widened(_narrow, _wide)],
 )
 
-_stationary = Network([[[1]], [[1]], [[1]]], x=[1], data=[([1], 1)], subset="all", tau=logistic(-1))
+_stationary = ExactNetwork([[[1]], [[1]], [[1]]], x=[1], data=[([1], 1)], subset="all", tau=logistic(-1))
 
 still_a_mode = with_definitions(
     "inactive.still-a-mode",

@@ -2,9 +2,19 @@
 
 from dataclasses import replace
 
-from farcheck.theorems.exact import Network
-from farcheck.theorems.examples import NARROW, WIDE
-from farcheck.theorems.language import Claim, Equal, ForAll, Induct, Termwise, Use, entry, relu, summed, total
+from farcheck.theorems.language import (
+    Claim,
+    Equal,
+    ForAll,
+    Induct,
+    Source,
+    Termwise,
+    Use,
+    entry,
+    relu,
+    summed,
+    total,
+)
 from farcheck.theorems.notation.network import LAYERS, UNITS, L, N, W
 from farcheck.theorems.notation.symbols import j, kappa, layer, n, x
 from farcheck.theorems.notation.widening import (
@@ -19,14 +29,16 @@ from farcheck.theorems.notation.widening import (
     wide_unit,
     widened,
 )
+from farcheck.theorems.witnesses.exact import ExactNetwork
+from farcheck.theorems.witnesses.examples import NARROW, WIDE
 
-_two_units = Network([[[1], [1]], [[1, 1]]], x=[1])
-_one_more = Network([[[1], [1], [1]], [[1, 0, 0]]], x=[1])
+_two_units = ExactNetwork([[[1], [1]], [[1, 1]]], x=[1])
+_one_more = ExactNetwork([[[1], [1], [1]], [[1, 0, 0]]], x=[1])
 
 same_function = Claim(
     "inactive.same-function",
     title="With the printed index, inactive units keep the function",
-    source="draft §1",
+    source=Source("draft", "1"),
     fault="slip",
     reading="The draft sets (Wᵢ)ⱼₖ = 0 for k > Nᵢ₋₁, but Wᵢ has Nᵢ old columns.",
     define=[*weights(kept=N(layer - 1)), *UNITS_AT_X],

@@ -2,8 +2,6 @@
 
 from sympy import Identity, MatrixSymbol, Rational
 
-from farcheck.theorems.exact import Network
-from farcheck.theorems.examples import NARROW, WIDE
 from farcheck.theorems.language import (
     All,
     ByQuadratic,
@@ -16,6 +14,7 @@ from farcheck.theorems.language import (
     Let,
     Multiply,
     Quadratic,
+    Source,
     Use,
     dot,
 )
@@ -47,17 +46,19 @@ from farcheck.theorems.notation.widening import (
     v_old,
     widened,
 )
+from farcheck.theorems.witnesses.exact import ExactNetwork
+from farcheck.theorems.witnesses.examples import NARROW, WIDE
 
 _data = [([1], 0), ([1], 1)]
-_narrow = Network([[[1]], [[1]], [[0]]], x=[Rational(2, 3)], data=_data, tau=half)
-_wide = Network(
+_narrow = ExactNetwork([[[1]], [[1]], [[0]]], x=[Rational(2, 3)], data=_data, tau=half)
+_wide = ExactNetwork(
     [[[1]], [[1], [2]], [[0, 0]]], biases=[None, [0, -1], None], x=_narrow.x, data=_data, tau=half
 )
 
 variance = Claim(
     "inactive.variance",
     title="Inactive units make the variance strictly larger at every input",
-    source="draft §1, Proposition 1",
+    source=Source("draft", "1", "Proposition 1"),
     fault="edge",
     reading="The old precision is a block of the new one, since the logits at the data do not change.",
     define=VARIANCES,

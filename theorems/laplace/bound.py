@@ -2,7 +2,6 @@
 
 from sympy import Identity
 
-from farcheck.theorems.exact import Network, logistic
 from farcheck.theorems.language import (
     All,
     Equal,
@@ -11,6 +10,7 @@ from farcheck.theorems.language import (
     Multiply,
     Quadratic,
     Semidefinite,
+    Source,
     Tends,
     Use,
     Witness,
@@ -24,6 +24,7 @@ from farcheck.theorems.lemmas.matrices import M, cauchy_schwarz, first, identity
 from farcheck.theorems.lemmas.predictor import RAY_VARIANCE
 from farcheck.theorems.notation.binary import ONE_LOGIT, POSTERIOR, G, ray, s
 from farcheck.theorems.notation.symbols import P, Sigma, c, delta, half, lam, matrix, n, number, x
+from farcheck.theorems.witnesses.exact import ExactNetwork, logistic
 
 u = matrix("u", n, 1, "u", "the logit's gradient in the input, in the outer region")
 J = matrix("J", n, P, "J", "the Jacobian of u in the posterior's parameters")
@@ -33,9 +34,9 @@ _eigenvalue = Semidefinite(Sigma - lam * Identity(P))
 _singular_value = Semidefinite(J * J.T - s_min**2 * Identity(n))
 _setting = [*ONE_LOGIT, POSTERIOR, ray.linear_head, Equal(s, dot(u, x)), Equal(G, J.T * x)]
 _hypotheses = [dot(x, x) > 0, lam > 0, _eigenvalue, s_min > 0, _singular_value]
-_repaired = sqrt(dot(u, u)) / (s_min * sqrt(c * lam))
+REPAIRED_LOGIT = sqrt(dot(u, u)) / (s_min * sqrt(c * lam))
 
-_network = Network([[[half]], [[half]]], x=[1], data=[([8], 1)], subset="all", tau=8 * logistic(-2))
+_network = ExactNetwork([[[half]], [[half]]], x=[1], data=[([8], 1)], subset="all", tau=8 * logistic(-2))
 
 
 def _witness(note: str, *show: Expr) -> Witness:
@@ -52,7 +53,7 @@ def _witness(note: str, *show: Expr) -> Witness:
 bound = ray.claim(
     "laplace.bound",
     title="The limit of the Laplace confidence is at most the printed bound",
-    source="review §3.1.2",
+    source=Source("review", "3.1.2"),
     fault="substantive",
     reading="The trivial ray and a singular J are left out, in the review's favour.",
     setting=_setting,
@@ -60,7 +61,8 @@ bound = ray.claim(
     goal=lim(delta, ray.conf) <= sigmoid(sqrt(dot(u, u)) / sqrt(s_min * c * lam)),
     witnesses=[
         _witness(
-            "Here s_min and λ_min are exact. The printed bound fails since s_min < 1.", sigmoid(_repaired)
+            "Here s_min and λ_min are exact. The printed bound fails since s_min < 1.",
+            sigmoid(REPAIRED_LOGIT),
         )
     ],
     remark="Move s_min out of the square root.",
@@ -72,7 +74,7 @@ repaired = ray.claim(
     reading="The witness against the printed bound attains this one.",
     setting=_setting,
     assume=_hypotheses,
-    goal=lim(delta, ray.conf) <= sigmoid(_repaired),
+    goal=lim(delta, ray.conf) <= sigmoid(REPAIRED_LOGIT),
     proof=[
         RAY_VARIANCE,
         Have(
@@ -95,11 +97,11 @@ repaired = ray.claim(
             ],
         ),
         Have(s**2 * lam * s_min**2 <= dot(u, u) * dot(G, Sigma * G)),
-        Have(_repaired >= LIMIT),
+        Have(REPAIRED_LOGIT >= LIMIT),
         Use(limit),
         Have(Tends(delta, ray.conf, sigmoid(LIMIT)), unfold=[ray.conf]),
     ],
-    witnesses=[_witness("The bound is attained.", lim(delta, ray.conf), sigmoid(_repaired))],
+    witnesses=[_witness("The bound is attained.", lim(delta, ray.conf), sigmoid(REPAIRED_LOGIT))],
 )
 
 CLAIMS = [bound, repaired]

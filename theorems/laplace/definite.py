@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from sympy import MatrixSymbol, Rational, pi
 
-from farcheck.theorems.examples import N1, NARROW, THREE_CLASSES
 from farcheck.theorems.language import (
     All,
     ByQuadratic,
@@ -28,6 +27,7 @@ from farcheck.theorems.notation.data import HESSIAN, LABELS, H, precision
 from farcheck.theorems.notation.network import PARAMETERS
 from farcheck.theorems.notation.place import DATA
 from farcheck.theorems.notation.symbols import P, family, half, i, j, p, q, tau
+from farcheck.theorems.witnesses.examples import N1, NARROW, THREE_CLASSES
 
 share = family("share", 2, r"\pi", "the network's probability of a class at a training input")
 gk_data = family("gk_data", 3, "g", "a class's logit's gradient at a training input")

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from sympy import Implies
 
-from farcheck.theorems.examples import BIASED, N1
 from farcheck.theorems.language import (
     All,
     Equal,
@@ -12,6 +11,7 @@ from farcheck.theorems.language import (
     Have,
     Multiply,
     Quadratic,
+    Source,
     Tends,
     Use,
     dot,
@@ -24,6 +24,7 @@ from farcheck.theorems.lemmas.predictor import RAY_VARIANCE
 from farcheck.theorems.notation.binary import G0, ONE_LOGIT, POSTERIOR, G, o, ray, s
 from farcheck.theorems.notation.symbols import P, Sigma, a, c, delta, i
 from farcheck.theorems.relu.outer_region import outer_moments
+from farcheck.theorems.witnesses.examples import BIASED, N1
 
 LIMIT = abs(s) / sqrt(c * dot(G, Sigma * G))
 
@@ -34,7 +35,7 @@ _constant = All(Equal(ray.f, o), Equal(ray.g, G0), Equal(ray.z, o / sqrt(1 + c *
 limit = ray.claim(
     "laplace.limit",
     title="Along a ray, the Laplace logit tends to a constant",
-    source="draft §3",
+    source=Source("draft", "3"),
     reading="The constant depends on the ray. Where G = Jᵀx is 0, the logit and its gradient stop changing.",
     setting=[*ONE_LOGIT, POSTERIOR, ray.linear_head],
     goal=All(_live, Implies(dot(G, G) <= 0, Eventually(delta, _constant))),

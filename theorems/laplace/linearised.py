@@ -5,7 +5,6 @@ from dataclasses import replace
 from sympy import Implies, Matrix
 
 from farcheck.theorems import facts
-from farcheck.theorems.examples import THREE_CLASSES
 from farcheck.theorems.facts import E, has_value, omega
 from farcheck.theorems.language import (
     All,
@@ -15,6 +14,7 @@ from farcheck.theorems.language import (
     ForAll,
     Have,
     Multiply,
+    Source,
     Step,
     Use,
     column,
@@ -27,6 +27,7 @@ from farcheck.theorems.language import (
 from farcheck.theorems.notation.classes import CLASSES, RIVALS, point
 from farcheck.theorems.notation.network import PARAMETERS
 from farcheck.theorems.notation.symbols import P, Sigma, family, i, j, kappa, matrix, p, q, theta
+from farcheck.theorems.witnesses.examples import THREE_CLASSES
 
 root = matrix("root", P, P, "R", "a factor of Σ, so that θ + Rω follows the posterior")
 step = matrix("step", P, 1, r"\Delta", "any change of the parameters")
@@ -58,7 +59,7 @@ _with_one = component(omega, q) * _change(kappa)
 linearised = point.claim(
     "laplace.linearised",
     title="The linearised logits have mean f and covariance V",
-    source="review §3.1.1 and §3.2.2",
+    source=Source("review", "3.1.1", repeated_in="3.2.2"),
     reading="The last part says that nothing is lost where the logits are linear in θ, as in the last layer.",
     define=[
         Define(mean(j), E(f(j) + _change(j), P), CLASSES),

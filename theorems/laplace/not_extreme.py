@@ -2,20 +2,20 @@
 
 from sympy import Identity, Rational
 
-from farcheck.theorems.exact import Network, logistic
-from farcheck.theorems.examples import BIASED
-from farcheck.theorems.far.ratio import logit_bound
-from farcheck.theorems.language import All, Equal, Have, Quadratic, Semidefinite, Use, dot, lim, sqrt
+from farcheck.theorems.language import All, Equal, Have, Quadratic, Semidefinite, Source, Use, dot, lim, sqrt
+from farcheck.theorems.lemmas.logit_bound import logit_bound
 from farcheck.theorems.lemmas.matrices import identity, order
 from farcheck.theorems.notation.binary import ONE_LOGIT, POSTERIOR, point, ray
 from farcheck.theorems.notation.symbols import K, P, Sigma, a, c, delta, half, lam
+from farcheck.theorems.witnesses.exact import ExactNetwork, logistic
+from farcheck.theorems.witnesses.examples import BIASED
 
-_network = Network([[[1]], [[1]]], x=[1], data=100 * [([1], 1)], tau=100 * logistic(-1))
+_network = ExactNetwork([[[1]], [[1]]], x=[1], data=100 * [([1], 1)], tau=100 * logistic(-1))
 
 not_extreme = ray.claim(
     "laplace.not-extreme",
     title="Last-layer Laplace prevents extreme confidence far from the data",
-    source="review §3.1.2",
+    source=Source("review", "3.1.2"),
     fault="substantive",
     reading="Read as: along every ray the confidence tends to at most 0.99.",
     setting=[*ONE_LOGIT, POSTERIOR, ray.linear_head],

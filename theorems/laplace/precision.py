@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from sympy import Identity, Implies, log, symbols
 
-from farcheck.theorems.examples import BIASED, N1
 from farcheck.theorems.language import (
     All,
     Claim,
@@ -13,6 +12,7 @@ from farcheck.theorems.language import (
     Expr,
     ForAll,
     Have,
+    Source,
     entry,
     sigmoid,
     slope,
@@ -25,6 +25,7 @@ from farcheck.theorems.notation.data import GAUSS_NEWTON, HESSIAN, H, f2_data, f
 from farcheck.theorems.notation.network import PARAMETERS
 from farcheck.theorems.notation.place import DATA
 from farcheck.theorems.notation.symbols import P, i, j, matrix, p, q, tau, theta, y
+from farcheck.theorems.witnesses.examples import BIASED, N1
 
 H_data = matrix("H_data", P, P, r"H_{\mathrm{data}}", "minus the Hessian of the log likelihood")
 
@@ -50,7 +51,7 @@ _linear = ForAll(DATA, PARAMETERS, (q, P), Equal(f2_data(i, p, q), 0))
 posterior_precision = Claim(
     "laplace.precision",
     title="The posterior precision is the likelihood's curvature plus τI",
-    source="review §2.2",
+    source=Source("review", "2.2"),
     reading="Parameter p moves by ξ and parameter q by ζ. Each logit is written to the order that the mixed "
     "derivative sees. For the last layer the logits are linear, and their gradients are the features.",
     define=[

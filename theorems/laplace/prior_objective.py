@@ -10,6 +10,7 @@ from farcheck.theorems.language import (
     ForAll,
     Have,
     Iff,
+    Source,
     Use,
     Witness,
     summed,
@@ -29,7 +30,7 @@ _uniform = ForAll(DATA, Equal(p_out(i), half))
 objective = Claim(
     "prior.objective",
     title="The objective's outlier term is least exactly at uniform predictions",
-    source="review §4.1",
+    source=Source("review", "4.1"),
     reading="“log p(y = 0.5)” is read as (log p + log(1 − p))/2, under the same factor −1/m; "
     "here m counts the outliers.",
     define=[Define(penalty, total(DATA, _loss) / m)],

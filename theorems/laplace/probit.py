@@ -3,21 +3,21 @@
 from sympy import Rational
 
 from farcheck.theorems import facts
-from farcheck.theorems.examples import BIASED, N1
 from farcheck.theorems.facts import E, first
-from farcheck.theorems.language import All, Define, Equal, ForAll, Have, Iff, Phi, Use, sigmoid, sqrt
+from farcheck.theorems.language import All, Define, Equal, ForAll, Have, Iff, Phi, Source, Use, sigmoid, sqrt
 from farcheck.theorems.lemmas.expectation import at_most, integrable
 from farcheck.theorems.lemmas.logistic import GAP, gap, probit_gap, u
 from farcheck.theorems.lemmas.predictor import VARIANCE
 from farcheck.theorems.notation.binary import POSTERIOR, point
 from farcheck.theorems.notation.symbols import c, number
+from farcheck.theorems.witnesses.examples import BIASED, N1
 
 f, v, z = point.f, point.v, point.z
 
 shrinks = point.claim(
     "probit.shrinks",
     title="The probit correction shrinks the logit and keeps its sign",
-    source="review §3.1.1",
+    source=Source("review", "3.1.1"),
     setting=[POSTERIOR],
     goal=All(abs(z) <= abs(f), Iff(z > 0, f > 0), Iff(z < 0, f < 0)),
     proof=[VARIANCE],

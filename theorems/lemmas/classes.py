@@ -2,7 +2,6 @@
 
 from sympy import Implies, Ne
 
-from farcheck.theorems.far.ratio import logit_bound
 from farcheck.theorems.language import (
     All,
     Equal,
@@ -16,6 +15,7 @@ from farcheck.theorems.language import (
     entry,
     total,
 )
+from farcheck.theorems.lemmas.logit_bound import logit_bound
 from farcheck.theorems.lemmas.sums import one, other, size, summand, term, two_summands
 from farcheck.theorems.notation import binary
 from farcheck.theorems.notation.binary import POSTERIOR

@@ -2,7 +2,6 @@
 
 from sympy import Implies
 
-from farcheck.theorems.examples import N1
 from farcheck.theorems.language import (
     All,
     Equal,
@@ -20,6 +19,7 @@ from farcheck.theorems.language import (
 from farcheck.theorems.notation.binary import ray
 from farcheck.theorems.notation.network import LAYERS, PARAMETERS, SETTING, UNITS, L, N, W, b, db, dh, dW, h
 from farcheck.theorems.notation.symbols import a, delta, j, kappa, layer, n, p, x
+from farcheck.theorems.witnesses.examples import N1
 
 
 def _along(change: Expr) -> Expr:

@@ -2,14 +2,16 @@
 
 from sympy import Implies, Ne
 
-from farcheck.theorems.exact import Network, logistic
 from farcheck.theorems.language import Equal, ForAll, sigmoid, sqrt
 from farcheck.theorems.notation.binary import POSTERIOR
 from farcheck.theorems.notation.classes import BEST, CLASSES, best, difference_variance, point
 from farcheck.theorems.notation.symbols import c, half, j, k
+from farcheck.theorems.witnesses.exact import ExactNetwork, logistic
 
 f = point.f
-_two = Network([[[1]], [[half], [-half]]], x=[1], data=[*3 * [([1], 0)], ([1], 1)], tau=6 - 8 * logistic(1))
+_two = ExactNetwork(
+    [[[1]], [[half], [-half]]], x=[1], data=[*3 * [([1], 0)], ([1], 1)], tau=6 - 8 * logistic(1)
+)
 
 extends_binary = point.claim(
     "multiclass.extends-binary",
@@ -24,7 +26,7 @@ extends_binary = point.claim(
     remark="Scale all logits by one pooled variance.",
 )
 
-_unequal = Network([[[1]], [[2], [1]]], x=[1], data=[([1], 0)], covariance=[[16, 0], [0, 1]])
+_unequal = ExactNetwork([[[1]], [[2], [1]]], x=[1], data=[([1], 0)], covariance=[[16, 0], [0, 1]])
 
 keeps_class = point.claim(
     "multiclass.keeps-class",

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from sympy import Rational
 
-from farcheck.theorems.exact import Network, logistic
-from farcheck.theorems.examples import THREE_CLASSES
-from farcheck.theorems.language import Equal, ForAll, Have, Quadratic, Use, entry, lim, sqrt
+from farcheck.theorems.language import Equal, ForAll, Have, Quadratic, Source, Use, entry, lim, sqrt
 from farcheck.theorems.lemmas.classes import RAY_VARIANCES, logit_bounds
 from farcheck.theorems.lemmas.linear_head import COVERS_HEAD, linear_head
 from farcheck.theorems.notation.binary import POSTERIOR
 from farcheck.theorems.notation.classes import CLASSES, K_LOGITS, ray
 from farcheck.theorems.notation.symbols import K, Sigma, a, c, delta, j
+from farcheck.theorems.witnesses.exact import ExactNetwork, logistic
+from farcheck.theorems.witnesses.examples import THREE_CLASSES
 
 _setting = [*K_LOGITS, POSTERIOR, ray.linear_head]
 _bounded = ForAll(delta, CLASSES, abs(ray.z(j)) <= K / sqrt(c))
@@ -19,7 +19,7 @@ _bounded = ForAll(delta, CLASSES, abs(ray.z(j)) <= K / sqrt(c))
 finite = ray.claim(
     "multiclass.finite",
     title="Every corrected logit stays bounded along every ray",
-    source="review §3.2.3",
+    source=Source("review", "3.2.3"),
     reading="The bound holds for every δ, on dead rays too. The last hypothesis says that the posterior "
     "covers the last layer. From it the proof derives f = ga, which other claims take as their hypothesis.",
     setting=[*K_LOGITS, POSTERIOR, *COVERS_HEAD],
@@ -41,12 +41,12 @@ finite = ray.claim(
     witnesses=[THREE_CLASSES.witness(), replace(THREE_CLASSES, x=[-1]).witness()],
 )
 
-_network = Network([[[1]], [[1], [-1]]], x=[1], data=100 * [([1], 0)], tau=100 * logistic(-2))
+_network = ExactNetwork([[[1]], [[1], [-1]]], x=[1], data=100 * [([1], 0)], tau=100 * logistic(-2))
 
 not_extreme = ray.claim(
     "multiclass.not-extreme",
     title="The closed form prevents extreme confidence far from the data",
-    source="review §3.2.3",
+    source=Source("review", "3.2.3"),
     fault="substantive",
     reading="Read as: along every ray, every probability tends to at most 0.99.",
     setting=_setting,

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from sympy import Implies, exp
 
-from farcheck.theorems.examples import THREE_CLASSES
 from farcheck.theorems.language import (
     All,
     Define,
@@ -25,6 +24,7 @@ from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING
 from farcheck.theorems.notation.classes import CLASSES, RIVALS, difference_variance, odds, point, spread
 from farcheck.theorems.notation.network import PARAMETERS
 from farcheck.theorems.notation.symbols import Sigma, c, family, i, j, k, kappa, number, p
+from farcheck.theorems.witnesses.examples import THREE_CLASSES
 
 shift = number("shift", r"\gamma", "any number, added to every logit")
 dshift = family("dshift", 1, r"\partial_{#1}\gamma", "any gradient for it")

@@ -2,8 +2,6 @@
 
 from sympy import Implies
 
-from farcheck.theorems.exact import Network
-from farcheck.theorems.examples import THREE_CLASSES
 from farcheck.theorems.language import (
     All,
     Define,
@@ -13,6 +11,7 @@ from farcheck.theorems.language import (
     Have,
     Let,
     Multiply,
+    Source,
     Tends,
     Use,
     entry,
@@ -27,18 +26,20 @@ from farcheck.theorems.notation.classes import CLASSES, K_LOGITS, RIVALS, ray
 from farcheck.theorems.notation.network import PARAMETERS, L, doffset, drate, offset, rate
 from farcheck.theorems.notation.symbols import P, Sigma, c, delta, j, k, kappa, layer, matrix, p
 from farcheck.theorems.relu.outer_region import outer_gradient, outer_region
+from farcheck.theorems.witnesses.exact import ExactNetwork
+from farcheck.theorems.witnesses.examples import THREE_CLASSES
 
 f, g, V = ray.f, ray.g, ray.V
 _scaled = entry(V, j, kappa) / delta**2
 _identity = [[int(row == column) for column in range(4)] for row in range(4)]
-_network = Network(
+_network = ExactNetwork(
     [[[1]], [[1]]], biases=[[-2], [0]], x=[1], data=[([1], 1)], subset="all", covariance=_identity
 )
 
 scaling = ray.claim(
     "multiclass.scaling",
     title="Along a ray, V(δx)/δ² tends to V(x)",
-    source="review §3.2.3",
+    source=Source("review", "3.2.3"),
     fault="slip",
     reading="The review writes J(x) both for the Jacobian at x and for that of the logits' slopes.",
     setting=[*K_LOGITS, POSTERIOR],

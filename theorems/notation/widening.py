@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from sympy import Identity, ZeroMatrix, eye
 
-from farcheck.theorems.exact import Network, NetworkWitness
 from farcheck.theorems.language import All, Define, Definite, Equal, Expr, ForAll, dot, entry, when
 from farcheck.theorems.notation.network import LAYERS, UNITS, L, N, W, b, forward
 from farcheck.theorems.notation.symbols import P, family, j, kappa, layer, matrix, n, number, x
+from farcheck.theorems.witnesses.exact import ExactNetwork, NetworkWitness
 
 Nw = family("Nw", 1, r"\tilde N", "the widths with the new units", whole=True)
 U = family("U", 3, "U^{(#1)}", "the new units' incoming weights, which are free")
@@ -73,7 +73,7 @@ VARIANCES = [
 
 
 def widened(
-    narrow: Network, wide: Network, note: str = "", show: Sequence[Expr] = (), **extra: object
+    narrow: ExactNetwork, wide: ExactNetwork, note: str = "", show: Sequence[Expr] = (), **extra: object
 ) -> NetworkWitness:
     """A network, and the same one with inactive units, as one witness."""
     values = wide.values()

@@ -2,14 +2,13 @@
 
 from sympy import Implies, Ne, exp
 
-from farcheck.theorems.exact import Network
-from farcheck.theorems.examples import THREE_CLASSES
 from farcheck.theorems.language import (
     Equal,
     Eventually,
     Expr,
     ForAll,
     Have,
+    Source,
     Tends,
     Termwise,
     Use,
@@ -22,11 +21,13 @@ from farcheck.theorems.notation.classes import BEST, CLASSES, K_LOGITS, RIVALS, 
 from farcheck.theorems.notation.network import L, offset, rate
 from farcheck.theorems.notation.symbols import delta, j, kappa, n, x
 from farcheck.theorems.relu.outer_region import outer_region
+from farcheck.theorems.witnesses.exact import ExactNetwork
+from farcheck.theorems.witnesses.examples import THREE_CLASSES
 
 almost_all = ray.claim(
     "map.almost-all",
     title="For almost every x, the softmax confidence tends to 1",
-    source="draft §3",
+    source=Source("draft", "3"),
     fault="edge",
     reading="Checked in one dimension. There a ray is a half-line, which has positive measure, "
     "so “almost every x” means every x ≠ 0.",
@@ -34,7 +35,7 @@ almost_all = ray.claim(
     assume=[Equal(n, 1), dot(x, x) > 0],
     goal=Tends(delta, ray.top_map, 1),
     witnesses=[
-        Network([[[1]], [[1], [0]]], x=[-1]).witness("Both logits are 0 on the whole half-line x < 0.")
+        ExactNetwork([[[1]], [[1], [0]]], x=[-1]).witness("Both logits are 0 on the whole half-line x < 0.")
     ],
     remark="Require that the logits' slopes differ, a hypothesis of Hein et al. that the draft leaves out.",
 )

@@ -2,7 +2,6 @@
 
 from sympy import Implies
 
-from farcheck.theorems.examples import N1
 from farcheck.theorems.language import (
     All,
     Equal,
@@ -11,6 +10,7 @@ from farcheck.theorems.language import (
     Have,
     Induct,
     Multiply,
+    Source,
     Use,
     relu,
     summed,
@@ -19,6 +19,7 @@ from farcheck.theorems.language import (
 from farcheck.theorems.notation.binary import ONE_LOGIT, POSTERIOR, at, ray
 from farcheck.theorems.notation.network import LAYERS, NO_BIASES, PARAMETERS, UNITS, N, W, dh, dW, h
 from farcheck.theorems.notation.symbols import Sigma, delta, j, kappa, layer, p
+from farcheck.theorems.witnesses.examples import N1
 
 
 def _scales(expr: Expr) -> Expr:
@@ -31,7 +32,7 @@ _unit = h(delta, layer, kappa)
 homogeneous = ray.claim(
     "relu.homogeneous",
     title="Without biases, the logit and its gradient scale with the input",
-    source="draft §4, proof of Theorem 1",
+    source=Source("draft", "4", "proof of Theorem 1"),
     reading="The draft uses this in the outer region only. It holds for every δ > 0.",
     setting=ONE_LOGIT,
     assume=[NO_BIASES, delta > 0],

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from sympy import Implies, Ne
 
-from farcheck.theorems.examples import BIASED, N1
-from farcheck.theorems.language import Equal, Eventually, Have, Iff, Let, Tends, Use, sigmoid
+from farcheck.theorems.language import Equal, Eventually, Have, Iff, Let, Source, Tends, Use, sigmoid
 from farcheck.theorems.lemmas.limits import like
 from farcheck.theorems.notation.binary import ONE_LOGIT, o, ray, s
 from farcheck.theorems.notation.symbols import delta
 from farcheck.theorems.relu.outer_region import outer_region
+from farcheck.theorems.witnesses.examples import BIASED, N1
 
 limit = ray.claim(
     "map.limit",
     title="Along a ray, σ(f) tends to 1",
-    source="review §3.1.2",
+    source=Source("review", "3.1.2"),
     fault="slip",
     reading="The review calls this the confidence, but prints σ(f) for σ(|f|).",
     setting=ONE_LOGIT,

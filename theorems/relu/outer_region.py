@@ -1,6 +1,5 @@
 """Far along a ray a ReLU network is affine, and so is its gradient."""
 
-from farcheck.theorems.examples import BIASED, N1
 from farcheck.theorems.language import (
     All,
     Equal,
@@ -10,6 +9,7 @@ from farcheck.theorems.language import (
     Iff,
     Induct,
     Multiply,
+    Source,
     Use,
     dot,
     relu,
@@ -34,6 +34,7 @@ from farcheck.theorems.notation.network import (
     rate,
 )
 from farcheck.theorems.notation.symbols import Sigma, delta, j, kappa, layer, p
+from farcheck.theorems.witnesses.examples import BIASED, N1
 
 affine = Equal(h(delta, layer, j), delta * rate(layer, j) + offset(layer, j))
 _line = delta * rate(layer, j) + offset(layer, j)
@@ -47,7 +48,7 @@ _signs_settle = Have(
 outer_region = ray.claim(
     "relu.outer-region",
     title="Far along a ray, a ReLU network is affine",
-    source="draft §4, Lemma 2",
+    source=Source("draft", "4", "Lemma 2"),
     reading="For every x there is a β such that δ ↦ f(δx) is affine for δ ≥ β. "
     "It is stated for every unit; the logits are those of layer L.",
     setting=SETTING,

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from sympy import Implies
 
-from farcheck.theorems.examples import THREE_CLASSES
 from farcheck.theorems.language import All, Define, Expr, ForAll, Have, Iff, Tends, Use, least
 from farcheck.theorems.lemmas import softmax
 from farcheck.theorems.notation.classes import CLASSES, K_LOGITS, RIVALS, Logits, odds, ray, top
 from farcheck.theorems.notation.symbols import delta, j, k, kappa, number
+from farcheck.theorems.witnesses.examples import THREE_CLASSES
 
 T = number("T", "T", "the temperature that divides the logits")
 top_T = ray.scalar("top_T", r"\mathrm{conf}_T", "the top probability after temperature scaling")

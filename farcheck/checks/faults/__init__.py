@@ -6,7 +6,7 @@ A fault's name is an attribute of this module, so `--implementation farcheck.che
 from dataclasses import dataclass
 from types import SimpleNamespace
 
-from farcheck.checks.faults.catalogue import FAULTS, Fault
+from farcheck.checks.faults.catalogue import FAULTS, PlantedFault
 from farcheck.checks.faults.planting import planted
 from farcheck.checks.run import check_claim
 from farcheck.theorems import catalog
@@ -28,7 +28,7 @@ def run_faults(quick: bool = False) -> list[Caught]:
     return [catch(fault) for fault in FAULTS[:: _QUICK_STRIDE if quick else 1]]
 
 
-def catch(fault: Fault, seed: int = 0) -> Caught:
+def catch(fault: PlantedFault, seed: int = 0) -> Caught:
     claim = next(each for each in catalog.claims() if each.id == fault.claim)
     evidence = check_claim(claim, planted(fault), seed=seed, shrinks=0)
     # A fault that only crashes the code would be no test of the claims.

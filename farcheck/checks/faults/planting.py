@@ -11,14 +11,14 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 
 import farcheck
-from farcheck.checks.faults.catalogue import Fault
+from farcheck.checks.faults.catalogue import PlantedFault
 from farcheck.checks.protocol import FACTORIES
 
 _ORIGINAL = "farcheck.impl"
 
 
 class _Copier(MetaPathFinder, Loader):
-    def __init__(self, fault: Fault) -> None:
+    def __init__(self, fault: PlantedFault) -> None:
         self.fault, self.package = fault, "_farcheck_" + fault.name.replace("-", "_")
 
     def find_spec(
@@ -45,7 +45,7 @@ class _Copier(MetaPathFinder, Loader):
 
 
 @cache
-def planted(fault: Fault) -> SimpleNamespace:
+def planted(fault: PlantedFault) -> SimpleNamespace:
     """The protocol's members, from the faulty copy."""
     copier = _Copier(fault)
     sys.meta_path.insert(0, copier)

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 from flint import arb
 
-from farcheck.checks.numeric import limits
+from farcheck.checks.numeric import limit_estimates
 from farcheck.checks.numeric.functions import Undefined
 from farcheck.checks.numeric.operators import code, prepared
 from farcheck.checks.numeric.tolerance import Number, Precision
-from farcheck.errors import InputError
-from farcheck.theorems.kernel import balls
-from farcheck.theorems.kernel.statement import Definition
-from farcheck.theorems.kernel.terms import Term
+from farcheck.proof.kernel.logic.statement import Definition
+from farcheck.proof.kernel.logic.terms import Term
+from farcheck.proof.kernel.oracles import balls
+from farcheck.support.errors import InputError
 
 Scope = tuple[Any, ...]
 Use = tuple[Any, ...]
@@ -51,7 +51,7 @@ class Sources:
     computed: Source
     """The code under test. It comes first, and is held to a symbol's definition if there is one."""
     precision: Precision
-    scales: Sequence[float] = (*limits.FAR, limits.EXTREME)
+    scales: Sequence[float] = (*limit_estimates.FAR, limit_estimates.EXTREME)
     reals: Sequence[float] = REALS
 
 

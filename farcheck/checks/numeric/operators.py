@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from flint import arb, arb_mat
 
-from farcheck.checks.numeric import limits, quadrature
+from farcheck.checks.numeric import limit_estimates, quadrature
 from farcheck.checks.numeric.functions import FUNCTIONS, Undefined, power, root, smaller
 from farcheck.checks.numeric.tolerance import Truth, below, definite, equal, is_narrow
-from farcheck.theorems.kernel.lowering import lower
-from farcheck.theorems.kernel.terms import SYMBOLS, Term, map_args
+from farcheck.proof.kernel.logic.lowering import lower
+from farcheck.proof.kernel.logic.terms import SYMBOLS, Term, map_args
 
 if TYPE_CHECKING:
     from farcheck.checks.numeric.evaluator import Evaluator, Scope
@@ -204,11 +204,13 @@ def _binder(term: Term, parts: list[Code]) -> Code | None:
         return reduce(smaller, values)
 
     def limit(at: "Evaluator", scope: "Scope") -> arb:
-        return limits.limit([arb(_if_defined(parts[0], at, (*scope, far), arb.nan())) for far in at.scales])
+        return limit_estimates.limit(
+            [arb(_if_defined(parts[0], at, (*scope, far), arb.nan())) for far in at.scales]
+        )
 
     def eventually(at: "Evaluator", scope: "Scope") -> Truth:
         truths = [_if_defined(parts[0], at, (*scope, far), Truth.FALSE) for far in at.scales[1:]]
-        return limits.eventually(truths)
+        return limit_estimates.eventually(truths)
 
     def integral(at: "Evaluator", scope: "Scope") -> arb:
         return quadrature.integrate(at, term.args[1].args[0], scope, parts[0](at, scope), term.op == "expect")

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from scipy import special
 
 from farcheck.checks.numeric.tolerance import STANDARD_ERRORS, Truth, is_narrow
-from farcheck.errors import InputError
-from farcheck.theorems.kernel.terms import SYMBOLS, Term
+from farcheck.proof.kernel.logic.terms import SYMBOLS, Term
+from farcheck.support.errors import InputError
 
 if TYPE_CHECKING:
     from farcheck.checks.numeric.evaluator import Evaluator, Scope

@@ -14,7 +14,7 @@ import numpy as np
 from flint import arb, arb_mat
 from numpy.typing import NDArray
 
-from farcheck.errors import InputError
+from farcheck.support.errors import InputError
 
 GUARD = 1 / 4
 """The code under test may lose this share of its bits, beyond what the formula as written loses."""

@@ -1,0 +1,142 @@
+"""Far confidence: how sure a predictor is along rays δ·x that leave the data.
+
+A ray's far confidence is the highest at δ = 10, 100, 10⁴ and in the limit. The limit alone says nothing,
+because tempering makes it uniform for every length-scale, however useless.
+
+    field = FarField.around(train_inputs, held_out_inputs)
+    rays = field.families(held_out_inputs, 200, torch.Generator().manual_seed(0))["random"]
+    field.confidence(predictor, rays).max()
+"""
+
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import torch
+from torch import Tensor
+
+from farcheck.metrics import confidence
+from farcheck.support.errors import InputError
+
+DELTAS = (10.0, 100.0, 1e4)
+
+# Not the maximum: one stray held-out point would excuse everything nearer than it.
+_NEAR_QUANTILE = 0.99
+_NEAR_SAMPLE = 1000
+_BLOCK_NUMBERS = 1 << 20
+
+
+class RayPredictor(Protocol):
+    """What far confidence asks of a predictor."""
+
+    def predict_proba(self, x: Tensor, /) -> Tensor: ...
+
+    def limit_proba(self, x: Tensor, /) -> Tensor: ...
+
+
+@dataclass(frozen=True)
+class FarField:
+    """What counts as far from `train`: rays start at length `norm`, and points within `near` are excused."""
+
+    train: Tensor
+    norm: float
+    near: float
+    reach: float
+    """The greatest length of a training input."""
+
+    @classmethod
+    def around(cls, train: Tensor, held_out: Tensor) -> Self:
+        """Take `norm` as the median nonzero length in `train`, and `near` from the held-out points."""
+        norms = torch.cat([lengths(block) for block in _blocks(train)])
+        if not norms.any():
+            raise InputError("every training input is zero, so no ray leads away from the data")
+        if norms.max() * DELTAS[-1] > torch.finfo(train.dtype).max:
+            raise InputError(f"rays from inputs this large would overflow {train.dtype}; scale the data down")
+        sample = held_out[:: -(-len(held_out) // _NEAR_SAMPLE)]
+        near = nearest(sample, train)[0].quantile(_NEAR_QUANTILE)
+        return cls(train, float(norms[norms > 0].median()), float(near), float(norms.max()))
+
+    def rays(self, directions: Tensor) -> Tensor:
+        """The nonzero `directions`, each scaled to the typical length of the data."""
+        norms = lengths(directions)
+        kept = directions[norms > 0].double()
+        scale = (self.norm / norms[norms > 0]).reshape(-1, *[1] * (kept.ndim - 1))
+        return (kept * scale).to(self.train.dtype)
+
+    def families(self, data: Tensor, count: int, generator: torch.Generator) -> dict[str, Tensor]:
+        """Up to `count` rays each through `data`, in random directions, and through uniform noise."""
+        shape = (count, *self.train.shape[1:])
+        low, high = self.train.amin(dim=0), self.train.amax(dim=0)
+        directions = {
+            "data": data[torch.randperm(len(data), generator=generator)[:count]],
+            "random": torch.randn(shape, generator=generator).to(low),
+            "noise": low + (high - low) * torch.rand(shape, generator=generator).to(low),
+        }
+        return {name: self.rays(family) for name, family in directions.items()}
+
+    def is_far(self, points: Tensor) -> Tensor:
+        """Whether each point is further from the training inputs than held-out points are."""
+        far = lengths(points) > self.reach + self.near
+        if not far.all():
+            doubtful = ~far
+            far[doubtful] = nearest(points[doubtful], self.train)[0] > self.near
+        return far
+
+    def profile(self, predictor: RayPredictor, rays: Tensor) -> Tensor:
+        """Confidence (N, 4) at each of `DELTAS` and in the limit; 0 where the point is not far."""
+        columns = []
+        for delta in DELTAS:
+            points = delta * rays
+            columns.append(confidence(predictor.predict_proba(points)).cpu() * self.is_far(points).cpu())
+        return torch.stack([*columns, confidence(predictor.limit_proba(rays)).cpu()], dim=1)
+
+    def confidence(self, predictor: RayPredictor, rays: Tensor) -> Tensor:
+        """The far confidence (N,) of each of `rays`, which come from `rays` or `families`."""
+        return self.profile(predictor, rays).amax(dim=1)
+
+
+def lengths(points: Tensor) -> Tensor:
+    """The Euclidean length (N,) of each point, in float64."""
+    return _rows(points).square().sum(dim=1).sqrt()
+
+
+def squared_distances(point: Tensor, train: Tensor) -> Tensor:
+    """From one point to every training input, in float64."""
+    return torch.cat([(_rows(block) - _rows(point[None])).square_().sum(dim=1) for block in _blocks(train)])
+
+
+def nearest(points: Tensor, train: Tensor, *, distinct: bool = False) -> tuple[Tensor, Tensor]:
+    """Each point's distance to its nearest training input, in float64, and that input's index.
+
+    With `distinct`, training inputs equal to the point are passed over; if all are, the distance is infinite.
+    """
+    found = [_nearest(queries, train, distinct) for queries in _blocks(points)]
+    return torch.cat([distance for distance, _ in found]), torch.cat([index for _, index in found])
+
+
+def _nearest(points: Tensor, train: Tensor, distinct: bool) -> tuple[Tensor, Tensor]:
+    # The matrix-product form of a distance cancels badly for data at an offset, so centre first.
+    centre = _rows(train[:_NEAR_SAMPLE:50]).mean(dim=0)
+    queries = _rows(points) - centre
+    squares = queries.square().sum(dim=1, keepdim=True)
+    best = torch.full_like(squares[:, 0], torch.inf)
+    index = torch.zeros_like(best, dtype=torch.long)
+    start = 0
+    for block in _blocks(train):
+        rows = _rows(block) - centre
+        squared = torch.addmm(rows.square().sum(dim=1), queries, rows.T, alpha=-2).add_(squares)
+        if distinct:
+            squared.masked_fill_(squared <= 1e-12 * squares, torch.inf)
+        least, where = squared.min(dim=1)
+        index = torch.where(least < best, where + start, index)
+        best = torch.minimum(least, best)
+        start += len(block)
+    exact = (_rows(points) - _rows(train[index])).norm(dim=1)
+    return torch.where(best.isinf(), best, exact), index
+
+
+def _rows(points: Tensor) -> Tensor:
+    return (points.flatten(1) if points.ndim > 1 else points[:, None]).double()
+
+
+def _blocks(points: Tensor) -> tuple[Tensor, ...]:
+    return torch.split(points, max(1, min(2048, _BLOCK_NUMBERS // max(1, points.shape[1:].numel()))))

@@ -1,0 +1,152 @@
+"""The model and its data, checked against each other before any long work starts."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from scipy.optimize import linear_sum_assignment
+from torch import Tensor, nn
+
+from farcheck.impl.data.inputs import largest
+from farcheck.impl.model.network import Classifier
+from farcheck.impl.predictors.point import MAP
+from farcheck.readers.data import Data
+from farcheck.readers.labels import encode_labels
+from farcheck.support.errors import InputError
+
+HELD_OUT_SHARE = 0.2
+MOST_HELD_OUT = 5000
+LEAST_TO_SPLIT = 10
+
+_SAMPLE = 1000
+
+
+class Labelled(NamedTuple):
+    inputs: Tensor
+    labels: Tensor
+
+    def rows(self, index: Tensor) -> "Labelled":
+        return Labelled(self.inputs[index], self.labels[index])
+
+    def sample(self, most: int, generator: torch.Generator) -> "Labelled":
+        """All of it if it has at most `most` rows, else that many at random."""
+        if len(self.labels) <= most:
+            return self
+        return self.rows(torch.randperm(len(self.labels), generator=generator)[:most])
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Methods are fitted on `train`, tuned on `val` and measured on `test`, which may be `val` itself."""
+
+    network: Classifier
+    train: Labelled
+    val: Labelled
+    test: Labelled
+    ood: Tensor | None
+    classes: int
+    class_names: list[str] | None
+    columns: tuple[str, ...]
+    val_was_trained_on: bool
+
+
+def prepare(
+    model: nn.Module, sets: dict[str, Data], classes: Sequence[object] | None, generator: torch.Generator
+) -> Subject:
+    """`sets` holds "train", and may hold "val", "test" and "ood"."""
+    network = Classifier(model)
+    inputs = {role: _inputs(data, network, sets["train"]) for role, data in sets.items()}
+    count = _class_count(network, inputs["train"], sets["train"])
+    ood = inputs.pop("ood", None)
+    labels, names = encode_labels([sets[role] for role in inputs], count, classes)
+    parts = {role: Labelled(inputs[role], found) for role, found in zip(inputs, labels, strict=True)}
+    _check_labels(model, parts, sets, count, names if classes is None else None, generator)
+    if "val" not in parts:
+        parts["train"], parts["val"] = _hold_out(parts["train"], generator)
+    train, val = parts["train"], parts["val"]
+    columns = sets["train"].columns
+    return Subject(network, train, val, parts.get("test", val), ood, count, names, columns, "val" not in sets)
+
+
+def _inputs(data: Data, network: Classifier, train: Data) -> Tensor:
+    inputs = data.inputs
+    if not inputs.numel():
+        raise InputError(f"{data.source} holds no data")
+    if inputs.shape[1:] != train.inputs.shape[1:]:
+        raise InputError(
+            f"each input of {data.source} has shape {tuple(inputs.shape[1:])}, "
+            f"but those of {train.source} have {tuple(train.inputs.shape[1:])}"
+        )
+    if not inputs.is_floating_point():
+        if any(isinstance(layer, nn.Embedding | nn.EmbeddingBag) for layer in network.model.modules()):
+            raise InputError(
+                f"{data.source} holds tokens, which have no distance or scale; "
+                "an audit needs floating-point inputs, so audit the part of the model after the embedding"
+            )
+        warnings.warn(f"{data.source} holds integers, which were used as they are, unscaled.", stacklevel=1)
+    inputs = inputs.to(torch.promote_types(network.dtype, torch.float32))
+    inputs = inputs[:, None] if inputs.ndim == 1 else inputs
+    if not largest(inputs) < torch.inf:
+        row = int((~inputs.isfinite()).flatten(1).any(1).nonzero()[0]) + 1
+        raise InputError(
+            f"{data.source} has NaN, infinity or a number too large for {inputs.dtype} in example {row}; "
+            "mend or remove it"
+        )
+    return inputs
+
+
+def _class_count(network: Classifier, inputs: Tensor, train: Data) -> int:
+    try:
+        return max(2, network.logits(inputs[:2]).shape[1])
+    except Exception as error:
+        # This is the first call of the user's `forward`, which can raise anything.
+        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        columns = "If a column is no feature, leave it out with --ignore." * bool(train.columns)
+        raise InputError(
+            " ".join([f"running the model on {train.source} failed: {cause}.", *train.notes, columns]).strip()
+        ) from error
+
+
+def _check_labels(
+    model: nn.Module,
+    parts: dict[str, Labelled],
+    sets: dict[str, Data],
+    count: int,
+    guessed: list[str] | None,
+    generator: torch.Generator,
+) -> None:
+    """A wrong order of classes or columns gives no error of its own, but the network's answers betray it."""
+    for role, part in parts.items():
+        inputs, labels = part.sample(_SAMPLE, generator)
+        predicted = MAP(model).predict(inputs).cpu()
+        right = float((predicted == labels).double().mean())
+        commonest = int(labels.bincount().max()) / len(labels)
+        if guessed and role == "train":
+            agreement = (predicted * count + labels).bincount(minlength=count**2).reshape(count, count)
+            outputs, order = linear_sum_assignment(agreement.numpy(), maximize=True)
+            best = float(agreement.numpy()[outputs, order].sum()) / len(labels)
+            if best > max(right + 0.02, commonest):
+                better = ",".join(guessed[at] for at in order)
+                raise InputError(
+                    f"{sets[role].source}: with its labels numbered in sorted order the network is right on "
+                    f"{right:.0%}, but on {best:.0%} with --classes {better!r}; "
+                    "pass the order that it was trained with"
+                )
+        if right < 1 and right <= commonest + 0.1 * (1 - commonest):
+            warnings.warn(
+                f"The network is right on {right:.0%} of {sets[role].source}, where the commonest class "
+                f"alone gives {commonest:.0%}. Check the weights, the scaling of the inputs, "
+                "and the order of columns and classes.",
+                stacklevel=1,
+            )
+
+
+def _hold_out(data: Labelled, generator: torch.Generator) -> tuple[Labelled, Labelled]:
+    total = len(data.labels)
+    if total < LEAST_TO_SPLIT:
+        raise InputError(f"{total} training examples are too few to hold some out; pass --val")
+    order = torch.randperm(total, generator=generator)
+    held = min(round(HELD_OUT_SHARE * total), MOST_HELD_OUT)
+    return data.rows(order[held:]), data.rows(order[:held])

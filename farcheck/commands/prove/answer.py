@@ -1,0 +1,108 @@
+"""What `prove` returns."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import sympy as sp
+
+from farcheck.commands.prove import display
+from farcheck.proof.kernel.logic.terms import Term
+from farcheck.proof.syntax.operators import Expr
+from farcheck.proof.syntax.printing import plain
+from farcheck.proof.tactics.results import Result, StepResult, Verdict
+
+_SYMPY: Mapping[str, Callable[..., Expr]] = {
+    "add": sp.Add,
+    "mul": sp.Mul,
+    "neg": lambda x: -x,
+    "div": lambda x, y: x / y,
+    "pi": lambda: sp.pi,
+    "exp": sp.exp,
+    "log": sp.log,
+    "abs": sp.Abs,
+    "max": sp.Max,
+    "min": sp.Min,
+    "asin": sp.asin,
+    "sigmoid": lambda x: 1 / (1 + sp.exp(-x)),
+    "Phi": lambda x: sp.erfc(-x / sp.sqrt(2)) / 2,
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Answer:
+    """The checker's verdict on a claim, and on each step of its derivation. It is true if all of it holds."""
+
+    result: Result
+    steps: tuple[StepResult, ...] = ()
+    """Each has a `verdict`, and a `method` that says how it was decided."""
+    gap: str = ""
+    """Why the steps, although each holds, do not lead to the claim."""
+    timed_out: bool = False
+
+    @property
+    def verdict(self) -> str:
+        """`proved`, `refuted`, `undefined`, `vacuous` or `unknown`."""
+        return self.result.verdict.value
+
+    @property
+    def counterexample(self) -> dict[str, Expr] | None:
+        """Exact SymPy values, by name, at which the claim is false or undefined."""
+        if self.result.point is None or self.result.verdict == Verdict.PROVED:
+            return None
+        return {name: _exact(value) for name, value in self.result.point.witness.values.items()}
+
+    @property
+    def condition(self) -> str | None:
+        """The side condition that fails, if the verdict is undefined."""
+        point = self.result.point
+        return None if point is None or point.condition is None else plain(display.turned(point.condition))
+
+    @property
+    def broken(self) -> list[int]:
+        """The numbers, from 1, of the steps that were not proved."""
+        return [number for number, step in enumerate(self.steps, 1) if step.verdict != Verdict.PROVED]
+
+    @property
+    def advice(self) -> str:
+        """What to try next; empty if there is nothing to mend."""
+        if false := [n for n in self.broken if self.steps[n - 1].verdict != Verdict.UNKNOWN]:
+            return f"Mend step {false[0]}, or add an assumption that rules its point out."
+        match self.result.verdict:
+            case Verdict.UNDEFINED:
+                return f"Add an assumption that ensures {self.condition}."
+            case Verdict.VACUOUS:
+                return "Drop or weaken an assumption: no values meet all of them."
+            case Verdict.REFUTED:
+                return "Weaken the claim, or add an assumption that rules this point out."
+        if self.timed_out and not self:
+            return "Allow more time with --timeout, or break the claim into smaller steps."
+        if self.broken:
+            return f"Step {self.broken[0]} may still be true. Split it into smaller steps."
+        if self.gap:
+            return "Add the missing steps, or end with the claim itself, to let the solver bridge the gap."
+        if self.result.verdict == Verdict.UNKNOWN:
+            return (
+                "It may still be true. Break it into the steps of a derivation, "
+                "or fix or bound some variables with assumptions to see where it gets hard."
+            )
+        return ""
+
+    def __bool__(self) -> bool:
+        return self.result.verdict == Verdict.PROVED and not self.broken and not self.gap
+
+    def __repr__(self) -> str:
+        return display.as_text(self)
+
+    def _repr_markdown_(self) -> str:
+        return display.as_markdown(self)
+
+
+def _exact(value: object) -> Expr:
+    if not isinstance(value, Term):
+        return value
+    args = [_exact(arg) for arg in value.args]
+    if value.op == "num":
+        return sp.Rational(*value.data.as_integer_ratio())
+    if value.op in {"pow", "root"}:
+        return args[0] ** value.data if value.op == "pow" else sp.real_root(args[0], value.data)
+    return _SYMPY[value.op](*args)

@@ -1,0 +1,175 @@
+"""Builds a claim from its parts, each of which is text or a SymPy object."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from farcheck.proof.kernel.logic.terms import Term
+from farcheck.proof.syntax.claim import Chain, Claim, Define, Have, Step
+from farcheck.proof.syntax.from_sympy import convert
+from farcheck.proof.syntax.operators import Expr
+from farcheck.proof.syntax.printing import latex
+from farcheck.proof.syntax.statements import statement_of
+from farcheck.proof.syntax.text.parser import Kind, parse, uses_euler
+from farcheck.proof.tactics.proving.schemas import compose
+from farcheck.support.errors import InputError
+
+MAX_PARTS = 200
+
+_CONTINUES = re.compile(r"\s*[<>=≤≥⩽⩾]")
+_ORDERS = frozenset({"eq", "lt", "le", "gt", "ge"})
+# Greek and Cyrillic letters that are drawn like Latin ones. `ℓ` is not, though Unicode folds it to `l`.
+_DRAWN_AS = str.maketrans("ΑΒΕΖΗΙΚΜΝΟΡΤΧοАВЕКМНОРСТХаеорсухℓ", "ABEZHIKMNOPTXoABEKMHOPCTXaeopcyx$")
+
+
+@dataclass(frozen=True)
+class WrittenStep:
+    """A step as written, with its author's reason."""
+
+    text: Expr
+    note: str = ""
+
+
+def read_claim(
+    claim: Expr | None,
+    assume: Iterable[Expr] | Expr = (),
+    define: Mapping[str, Expr] | None = None,
+    steps: Iterable[Expr] | Expr = (),
+    name: str = "claim",
+) -> Claim:
+    """The claim with `steps` as its proof. If they form one chain, `claim` may be None."""
+    reader = _Reader()
+    definitions = [reader.definition(symbol, value) for symbol, value in _limited(_pairs(define))]
+    hypotheses = reader.assumptions(assume)
+    proof = reader.proof(
+        [each if isinstance(each, WrittenStep | Step) else WrittenStep(each) for each in listed(steps)]
+    )
+    goal = _ends(proof) if claim is None else reader.read(claim, "statement", "the claim")
+    reader.check_names()
+    read = Claim(name, goal=goal, define=definitions, assume=hypotheses, proof=proof)
+    statement_of(read).refuse_hidden_variables(*reader.terms)
+    return read
+
+
+def read_assumptions(assume: Iterable[Expr] | Expr) -> list[Expr]:
+    return _Reader().assumptions(assume)
+
+
+def listed(parts: Iterable[Expr] | Expr) -> list[Expr]:
+    """One part by itself is a list of one."""
+    if parts is None:
+        return []
+    return _limited(parts) if isinstance(parts, Iterable) and not isinstance(parts, str | bytes) else [parts]
+
+
+def _limited(parts: Iterable[Expr]) -> list[Expr]:
+    kept = [part for part, _ in zip(parts, range(MAX_PARTS + 1), strict=False)]
+    if len(kept) > MAX_PARTS:
+        raise InputError(
+            f"the limit is {MAX_PARTS} assumptions, {MAX_PARTS} definitions and {MAX_PARTS} steps"
+        )
+    return kept
+
+
+def _pairs(define: Mapping[str, Expr] | None) -> Iterable[tuple[str, Expr]]:
+    if define is not None and not isinstance(define, Mapping):
+        raise InputError('define maps names to their values, as in {"z": "f/sqrt(v)"}')
+    return (define or {}).items()
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.euler = False
+        self.terms: list[Term] = []
+
+    def read(self, part: Expr, kind: Kind, where: str, after: Term | None = None) -> Expr:
+        if not isinstance(part, str):
+            return part
+        try:
+            term = parse(part, kind, after)
+        except InputError as error:
+            raise InputError(f"cannot read {where}. {error}") from None
+        self.euler |= uses_euler(part)
+        self.terms.append(term)
+        return term
+
+    def assumptions(self, assume: Iterable[Expr] | Expr) -> list[Expr]:
+        return [self.read(each, "statement", f"assumption {n}") for n, each in enumerate(listed(assume), 1)]
+
+    def definition(self, name: Expr, value: Expr) -> Define:
+        symbol = self.read(name, "number", "the name of a definition")
+        if isinstance(symbol, Term) and symbol.op != "real":
+            raise InputError(f"only a plain name can be defined, and {name!r} is none")
+        return Define(symbol, self.read(value, "number", f"the definition of {name}"))
+
+    def proof(self, lines: Sequence[WrittenStep | Step]) -> list[Step]:
+        """The steps, each run of relations that start where the last one ended being one chain."""
+        runs: list[list[Step]] = []
+        end = None
+        for number, line in enumerate(lines, 1):
+            if isinstance(line, Step):
+                runs.append([line])
+                end = None
+                continue
+            continues = isinstance(line.text, str) and _CONTINUES.match(line.text)
+            if continues and end is None:
+                raise InputError(f"step {number} has no left side, and no relation before it to continue")
+            formula = self.read(line.text, "statement", f"step {number}", end if continues else None)
+            links = _links(formula)
+            if not links or links[0].args[0] is not end:
+                runs.append([])
+            runs[-1] += [Have(link, note=line.note) for link in links or [formula]]
+            end = links[-1].args[1] if links else None
+        return [run[0] if len(run) == 1 else Chain(run) for run in runs]
+
+    def check_names(self) -> None:
+        names = {name for term in self.terms for name in term.names}
+        if self.euler and "e" in names:
+            raise InputError(
+                "e is Euler's number where it is the base of a power, but a variable in another line. "
+                "Write exp(1) for the number, or rename the variable"
+            )
+        check_spellings(names)
+
+
+def check_spellings(names: Iterable[str]) -> None:
+    """Refuse two names that a page would not tell apart, such as `x1` and `x_1`, or `α` and `alpha`."""
+    seen: dict[str, str] = {}
+    for name in sorted(names):
+        drawn = unicodedata.normalize("NFKC", name.translate(_DRAWN_AS))
+        for spelt in (_spelt_out(name), drawn, f"${latex(Term('real', data=name))}$"):
+            if (other := seen.setdefault(spelt, name)) != name:
+                raise InputError(
+                    f"{name} and {other} would be two variables. Use one spelling, or rename one"
+                )
+
+
+def _spelt_out(name: str) -> str:
+    """`α` as `alpha`; any other name as it is."""
+    words = unicodedata.name(name[0], "").replace("LAMDA", "LAMBDA").split()
+    if words[:1] != ["GREEK"]:
+        return name
+    return (words[-1].title() if "CAPITAL" in words else words[-1].lower()) + name[1:]
+
+
+def _links(formula: Expr) -> list[Term]:
+    """The relations of `a <= b` or `a <= b < c`; nothing for any other formula."""
+    if not isinstance(formula, Term):
+        return []
+    links = list(formula.args) if formula.op == "and" else [formula]
+    chained = all(link.op in _ORDERS for link in links) and all(
+        a.args[1] is b.args[0] for a, b in pairwise(links)
+    )
+    return links if chained else []
+
+
+def _ends(proof: Sequence[Step]) -> Expr:
+    match proof:
+        case [Have() as only]:
+            return only.formula
+        case [Chain(links)]:
+            stated = [convert(link.formula if isinstance(link, Have) else link) for link in links]
+            return compose(stated, lambda term: term)
+    raise InputError("state the claim; it may be left out only where all the steps form one chain")

@@ -1,0 +1,104 @@
+"""`prove`: hands a claim and its steps to the checker, within a time limit."""
+
+import math
+import os
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from farcheck.commands.prove.answer import Answer
+from farcheck.commands.prove.files import read_toml
+from farcheck.commands.prove.reading import check_spellings, listed, read_assumptions, read_claim
+from farcheck.commands.prove.timeouts import Overrun, stopped_after
+from farcheck.proof.kernel.logic.terms import TRUE
+from farcheck.proof.syntax.claim import Chain, Claim, Have, Step
+from farcheck.proof.syntax.operators import Expr
+from farcheck.proof.syntax.statements import statement_of
+from farcheck.proof.tactics.checker import Checker
+from farcheck.proof.tactics.results import Result, Verdict
+from farcheck.support.errors import InputError
+
+GRACE_SECONDS = 0.3
+
+
+def prove(
+    claim: Expr,
+    assume: Iterable[Expr] | Expr = (),
+    *,
+    define: Mapping[str, Expr] | None = None,
+    steps: Iterable[Expr] = (),
+    timeout: float = 60,
+) -> Answer:
+    """Is `claim` defined and true for all real values that meet `assume`?
+
+    The claim is text, a SymPy relation, a `Claim`, or the `Path` of a TOML derivation. Text is never
+    executed. `define` names expressions, and `steps` is a derivation to check. After `timeout` seconds the
+    answer is unknown.
+
+    >>> prove("log(1+x) <= x", assume=["x > -1"]).verdict == "proved"
+    True
+    """
+    if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
+        raise InputError(f"the timeout must be a positive number of seconds, not {timeout!r}")
+    end = time.monotonic() + timeout
+    read = assemble(claim, assume, define, steps)
+    answer = Answer(Result(read, statement_of(read), Verdict.UNKNOWN, "the time limit was reached"))
+    check_spellings(answer.result.statement.signature())
+    with suppress(Overrun), stopped_after(end - time.monotonic() + GRACE_SECONDS):
+        for better in _answers(answer, end):
+            answer = better
+    return replace(answer, timed_out=time.monotonic() >= end)
+
+
+def assemble(claim: Expr, assume: Expr, define: Mapping[str, Expr] | None, steps: Iterable[Expr]) -> Claim:
+    """The claim that the arguments of `prove` describe."""
+    if not isinstance(claim, Claim | os.PathLike):
+        return read_claim(claim, assume, define, steps)
+    if define or steps:
+        raise InputError("a Claim or a file brings its own definitions and steps")
+    if isinstance(claim, os.PathLike):
+        return read_toml(Path(claim), listed(assume)).claim
+    further = read_assumptions(assume)
+    return replace(claim, assume=[*claim.assume, *further]) if further else claim
+
+
+def _answers(unknown: Answer, end: float) -> Iterator[Answer]:
+    """Answers that know more and more, so that a time-out keeps what was found."""
+    claim = unknown.result.claim
+
+    def check(each: Claim, share: float = 1) -> Result:
+        return Checker(timeout=(end - time.monotonic()) * share).check(each)
+
+    if claim.printed or not claim.proof:
+        result = check(claim)
+        yield Answer(result, result.printed or result.proof[: len(claim.proof)])
+        return
+    # A proof stops at its first fault, but every step of a printed one gets a verdict.
+    # The hypotheses as read include the signs that were declared on the symbols.
+    hypotheses, printed = unknown.result.statement.hypotheses, list(_unchained(claim.proof))
+    steps = check(
+        replace(claim, goal=TRUE, setting=(), assume=hypotheses, proof=(), printed=printed), 0.7
+    ).printed
+    yield Answer(replace(unknown.result, printed=steps), steps)
+    gap = ""
+    if all(step.verdict == Verdict.PROVED for step in steps):
+        result = check(claim, 0.7)
+        if result.verdict != Verdict.UNKNOWN:
+            yield Answer(result, steps)
+            return
+        gap = result.reason
+    own = statement_of(replace(claim, proof=())).hypotheses
+    alone = replace(
+        claim, proof=(), assume=[*claim.assume, *(each for each in hypotheses if each not in own)]
+    )
+    yield Answer(replace(check(alone), printed=steps), steps, gap)
+
+
+def _unchained(proof: Iterable[Step]) -> Iterator[Step]:
+    for step in proof:
+        if isinstance(step, Chain) and not (step.using or step.unfold):
+            yield from (link if isinstance(link, Step) else Have(link) for link in step.links)
+        else:
+            yield step

@@ -1,0 +1,1 @@
+"""What the pytest plugin runs: a user's claim, checked against the user's Torch code."""

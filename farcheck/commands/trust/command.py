@@ -1,0 +1,46 @@
+"""`farcheck trust`."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from farcheck.support.errors import InputError
+from farcheck.support.output import staged, write_files
+from farcheck.support.text import printable
+
+DEFAULT_OUT = Path("reports/trust")
+
+
+@click.command()
+@click.option("--quick", is_flag=True, help="A few claims and faults only. It writes nothing without --out.")
+@click.option("--out", metavar="DIR", type=Path, help=f"Where to write.  [default: {DEFAULT_OUT}]")
+@click.option("--seed", metavar="S", default=0, show_default=True, help="Chooses among the mutants.")
+@click.option("--smtlib", metavar="DIR", type=Path, help="Also write the solver's obligations there.")
+@click.pass_context
+def trust(context: click.Context, quick: bool, out: Path | None, seed: int, smtlib: Path | None) -> None:
+    """Measure whether the suite would notice a wrong proof, wrong code or a wrong solver.
+
+    It mutates the proved claims, plants faults in the Torch implementation, and puts Z3's obligations to
+    cvc5 if that is installed. The full run takes some minutes.
+
+    The exit status is 1 if a false mutant is accepted, a claim has none, a fault goes unnoticed, or cvc5
+    contradicts Z3 or confirms fewer than 80% of its answers.
+    """
+    from farcheck.commands.trust import measure, report
+
+    out = DEFAULT_OUT if out is None and not quick else out
+    if out and smtlib and out.resolve() == smtlib.resolve():
+        raise InputError("--smtlib needs a folder of its own, apart from the report's")
+    with ExitStack() as stack:
+        wanted = [(out, report.files), (smtlib, report.smtlib)]
+        folders = [(stack.enter_context(staged(path)), make) for path, make in wanted if path]
+        measures = measure.measure(quick, seed)
+        for folder, make in folders:
+            write_files(folder, make(measures))
+    click.echo(report.summary(measures))
+    if out:
+        click.echo(f"The report is {printable(str(out / 'README.md'))}")
+    for problem in measures.problems:
+        click.echo(f"farcheck: {problem}", err=True)
+    context.exit(1 if measures.problems else 0)

@@ -1,0 +1,117 @@
+"""Exact points at which a claim's mutants may be false. The kernel's evaluation decides whether they are."""
+
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from random import Random
+
+import sympy as sp
+
+from farcheck.proof.kernel.logic.budget import GaveUp, deadline
+from farcheck.proof.kernel.logic.statement import Signature, Statement
+from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, all_of, subterms
+from farcheck.proof.syntax.claim import Claim, Witness
+from farcheck.proof.syntax.from_sympy import convert
+from farcheck.proof.syntax.statements import statement_of
+from farcheck.proof.tactics.points.certify import counterexample, example
+from farcheck.proof.tactics.points.proposals import points_to_try
+from farcheck.proof.tactics.results import Point
+from farcheck.support.errors import InputError
+
+SECONDS = 10
+"""For one evaluation. Nearly all take a few hundredths of a second."""
+_TRIED, _KEPT = 30, 4
+_CHANGES: Sequence[Callable[[Term], Term]] = (
+    lambda value: ZERO,
+    lambda value: value - ONE,
+    lambda value: -value,
+    lambda value: value + ONE,
+    lambda value: value * 5,
+    lambda value: value / 5,
+)
+"""The first two also serve for sizes and other whole numbers."""
+
+
+class Falsifier:
+    """Holds points inside the claim's hypotheses, and points just outside them at which its goal fails."""
+
+    def __init__(self, claim: Claim, random: Random) -> None:
+        self._original = statement = statement_of(claim)
+        defined = {definition.name for definition in statement.definitions}
+        free = {name: use for name, use in statement.signature().items() if name not in defined}
+        self._inside = [each for each in _starts(claim, statement) if _meets(statement, each)]
+        self._outside: list[Witness] = []
+        near = [each for start in self._inside for each in _neighbours(start, free)]
+        unconditional = replace(statement, hypotheses=())
+        for witness in random.sample(near, min(_TRIED, len(near))):
+            if _meets(statement, witness):
+                self._inside += [witness] * (len(self._inside) < _KEPT)
+            elif len(self._outside) < 2 * _KEPT and not _integrates(statement):
+                self._outside += [witness] * (_against(unconditional, witness) is not None)
+
+    def point(self, mutant: Statement) -> Point | None:
+        """A point at which the mutant is false, or failing that, undefined."""
+        original, witnesses, known = self._original, self._inside, []
+        if mutant.hypotheses != original.hypotheses:
+            witnesses = self._outside
+        elif [each.shown for each in mutant.definitions] == [each.shown for each in original.definitions]:
+            # What the mutant keeps of a proved goal is defined and true, so only the rest can fail.
+            kept = _parts(original.goal)
+            mutant = replace(mutant, goal=all_of(part for part in _parts(mutant.goal) if part not in kept))
+            # No integral can be evaluated, but it can be at odds with what the claim itself says of it.
+            known = [original] * _integrates(mutant)
+        if _integrates(mutant) and not known:
+            return None
+        undefined = None
+        for witness in witnesses:
+            if (point := _against(mutant, witness, known)) and point.condition is None:
+                return point
+            undefined = undefined or point
+        return undefined
+
+
+def _parts(goal: Term) -> Sequence[Term]:
+    return goal.args if goal.op == "and" else [goal]
+
+
+def _integrates(statement: Statement) -> bool:
+    terms = [statement.goal, *statement.hypotheses]
+    for definition in reversed(statement.definitions):
+        terms += [definition.function] * any(definition.name in term.names for term in terms)
+    return any(node.op in {"integral", "expect"} for node in subterms(*terms))
+
+
+def _meets(statement: Statement, witness: Witness) -> bool:
+    with deadline(SECONDS):
+        return example(statement, witness) is not None
+
+
+def _against(statement: Statement, witness: Witness, known: Sequence[Statement] = ()) -> Point | None:
+    with deadline(SECONDS), suppress(InputError):
+        return counterexample(statement, witness, known)
+    return None
+
+
+def _starts(claim: Claim, statement: Statement) -> list[Witness]:
+    with deadline(SECONDS), suppress(GaveUp):
+        return [
+            Witness(each.values)
+            for each in claim.witnesses or islice(points_to_try(statement, against=False), 3)
+        ]
+    return []
+
+
+def _neighbours(witness: Witness, free: Signature) -> Iterator[Witness]:
+    """The witness with one symbol's value changed."""
+    for name in witness.values:
+        if use := free.get(name.partition("[")[0]):
+            for change in _CHANGES[: 2 if use[0] == "integer" else None]:
+                yield Witness(ChainMap({name: _mapped(witness.values[name], change)}, witness.values))  # type: ignore[arg-type]
+
+
+def _mapped(value: object, change: Callable[[Term], Term]) -> object:
+    if isinstance(value, list | tuple):
+        return [_mapped(each, change) for each in value]
+    return value if isinstance(value, sp.Lambda) else change(convert(value))

@@ -1,0 +1,111 @@
+"""Run the three measures of trust on all cores, and judge their figures."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from farcheck.commands.trust import second_solver
+from farcheck.commands.trust.mutation import Attack, MutantResult, attack
+from farcheck.proof.syntax.claim import Claim, Fact
+from farcheck.support.processes.pool import Job, run_jobs
+from farcheck.theorems import catalog, library
+
+if TYPE_CHECKING:
+    from farcheck.checks.faults import Caught
+
+PER_CLAIM, PER_LEMMA, QUICK_PER_CLAIM = 8, 2, 4
+LEAST_CONFIRMED = 0.8
+QUICK_CLAIMS = (
+    "dpt.t-bounds",
+    "dpt.lemma1.repaired",
+    "relu.homogeneous",
+    "far.ratio",
+    "dpt.kde-mass.repaired",
+)
+"""Between them they use sums, limits, induction, matrices and a trusted fact."""
+_BATCH = 40
+
+
+@dataclass(frozen=True)
+class Measures:
+    quick: bool
+    seed: int
+    attacks: Sequence[Attack]
+    caught: Sequence["Caught"]
+    obligations: Mapping[str, str]
+    """Z3's unsatisfiable scripts, by a name such as `far.ratio/001`."""
+    opinions: Mapping[str, str] | None
+    """cvc5's, by the same names; None if it is not installed."""
+
+    @property
+    def trials(self) -> list[MutantResult]:
+        return [trial for each in self.attacks for trial in each.trials]
+
+    @property
+    def problems(self) -> list[str]:
+        found = []
+        for each in self.attacks:
+            found += [f"{each.claim} itself was not proved"] * (not each.proved)
+            found += [
+                f"a false mutant of {each.claim} was accepted" for trial in each.trials if trial.accepted
+            ]
+            if not library.is_lemma(library.by_id()[each.claim]) and not any(t.false for t in each.trials):
+                found.append(f"no mutant of {each.claim} could be certified false")
+        found += [f"the planted fault {each.fault} was not caught" for each in self.caught if not each.claims]
+        if self.opinions:
+            counts = Counter(self.opinions.values())
+            found += [f"cvc5 contradicts {counts['contradicted']} obligations"] * (counts["contradicted"] > 0)
+            if counts["confirmed"] < LEAST_CONFIRMED * len(self.opinions):
+                found.append(f"cvc5 confirms fewer than {LEAST_CONFIRMED:.0%} of the obligations")
+        return found
+
+
+def measure(quick: bool, seed: int) -> Measures:
+    targets = _targets(quick)
+    attacks: dict[str, Job] = {
+        f"the mutants of {claim.id}": partial(attack, claim, wanted, seed)
+        for claim, wanted in targets.items()
+    }
+    checked = library.closure(targets if quick else catalog.claims())
+    others: dict[str, Job] = {
+        "the planted faults": partial(_faults, quick),
+        "the obligations": partial(second_solver.obligations, checked),
+    }
+    done = run_jobs("mutants and faults", others, attacks)
+    scripts = {
+        f"{id}/{number:03}": script
+        for id, own in done["the obligations"].items()
+        for number, script in enumerate(own, start=1)
+    }
+    opinions = _second_opinions(scripts) if second_solver.version() else None
+    return Measures(
+        quick, seed, [done[name] for name in attacks], done["the planted faults"], scripts, opinions
+    )
+
+
+def _targets(quick: bool) -> dict[Claim, int]:
+    """The claims to attack, each with the number of false mutants to look for."""
+    if quick:
+        return {library.by_id()[id]: QUICK_PER_CLAIM for id in QUICK_CLAIMS}
+    provable = (
+        each for each in library.closure(catalog.claims()) if not isinstance(each, Fact) and not each.fault
+    )
+    return {claim: PER_LEMMA if library.is_lemma(claim) else PER_CLAIM for claim in provable}
+
+
+def _faults(quick: bool) -> "list[Caught]":
+    from farcheck.checks.faults import run_faults  # Torch, which only one worker needs
+
+    return run_faults(quick=quick)
+
+
+def _second_opinions(named: Mapping[str, str]) -> dict[str, str]:
+    scripts = list(named.values())
+    jobs = {
+        f"cvc5 from obligation {start}": partial(second_solver.recheck, scripts[start : start + _BATCH])
+        for start in range(0, len(scripts), _BATCH)
+    }
+    answers = (answer for batch in run_jobs("cvc5", jobs).values() for answer in batch)
+    return dict(zip(named, answers, strict=True))

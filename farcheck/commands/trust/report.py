@@ -1,0 +1,117 @@
+"""The measures of trust as Markdown, as JSON, for the terminal, and the obligations as SMT-LIB files."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from farcheck.commands.trust import second_solver
+from farcheck.commands.trust.measure import Measures
+from farcheck.commands.trust.mutants import KINDS
+from farcheck.commands.trust.mutation import MutantResult
+from farcheck.proof.syntax.printing import plain
+from farcheck.proof.tactics.results import Obstacle
+from farcheck.support.output import to_json
+from farcheck.support.templates import render
+from farcheck.theorems import library
+
+_STOPS = {
+    Obstacle.NOT_DERIVED: "The solver did not derive a step, or the goal",
+    Obstacle.SIDE_CONDITION: "A side condition was not shown",
+    Obstacle.PREMISE: "A hypothesis or a definition of a lemma, or a rule's premise, was not shown",
+    Obstacle.TIME_LIMIT: "The time ran out",
+    Obstacle.CHECKER_ERROR: "The checker raised an error",
+    Obstacle.OTHER: "Branch and bound failed, or a step no longer fits its rule",
+}
+
+
+def files(measures: Measures) -> dict[str, str]:
+    attacks = measures.attacks
+    values = {
+        "measures": measures,
+        "totals": _totals(measures),
+        "kinds": {
+            words: _count(t for t in measures.trials if t.kind == kind) for kind, words in KINDS.items()
+        },
+        "stops": Counter(_stop(trial) for trial in measures.trials if not trial.accepted).most_common(),
+        "claims": {each.claim: _count(each.trials) for each in attacks if not _is_lemma(each.claim)},
+        "lemmas": {each.claim: _count(each.trials) for each in attacks if _is_lemma(each.claim)},
+        "cvc5": second_solver.version(),
+        "seconds": second_solver.SECONDS,
+    }
+    page = render(__package__, "trust.md.j2", values)
+    return {"README.md": page, "trust.json": _as_json(measures)}
+
+
+def smtlib(measures: Measures) -> dict[str, str]:
+    """Each obligation as a file that any solver reads, under the claim whose proof needs it."""
+    return {f"{name}.smt2": f"; Z3 answers unsat.\n{script}" for name, script in measures.obligations.items()}
+
+
+def summary(measures: Measures) -> str:
+    totals = _totals(measures)
+    mutants, faults, opinions = totals["mutants"], totals["faults"], totals["obligations"]
+    second = ", ".join(f"{count} {opinion}" for opinion, count in opinions.items())
+    return (
+        f"Mutants: {mutants['accepted']} accepted, of {mutants['false']} false "
+        f"and {mutants['undefined']} undefined\n"
+        f"Planted faults: {faults['caught']} caught, of {faults['planted']}\n"
+        f"cvc5: {second or 'not installed; install farcheck[cvc5] for a second opinion'}"
+    )
+
+
+def _is_lemma(id: str) -> bool:
+    return library.is_lemma(library.by_id()[id])
+
+
+def _stop(trial: MutantResult) -> str:
+    return _STOPS[trial.obstacle or Obstacle.OTHER]
+
+
+def _count(trials: Iterable[MutantResult]) -> dict[str, int]:
+    counts = {"false": 0, "undefined": 0, "accepted": 0}
+    for trial in trials:
+        counts["false" if trial.false else "undefined"] += 1
+        counts["accepted"] += trial.accepted
+    return counts
+
+
+def _totals(measures: Measures) -> dict[str, dict[str, int]]:
+    opinions = Counter((measures.opinions or {}).values())
+    return {
+        "mutants": _count(measures.trials),
+        "faults": {
+            "planted": len(measures.caught),
+            "caught": sum(bool(each.claims) for each in measures.caught),
+        },
+        "obligations": {each: opinions[each] for each in second_solver.OPINIONS.values() if opinions},
+    }
+
+
+def _as_json(measures: Measures) -> str:
+    mutants = [
+        {
+            "claim": each.claim,
+            "kind": trial.kind,
+            "before": plain(trial.before),
+            "after": None if trial.after is None else plain(trial.after),
+            "certified": "false" if trial.false else "undefined",
+            "accepted": trial.accepted,
+            "reason": trial.reason,
+        }
+        for each in measures.attacks
+        for trial in each.trials
+    ]
+    unconfirmed = {name: each for name, each in (measures.opinions or {}).items() if each != "confirmed"}
+    return to_json(
+        {
+            "quick": measures.quick,
+            "seed": measures.seed,
+            "problems": measures.problems,
+            "totals": _totals(measures),
+            "mutants": mutants,
+            "faults": [
+                {"fault": each.fault, "caught_by": each.claims, "summary": each.summary}
+                for each in measures.caught
+            ],
+            "unconfirmed": unconfirmed,
+        }
+    )

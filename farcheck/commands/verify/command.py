@@ -1,0 +1,69 @@
+"""`farcheck verify`."""
+
+from pathlib import Path
+
+import click
+
+from farcheck.checks.evidence import DEFAULT_EXAMPLES
+from farcheck.support.output import staged, write_files
+from farcheck.support.text import printable
+
+MAX_EXAMPLES = 1_000_000
+OUT, OUT_FOR_IMPLEMENTATION = Path("reports/verification"), Path("reports/implementation")
+SELECTION = "selection"
+
+
+@click.command()
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option(
+    "--out",
+    metavar="DIR",
+    type=Path,
+    help=f"Where to write.  [default: {OUT}, or {OUT_FOR_IMPLEMENTATION} for another implementation]",
+)
+@click.option(
+    "--examples",
+    metavar="N",
+    type=click.IntRange(1, MAX_EXAMPLES),
+    default=DEFAULT_EXAMPLES,
+    show_default=True,
+    help="How many examples Hypothesis draws for each claim.",
+)
+@click.option(
+    "--seed", metavar="S", default=0, show_default=True, help="The same seed gives the same report."
+)
+@click.option(
+    "--implementation", metavar="SPEC", help="file.py:name or package.module:name, to check in place of ours."
+)
+@click.pass_context
+def verify(
+    context: click.Context,
+    ids: tuple[str, ...],
+    out: Path | None,
+    examples: int,
+    seed: int,
+    implementation: str | None,
+) -> None:
+    """Prove or refute the papers' claims, check them on Torch, and write a report.
+
+    An ID also selects the claims under it, as `dpt` and `dpt.theorem1` do; `farcheck list` shows them. If
+    DIR holds a report of all claims, that of a selection goes to DIR/selection.
+
+    The exit status is 1 if a verdict is not the recorded one, or if proof and numbers disagree.
+    """
+    from farcheck.commands.verify import record, run, terminal
+    from farcheck.commands.verify.outcome import Options
+    from farcheck.commands.verify.pages import report
+    from farcheck.theorems import catalog
+
+    claims = catalog.select(ids)
+    out = out or (OUT if implementation is None else OUT_FOR_IMPLEMENTATION)
+    if len(claims) < len(catalog.claims()) and record.holds_complete_report(out):
+        out /= SELECTION
+    with staged(out) as folder:
+        outcome = run.verify(claims, Options(examples, seed, implementation))
+        write_files(folder, report.report_files(outcome))
+    click.echo(f"{terminal.summary(outcome)}\nThe report is {printable(str(out / 'README.md'))}")
+    for id, problem in outcome.problems:
+        click.echo(f"farcheck: {id}: {printable(problem)}", err=True)
+    context.exit(1 if outcome.problems else 0)

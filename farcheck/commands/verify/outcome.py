@@ -1,0 +1,98 @@
+"""What a run of `farcheck verify` found, and what it means for the exit status."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from math import isclose
+
+from farcheck.checks.evidence import DEFAULT_EXAMPLES, Evidence, Replay
+from farcheck.proof.kernel.logic.terms import Term
+from farcheck.proof.syntax.claim import Claim
+from farcheck.proof.syntax.printing import plain
+from farcheck.proof.tactics.results import Result, Verdict
+from farcheck.theorems import catalog
+
+
+@dataclass(frozen=True)
+class Options:
+    examples: int = DEFAULT_EXAMPLES
+    seed: int = 0
+    implementation: str | None = None
+
+
+@dataclass(frozen=True)
+class CheckedClaim:
+    """One of the catalogue's claims, checked both ways."""
+
+    result: Result
+    evidence: Evidence
+    replay: Replay | None = None
+    """Its counterexample on Torch, if that is a network."""
+
+    @property
+    def claim(self) -> Claim:
+        return self.result.claim
+
+    @property
+    def replayed(self) -> dict[Term, bool]:
+        """For each of the witness's figures that Torch computes too, whether the two agree."""
+        exact = self.result.point.values if self.result.point else {}
+        found = self.replay.values if self.replay else {}
+        return {t: isclose(found[t], exact[t], rel_tol=1e-6, abs_tol=1e-9) for t in exact if t in found}
+
+    @property
+    def problems(self) -> list[str]:
+        found = []
+        verdict, recorded = self.result.verdict, catalog.recorded_verdict(self.claim)
+        if verdict != recorded:
+            reason = f" ({self.result.reason})" if self.result.reason else ""
+            found.append(f"it is {verdict}{reason}, but recorded as {recorded}")
+        if self.evidence.problem is not None:
+            found.append(f"its numeric check failed: {self.evidence.problem}")
+        if self.replay is not None and self.replay.outcome not in {"violated", "tied"}:
+            found.append(f"its exact witness comes out as {self.replay.outcome} on Torch")
+        differing = [plain(term) for term, agrees in self.replayed.items() if not agrees]
+        return found + [f"at its exact witness, Torch gives another value for {each}" for each in differing]
+
+
+@dataclass(frozen=True)
+class Verification:
+    options: Options
+    entries: Mapping[str, CheckedClaim]
+    lemmas: Mapping[str, Result] = field(default_factory=dict)
+    """Whatever else the entries cite, but for facts."""
+    facts: Mapping[str, Evidence] = field(default_factory=dict)
+    figures: Mapping[str, bytes] = field(default_factory=dict)
+    """PNG files, by the id of the claim that they explain."""
+
+    @property
+    def results(self) -> dict[str, Result]:
+        return {**{id: entry.result for id, entry in self.entries.items()}, **self.lemmas}
+
+    @property
+    def complete(self) -> bool:
+        return len(self.entries) == len(catalog.claims())
+
+    @property
+    def covers_papers(self) -> bool:
+        """Whether the report is about the papers as a whole, and not about a selection or someone's code."""
+        return self.complete and self.options.implementation is None
+
+    @property
+    def problems(self) -> list[tuple[str, str]]:
+        """Ids, each with a sentence on what is wrong. The run passes if there are none."""
+        return [
+            *((id, problem) for id, entry in self.entries.items() for problem in entry.problems),
+            *(
+                (id, f"its numeric check was skipped: {entry.evidence.skipped}")
+                for id, entry in self.entries.items()
+                if entry.evidence.skipped is not None and self.options.implementation is None
+            ),
+            *(
+                (id, f"it is {each.verdict}")
+                for id, each in self.lemmas.items()
+                if each.verdict != Verdict.PROVED
+            ),
+            *((id, each.problem) for id, each in self.facts.items() if each.problem is not None),
+        ]

@@ -1,0 +1,1 @@
+"""The Markdown pages and figures of a verification report."""

@@ -1,0 +1,94 @@
+"""A claim's page within the report: with its source, its repair, its figure and its numbers."""
+
+from farcheck.commands.verify.outcome import Verification
+from farcheck.commands.verify.pages import numeric
+from farcheck.commands.verify.pages.captions import CAPTIONS
+from farcheck.commands.verify.pages.papers import FAULTS, attribution, paper_of
+from farcheck.proof.syntax.claim import Claim
+from farcheck.proof.tactics.results import Result, Verdict
+from farcheck.reporting.markup import Markup, blocks, prose, section
+from farcheck.reporting.page import BADGES, claim_page
+from farcheck.reporting.statement import outline
+from farcheck.support.text import escape
+from farcheck.theorems import catalog, library
+from farcheck.theorems.notation.symbols import GLOSSARY
+
+PAGES = "claims"
+
+
+def markup_for(outcome: Verification, root: str = "") -> Markup:
+    """For a page from which `root` leads to the report's folder."""
+    addresses = {id: f"{id}.md" if root else f"{PAGES}/{id}.md" for id in outcome.results}
+    addresses |= {id: f"{root}facts.md#{id.replace('.', '')}" for id in outcome.facts}
+    return Markup(GLOSSARY, addresses)
+
+
+def page_of(id: str, outcome: Verification) -> str:
+    result, entry, markup = outcome.results[id], outcome.entries.get(id), markup_for(outcome, "../")
+    users = [other for other, each in outcome.results.items() if result.claim in each.uses]
+    picture = image(id, outcome, "../")
+    refuted = result.verdict == Verdict.REFUTED
+    return claim_page(
+        result,
+        markup,
+        summary=[
+            *(f"> **Something is wrong:** {escape(text)}" for name, text in outcome.problems if name == id),
+            _origin(result, outcome, markup),
+            ("**What to change.** " if refuted and result.claim.remark else "") + prose(result.claim.remark),
+            picture,
+        ],
+        at_witness=[numeric.replay_text(entry)] if entry else [],
+        after=[
+            f"It is cited by {markup.cite_all(users)}." if users else "",
+            section("Repair", repair_text(result, outcome, markup)),
+            section(
+                "On the implementation" if outcome.options.implementation else "On Torch",
+                numeric.evidence_text(entry.evidence),
+            )
+            if entry
+            else "",
+            "[All claims](../README.md)",
+        ],
+    )
+
+
+def image(id: str, outcome: Verification, root: str = "") -> str:
+    if id not in outcome.figures:
+        return ""
+    return blocks(f"![A plot for {escape(id)}]({root}figures/{id}.png)", f"*{escape(CAPTIONS[id])}*")
+
+
+def repair_of(claim: Claim) -> Claim | None:
+    return library.by_id().get(f"{claim.id}.repaired")
+
+
+def repair_text(result: Result, outcome: Verification, markup: Markup) -> str:
+    if (repair := repair_of(result.claim)) is None:
+        return ""
+    checked = outcome.results.get(repair.id)
+    verdict = BADGES[checked.verdict] if checked else "not checked in this run"
+    return blocks(
+        f"{escape(repair.title)} ({markup.cite(repair)}, ours, {verdict}).",
+        outline(repair, markup, beside=result.claim),
+    )
+
+
+def fault_text(result: Result) -> str:
+    fault = result.claim.fault
+    return (
+        f"**{FAULTS[fault].name}:** {FAULTS[fault].meaning}."
+        if fault and result.verdict == Verdict.REFUTED
+        else ""
+    )
+
+
+def _origin(result: Result, outcome: Verification, markup: Markup) -> str:
+    claim = result.claim
+    if library.is_lemma(claim):
+        return "A lemma of ours, which other proofs cite."
+    sentences = [escape(attribution(claim)), fault_text(result)]
+    if original := catalog.original(claim):
+        sentences.append(f"It repairs {markup.cite(original)}.")
+    if (paper := paper_of(claim)) and outcome.covers_papers and claim.fault:
+        sentences.append(f"See the [errata](../{paper.errata}).")
+    return " ".join(filter(None, sentences))

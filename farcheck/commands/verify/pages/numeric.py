@@ -1,0 +1,67 @@
+"""What the property checks and the replay of a witness found on Torch."""
+
+from collections.abc import Mapping
+
+from farcheck.checks.evidence import Evidence
+from farcheck.commands.verify.outcome import CheckedClaim
+from farcheck.reporting.markup import blocks, bullets, folded
+from farcheck.support.text import counted, escape, fenced, listing
+
+_REPLAYS = {
+    "violated": "Rebuilt in Torch, the witness violates the same statement.",
+    "tied": "Rebuilt in Torch, the two sides of the strict inequality agree to within rounding.",
+}
+
+
+def tally(evidence: Evidence) -> str:
+    """A few words for a table's cell."""
+    if evidence.skipped is not None:
+        return "skipped"
+    if not evidence.passed:
+        return "**failed**"
+    if evidence.violation is not None:
+        return "violation found"
+    return f"held in {evidence.hypotheses_held - evidence.undecided} of {evidence.examples}"
+
+
+def evidence_text(evidence: Evidence) -> str:
+    if evidence.skipped is not None:
+        return f"The check was skipped: {escape(evidence.skipped)}"
+    drawn = f"Hypothesis drew {counted(evidence.examples, 'example')}, of which {evidence.hypotheses_held}"
+    sentences = [
+        f"{drawn} met the hypotheses.",
+        f"In {evidence.undecided} of those, too little precision was left to tell."
+        * (evidence.undecided > 0),
+        "" if evidence.violation else "None violated the statement.",
+    ]
+    lines = [
+        " ".join(filter(None, sentences)),
+        "" if evidence.passed else f"**The check failed:** {escape(str(evidence.problem))}",
+    ]
+    if (violation := evidence.violation) is not None:
+        lines += [
+            f"It found a violation by itself, and shrank it: {escape(violation.summary)}" * evidence.passed,
+            folded("Python for that example", fenced(violation.code, "python")) if violation.code else "",
+        ]
+    details = {
+        "Posteriors": _counts(evidence.structures),
+        "Hard cases reached": _counts(evidence.hard_cases),
+        "Read from the implementation": listing(f"`{name}`" for name in evidence.compared),
+        "Not offered by it": listing(f"`{name}`" for name in evidence.lacking),
+    }
+    return blocks(*lines, bullets(f"{name}: {text}." for name, text in details.items() if text))
+
+
+def _counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{escape(name)} ({count})" for name, count in sorted(counts.items()))
+
+
+def replay_text(entry: CheckedClaim) -> str:
+    if (replay := entry.replay) is None:
+        return ""
+    sentence = _REPLAYS.get(
+        replay.outcome, f"**Rebuilt in Torch, the witness comes out as {replay.outcome}.**"
+    )
+    if agreeing := sum(entry.replayed.values()):
+        sentence += f" Torch gives {agreeing} of the figures above to six digits."
+    return blocks(sentence, fenced(replay.code, "python"))

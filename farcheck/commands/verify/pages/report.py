@@ -1,0 +1,121 @@
+"""The files of a verification report."""
+
+import shlex
+from collections import Counter, defaultdict
+
+from farcheck.commands.verify import record
+from farcheck.commands.verify.outcome import CheckedClaim, Options, Verification
+from farcheck.commands.verify.pages import errata, graph, numeric
+from farcheck.commands.verify.pages.claim_pages import PAGES, image, markup_for, page_of
+from farcheck.commands.verify.pages.papers import FAULTS, PAPERS, paper_of, position, short_source
+from farcheck.proof.syntax.statements import statement_of
+from farcheck.proof.tactics.results import Verdict
+from farcheck.reporting import steps
+from farcheck.reporting.markup import Markup
+from farcheck.reporting.page import BADGES
+from farcheck.reporting.statement import typeset
+from farcheck.support.templates import render
+from farcheck.support.text import printable
+from farcheck.theorems import catalog, library
+
+HEADLINES = ("laplace.limit", "dpt.theorem2.repaired", "dpt.boundary", "far.radius")
+"""The claims that the first screen names, if they are proved."""
+
+
+def report_files(outcome: Verification) -> dict[str, str | bytes]:
+    """Everything by its path. The errata and the certificate's derivation need all claims."""
+    files: dict[str, str | bytes] = {record.FILE: record.as_json(outcome), "facts.md": _facts(outcome)}
+    files |= {f"{PAGES}/{id}.md": page_of(id, outcome) for id in outcome.results}
+    files |= {f"figures/{id}.png": png for id, png in outcome.figures.items()}
+    if outcome.options.implementation is not None:
+        return files | {"README.md": _conformance(outcome)}
+    if outcome.covers_papers:
+        files |= {paper.errata: errata.page(paper, outcome) for paper in PAPERS}
+        files["certificate.md"] = _filled("certificate.md.j2", outcome, picture=image("far.radius", outcome))
+    return files | {"README.md": _overview(outcome), "graph.md": graph.page(outcome)}
+
+
+def _filled(template: str, outcome: Verification, **values: object) -> str:
+    shared = {"outcome": outcome, "markup": markup_for(outcome), "command": _command(outcome)}
+    return render(__package__, template, {**shared, "tally": numeric.tally, "papers": PAPERS, **values})
+
+
+def _command(outcome: Verification) -> str:
+    words = ["farcheck", "verify", *(() if outcome.complete else outcome.entries)]
+    for name, value in vars(outcome.options).items():
+        words += [f"--{name}", str(value)] * (value != getattr(Options(), name))
+    return printable(shlex.join(words))
+
+
+def _overview(outcome: Verification) -> str:
+    entries = list(outcome.entries.values())
+    authors = {
+        f"The {paper.name}": sorted(
+            (each for each in entries if paper_of(each.claim) == paper),
+            key=lambda each: position(each.claim, paper),
+        )
+        for paper in PAPERS
+    }
+    theirs = [each for own in authors.values() for each in own]
+    ours = [each for each in entries if not paper_of(each.claim)]
+    authors["Our repairs"] = [each for each in ours if catalog.original(each.claim)]
+    authors["Our own questions"] = [each for each in ours if not catalog.original(each.claim)]
+    proved = {each.claim.id: each for each in entries if _standing(each) == "proved"}
+    groups = {
+        title: [outcome.entries[claim.id] for claim in claims if claim.id in outcome.entries]
+        for title, claims in catalog.grouped().items()
+    }
+    return _filled(
+        "overview.md.j2",
+        outcome,
+        theirs=Counter(map(_standing, theirs)),
+        repaired=sum(f"{each.claim.id}.repaired" in proved for each in theirs),
+        tallies={name: Counter(map(_standing, own)) for name, own in authors.items() if own},
+        headlines={proved[id].claim: catalog.original(proved[id].claim) for id in HEADLINES if id in proved},
+        failing={FAULTS[fault]: [each for each in theirs if _standing(each) == fault] for fault in FAULTS},
+        broken=[
+            each.claim for each in theirs if each.claim.id in proved and steps.broken(each.result.printed)
+        ],
+        groups={title: own for title, own in groups.items() if own},
+        hard_cases=sum((Counter(each.evidence.hard_cases) for each in entries), Counter[str]()),
+        badges=BADGES,
+        source=short_source,
+    )
+
+
+def _standing(entry: CheckedClaim) -> str:
+    """`proved`, the kind of fault of a claim that is refuted as recorded, or `other`."""
+    if entry.result.verdict == Verdict.REFUTED and entry.claim.fault:
+        return entry.claim.fault
+    return "proved" if entry.result.verdict == Verdict.PROVED else "other"
+
+
+def _conformance(outcome: Verification) -> str:
+    skipped: dict[str, list[str]] = defaultdict(list)
+    for id, entry in outcome.entries.items():
+        if entry.evidence.skipped is not None:
+            skipped[entry.evidence.skipped].append(id)
+    checked = [entry for entry in outcome.entries.values() if entry.evidence.skipped is None]
+    failed = [entry for entry in checked if not entry.evidence.passed]
+    return _filled(
+        "conformance.md.j2",
+        outcome,
+        # The shortest example is the easiest to read, and goes first.
+        failed=sorted(failed, key=lambda each: len(v.code) if (v := each.evidence.violation) else 10**9),
+        passed=[entry for entry in checked if entry.evidence.passed],
+        skipped=skipped,
+        lacking=sorted({name for entry in checked for name in entry.evidence.lacking}),
+    )
+
+
+def _facts(outcome: Verification) -> str:
+    facts = [library.by_id()[id] for id in outcome.facts]
+    entries = outcome.entries.items()
+    return _filled(
+        "facts.md.j2",
+        outcome,
+        facts=facts,
+        # Their symbols are their own: d is a dimension there, not a distance.
+        statements={fact.id: typeset(statement_of(fact), Markup()) for fact in facts},
+        users={fact.id: [id for id, each in entries if fact.id in each.result.rests_on] for fact in facts},
+    )

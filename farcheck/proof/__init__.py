@@ -1,0 +1,1 @@
+"""The checker, which proves or refutes a claim. Nothing here imports Torch."""

@@ -1,0 +1,1 @@
+"""The trusted core of the checker. It imports neither the readers nor the tactics."""

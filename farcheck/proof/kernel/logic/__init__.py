@@ -1,0 +1,1 @@
+"""Terms and statements: what they mean, and where they are defined."""

@@ -1,0 +1,139 @@
+"""Derivatives of terms, and the conditions under which they are right."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from farcheck.proof.kernel.logic.budget import GaveUp
+from farcheck.proof.kernel.logic.terms import (
+    FALSE,
+    ONE,
+    PI,
+    RELATIONS,
+    TRUE,
+    ZERO,
+    Term,
+    all_of,
+    apply,
+    eq,
+    function,
+    implies,
+    le,
+    lift,
+    lt,
+    negate,
+)
+
+_SMOOTH_EVERYWHERE = {"add", "mul", "neg", "pow", "exp", "sigmoid", "Phi"}
+
+
+def _add(terms: Iterable[Term]) -> Term:
+    kept = [term for term in terms if term is not ZERO]
+    return Term("add", *kept) if len(kept) > 1 else kept[0] if kept else ZERO
+
+
+def _mul(*terms: Term) -> Term:
+    kept = [term for term in terms if term is not ONE]
+    if ZERO in kept:
+        return ZERO
+    return Term("mul", *kept) if len(kept) > 1 else kept[0] if kept else ONE
+
+
+def _power(base: Term, exponent: int) -> Term:
+    return base**exponent if exponent > 1 else base if exponent else ONE
+
+
+def _outer(term: Term) -> Term:
+    """The derivative of a function of one argument, at that argument."""
+    match term.op, term.args:
+        case "neg", _:
+            return lift(-1)
+        case "pow", [u]:
+            return _mul(lift(term.data), _power(u, term.data - 1)) if term.data else ZERO
+        case "root", _:
+            return ONE / _mul(lift(term.data), _power(term, term.data - 1))
+        case "exp", _:
+            return term
+        case "log", [u]:
+            return ONE / u
+        case "sigmoid", _:
+            return term * (ONE - term)
+        case "Phi", [u]:
+            return Term("exp", -(u**2) / 2) / Term("root", PI * 2, data=2)
+        case "asin", [u]:
+            return ONE / Term("root", ONE - u**2, data=2)
+    raise GaveUp(f"no rule differentiates `{term.op}` here")
+
+
+def derivative(term: Term, variable: Term) -> Term:
+    """The derivative in a real symbol. It is right wherever `smooth(term, variable)` holds."""
+    if variable.op != "real" or variable.args:
+        raise GaveUp("only a real variable can be differentiated by")
+
+    @cache
+    def slope(node: Term) -> Term:
+        if node is variable or variable.data not in node.names:
+            return ONE if node is variable else ZERO
+        match node.op, node.args:
+            case "add", parts:
+                return _add(map(slope, parts))
+            case "mul", parts:
+                return _add(_mul(*parts[:i], slope(part), *parts[i + 1 :]) for i, part in enumerate(parts))
+            case "div", [top, bottom]:
+                return _add([_mul(slope(top), ONE / bottom), _mul(slope(bottom), -top / bottom**2)])
+            case "provided", [condition, value]:
+                return Term("provided", condition, slope(value))
+            case "ite", [test, then, otherwise] if variable.data not in test.names or test.op in RELATIONS:
+                return Term("ite", test, slope(then), slope(otherwise))
+            case "sum", [size, body] if variable.data not in size.names:
+                return Term("sum", size, function(body.data, "integer", lambda i: slope(apply(body, i))))
+        return _mul(_outer(node), slope(node.args[0]))
+
+    return slope(term)
+
+
+def _inside_domains(term: Term, variable: Term, with_edges: bool) -> Term:
+    below = le if with_edges else lt
+
+    @cache
+    def condition(node: Term) -> Term:
+        if node is variable or variable.data not in node.names:
+            return TRUE
+        match node.op, node.args:
+            case "provided", [_, value]:
+                return condition(value)
+            case "ite", [test, then, otherwise]:
+                branches = [implies(test, condition(then)), implies(negate(test), condition(otherwise))]
+                return all_of([condition(test), *branches])
+            case op, [left, right] if op in RELATIONS:
+                # Two continuous sides that differ keep their order, so an `ite` stays on one branch.
+                own = negate(eq(left, right))
+            case "sum", [size, body] if variable.data not in size.names:
+                each = function(body.data, "integer", lambda i: condition(apply(body, i)))
+                return TRUE if each.args[0] is TRUE else Term("forall_index", size, each)
+            case "div", [_, bottom]:
+                own = negate(eq(bottom, 0))
+            case "log", [u]:
+                own = lt(0, u)
+            case "root", [u] if node.data % 2:
+                own = TRUE if with_edges else negate(eq(u, 0))
+            case "root", [u]:
+                own = below(0, u)
+            case "asin", [u]:
+                own = all_of([below(-1, u), below(u, 1)])
+            case op, _ if op in _SMOOTH_EVERYWHERE:
+                own = TRUE
+            case _:
+                return FALSE
+        return all_of([*map(condition, node.args), own])
+
+    return condition(term)
+
+
+def smooth(term: Term, variable: Term) -> Term:
+    """A formula under which the term's value has derivatives of all orders near the current point."""
+    return _inside_domains(term, variable, with_edges=False)
+
+
+def continuous(term: Term, variable: Term) -> Term:
+    """A formula such that the term is continuous on any interval throughout which it holds."""
+    return _inside_domains(term, variable, with_edges=True)

@@ -1,0 +1,1 @@
+"""Decision procedures whose answers the checker believes."""

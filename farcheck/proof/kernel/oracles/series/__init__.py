@@ -1,0 +1,1 @@
+"""Computes limits at +∞ by series expansion."""

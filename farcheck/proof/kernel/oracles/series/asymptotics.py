@@ -1,0 +1,159 @@
+"""Limits and eventual truth as a variable tends to +∞, by expanding terms into series.
+
+Each result comes with a condition on the parameters and is true on its own wherever the condition and the
+oracle's context hold. A case that cannot be done is left out, so the conditions need not cover everything.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from functools import reduce
+
+from farcheck.proof.kernel.logic.terms import (
+    RELATIONS,
+    Term,
+    all_of,
+    eq,
+    fresh,
+    implies,
+    lt,
+    negate,
+    substitute,
+)
+from farcheck.proof.kernel.oracles.series.coefficients import CannotExpand, atom, number
+from farcheck.proof.kernel.oracles.series.expansions import ONE, Calculus, Series, X, constant
+from farcheck.proof.kernel.oracles.series.splitting import NeedsSplit, Oracle, Region, Result, by_cases
+
+ORDERS = (2, 4, 9)
+ARITHMETIC = frozenset({"add", "mul", "neg", "div", "pow"})
+
+
+def limits(body: Term, variable: Term, holds: Oracle) -> list[tuple[Term, Term | float]]:
+    """Pairs of a condition and the limit of `body` under it: a term without the variable, or ±inf."""
+    return _solve(_Expansion.limit, body, variable, holds)
+
+
+def eventually(formula: Term, variable: Term, holds: Oracle) -> list[tuple[Term, bool]]:
+    """Pairs of a condition and the truth value that `formula` has under it for all large values."""
+    return _solve(_Expansion.truth, formula, variable, holds)
+
+
+def _solve(
+    method: Callable[[_Expansion, Term], Result], term: Term, variable: Term, holds: Oracle
+) -> list[tuple[Term, Result]]:
+    # Under a new name the variable is one about which the oracle's context says nothing.
+    x = fresh("x")
+    term = substitute(term, {variable.data: x})
+
+    def compute(case: Region) -> Result:
+        for order in ORDERS[:-1]:
+            with suppress(CannotExpand):
+                return method(_Expansion(x, case, order), term)
+        return method(_Expansion(x, case, ORDERS[-1]), term)
+
+    return by_cases(compute, holds)
+
+
+class _Expansion(Calculus):
+    def __init__(self, x: Term, case: Region, order: int) -> None:
+        super().__init__(case, order)
+        self.x = x
+        self._series = {x: X}
+        self._facts = [lt(1, x)]  # each is true for all large x
+
+    def limit(self, term: Term) -> Term | float:
+        s = self.series(term)
+        return self.direction(s) * math.inf if self.direction(s) else self.centre(s)[0].term()
+
+    def truth(self, formula: Term) -> bool:
+        if self.x.data not in formula.names:
+            return self.case.choose(formula, negate(formula)) == 0
+        if formula.op in RELATIONS:
+            return self._relation(formula)
+        values = map(self.truth, formula.args)
+        match formula.op:
+            case "and":
+                return all(values)
+            case "or":
+                return any(values)
+            case "not":
+                return not next(values)
+            case "implies":
+                return not next(values) or next(values)
+            case "iff":
+                return next(values) == next(values)
+        raise CannotExpand
+
+    def _relation(self, formula: Term) -> bool:
+        left, right = formula.args
+        try:
+            sign = 0 if left is right else self.sign(self._signed(left - right))
+        except CannotExpand:
+            # No number of terms shows that an infinite series is zero, but the oracle may.
+            if self.order == ORDERS[-1]:
+                for value, goal in [(True, formula), (False, negate(formula))]:
+                    if self.case.proves(implies(all_of(self._facts), goal)):
+                        self._facts.append(goal)
+                        return value
+            raise
+        return {"eq": sign == 0, "le": sign <= 0, "lt": sign < 0}[formula.op]
+
+    def _signed(self, term: Term) -> Series:
+        """The series of a term whose sign matters. The sign, if it shows, is kept for the oracle."""
+        s = self.trim(self.series(term))
+        if s.terms or s.error is None:
+            self._facts.append([lt(term, 0), eq(term, 0), lt(0, term)][self.sign(s) + 1])
+        return s
+
+    def series(self, term: Term) -> Series:
+        if term not in self._series:
+            self._series[term] = self._expand(term) if self.x.data in term.names else self._constant(term)
+        return self._series[term]
+
+    def _constant(self, term: Term) -> Series:
+        # Looking inside lets more coefficients cancel, but is not worth a case split.
+        if term.op in ARITHMETIC or not term.names:
+            with suppress(CannotExpand, NeedsSplit):
+                if (s := self._expand(term)).error is None:
+                    return s
+        return constant(atom(term))
+
+    def _expand(self, term: Term) -> Series:
+        args = term.args
+        match term.op:
+            case "num":
+                return constant(number(term.data))
+            case "add":
+                return self.add(*map(self.series, args))
+            case "mul":
+                return reduce(self.multiply, map(self.series, args), ONE)
+            case "neg":
+                return self.scale(self.series(args[0]), -1)
+            case "div":
+                return self.multiply(self.series(args[0]), self.reciprocal(self._signed(args[1])))
+            case "pow":
+                return self.power(self.series(args[0]), term.data)
+            case "root":
+                return self.root(self._signed(args[0]), term.data)
+            case "log":
+                return self.log(self._signed(args[0]))
+            case "exp":
+                return self.exp(self.series(args[0]))
+            case "sigmoid":
+                return self.sigmoid(self.series(args[0]))
+            case "Phi":
+                return self.normal_cdf(self.series(args[0]))
+            case "abs":
+                return self.absolute(self._signed(args[0]))
+            case "max" | "min":
+                gap = self._signed(args[0] - args[1])
+                if not gap.terms:  # the result is within |gap| of either argument
+                    return self.add(self.series(args[0]), gap)
+                return self.series(args[0] if (self.sign(gap) > 0) == (term.op == "max") else args[1])
+            case "ite":
+                return self.series(args[1] if self.truth(args[0]) else args[2])
+            case "provided":
+                return self.series(args[1])
+        raise CannotExpand

@@ -1,0 +1,236 @@
+"""Expansions as x → ∞ with tracked remainders, in the scale of powers, logarithms and exponentials.
+
+A monomial is exp(Σ c·g), where each g tends to +∞: either log applied k times to x, written as the number
+k ≥ 1, or another monomial. So x^p is {1: p}, log(x)^r is {2: r} and exp(a·x) is {{1: 1}: a}. The quotient of
+two monomials tends to 0, tends to ∞ or is 1, as the sign of the leading term of its logarithm says.
+
+A remainder O(m) is at most a constant times m from some x on. Both may depend on the parameters.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import cmp_to_key
+from math import factorial, prod
+from typing import NamedTuple, TypeAlias
+
+from flint import fmpz
+
+from farcheck.proof.kernel.logic.terms import PI, Term
+from farcheck.proof.kernel.oracles.series.coefficients import CannotExpand, Coefficient, atom, number
+from farcheck.proof.kernel.oracles.series.splitting import Region
+
+Monomial: TypeAlias = frozenset[tuple["int | Monomial", Coefficient]]
+UNIT: Monomial = frozenset()
+HALF = Fraction(1, 2)
+
+
+class Series(NamedTuple):
+    """Σ c·m + O(error), or exactly the sum. The monomials fall strictly and stay above the error."""
+
+    terms: tuple[tuple[Monomial, Coefficient], ...] = ()
+    error: Monomial | None = None
+
+    @property
+    def bound(self) -> Monomial | None:
+        """A monomial m such that the whole is O(m); None for an exact zero."""
+        return self.terms[0][0] if self.terms else self.error
+
+
+def constant(value: Coefficient) -> Series:
+    return Series(((UNIT, value),) if value.parts else ())
+
+
+def _iterated_log(k: int) -> Monomial:
+    return frozenset([(k + 1, number(1))])
+
+
+ONE, X = constant(number(1)), Series(((_iterated_log(0), number(1)),))
+
+
+def _product(*pairs: tuple[int | Monomial, Coefficient]) -> Monomial:
+    total: dict[int | Monomial, Coefficient] = {}
+    for key, c in pairs:
+        total[key] = total[key] + c if key in total else c
+    return frozenset(pair for pair in total.items() if pair[1].parts)
+
+
+def _power(m: Monomial, exponent: Fraction | int) -> Monomial:
+    return _product(*((key, c * exponent) for key, c in m))
+
+
+def _exponential(m: Monomial, c: Coefficient) -> Monomial:
+    """exp(c·m), for m → ∞."""
+    logs = (k - 1 for k, _ in m if isinstance(k, int) and k > 1 and m == _iterated_log(k - 1))
+    return _product((next(logs, m), c))
+
+
+def _value(op: str, c: Coefficient, point: int, value: Fraction | int) -> Coefficient:
+    """op(c), given that op(point) = value."""
+    return number(value) if c.rational() == point else atom(Term(op, c.term()))
+
+
+def _root(c: Coefficient, degree: int) -> Coefficient:
+    if (q := c.rational()) is not None:
+        guess = Fraction(int(fmpz(q.numerator).root(degree)), int(fmpz(q.denominator).root(degree)))
+        if guess**degree == q:
+            return number(guess)
+    return atom(Term("root", c.term(), data=degree))
+
+
+class Calculus:
+    """The operations on series, valid in one case, with Taylor polynomials of `order` terms."""
+
+    def __init__(self, case: Region, order: int) -> None:
+        self.case, self.order = case, order
+        self._compared: dict[tuple[Monomial, Monomial], int] = {}
+
+    def compare(self, a: Monomial, b: Monomial) -> int:
+        """1, 0 or −1 as a/b tends to ∞, is 1 or tends to 0."""
+        if (a, b) not in self._compared:
+            quotient = _product(*a, *_power(b, -1))
+            powers = {k: c for k, c in quotient if isinstance(k, int)}
+            if len(powers) == len(quotient):
+                sign = next(filter(None, (self.case.sign(powers[k]) for k in sorted(powers))), 0)
+            else:
+                sign = self.sign(self._log_monomial(quotient))
+            self._compared[a, b] = sign
+        return self._compared[a, b]
+
+    def _collect(self, terms: Iterable[tuple[Monomial, Coefficient]], *errors: Monomial | None) -> Series:
+        size = cmp_to_key(self.compare)
+        error = max((m for m in errors if m is not None), key=size, default=None)
+        total: dict[Monomial, Coefficient] = {}
+        for m, c in terms:
+            total[m] = total[m] + c if m in total else c
+        visible = [m for m, c in total.items() if c.parts and (error is None or self.compare(m, error) > 0)]
+        kept: list[tuple[Monomial, Coefficient]] = []
+        for m in sorted(visible, key=size, reverse=True):
+            # Monomials that are spelt differently may be equal in this case.
+            equal = kept and self.compare(kept[-1][0], m) == 0
+            kept.append((m, kept.pop()[1] + total[m] if equal else total[m]))
+        room = 4 * self.order
+        return Series(tuple(kept[:room]), kept[room][0] if len(kept) > room else error)
+
+    def _log_monomial(self, m: Monomial) -> Series:
+        return self._collect((_iterated_log(key) if isinstance(key, int) else key, c) for key, c in m)
+
+    def add(self, *summands: Series) -> Series:
+        return self._collect((term for s in summands for term in s.terms), *(s.error for s in summands))
+
+    def multiply(self, a: Series, b: Series) -> Series:
+        if a.bound is None or b.bound is None:
+            return Series()
+        errors = [_product(*m, *r) for m, r in [(a.bound, b.error), (b.bound, a.error)] if r is not None]
+        return self._collect(((_product(*m, *n), c * d) for m, c in a.terms for n, d in b.terms), *errors)
+
+    def scale(self, s: Series, factor: Fraction | int) -> Series:
+        return self.multiply(s, constant(number(factor)))
+
+    def power(self, s: Series, exponent: int) -> Series:
+        result = ONE
+        for bit in f"{exponent:b}":
+            result = self.multiply(result, result)
+            result = self.multiply(result, s) if bit == "1" else result
+        return result
+
+    def trim(self, s: Series) -> Series:
+        """The same series, led by a coefficient that does not vanish, if it has any."""
+        while s.terms and self.case.sign(s.terms[0][1]) == 0:
+            s = Series(s.terms[1:], s.error)
+        return s
+
+    def sign(self, s: Series) -> int:
+        """The sign for all large x."""
+        s = self.trim(s)
+        if not s.terms and s.error is not None:
+            raise CannotExpand
+        return self.case.sign(s.terms[0][1]) if s.terms else 0
+
+    def direction(self, s: Series) -> int:
+        """1 or −1 if the series is seen to tend to +∞ or −∞, and otherwise 0."""
+        return self.sign(Series(tuple(term for term in s.terms if self.compare(term[0], UNIT) > 0)))
+
+    def centre(self, s: Series) -> tuple[Coefficient, Series]:
+        """The constant term and the part that tends to 0. The rest is the terms that grow."""
+        if s.error is not None and self.compare(s.error, UNIT) >= 0:
+            raise CannotExpand
+        c = next((c for m, c in s.terms if self.compare(m, UNIT) == 0), number(0))
+        return c, Series(tuple(term for term in s.terms if self.compare(term[0], UNIT) < 0), s.error)
+
+    def _factor(self, s: Series, *, positive: bool) -> tuple[Monomial, Coefficient, Series]:
+        """m, c ≠ 0 and ε → 0 such that s = c·m·(1 + ε)."""
+        if self.sign(s) not in ((1,) if positive else (1, -1)):
+            raise CannotExpand
+        (m, c), *rest = self.trim(s).terms
+        return m, c, self.multiply(Series(tuple(rest), s.error), Series(((_power(m, -1), c.reciprocal()),)))
+
+    def _taylor(self, small: Series, coefficients: Iterable[Coefficient]) -> Series:
+        """Σ aₖ·εᵏ over k < n, plus O(εⁿ): Horner's rule, started from O(1)."""
+        result = Series(error=UNIT)
+        for a in reversed(list(coefficients)):
+            result = self.add(constant(a), self.multiply(small, result))
+        return result
+
+    def _binomial(self, small: Series, p: Fraction) -> Series:
+        terms = (prod(((p - j) / (j + 1) for j in range(k)), start=Fraction(1)) for k in range(self.order))
+        return self._taylor(small, map(number, terms))
+
+    def reciprocal(self, s: Series) -> Series:
+        m, c, small = self._factor(s, positive=False)
+        return self.multiply(Series(((_power(m, -1), c.reciprocal()),)), self._binomial(small, Fraction(-1)))
+
+    def root(self, s: Series, degree: int) -> Series:
+        if self.sign(s) == 0:
+            return Series()
+        if degree % 2 and self.sign(s) < 0:
+            return self.scale(self.root(self.scale(s, -1), degree), -1)
+        m, c, small = self._factor(s, positive=True)
+        p = Fraction(1, degree)
+        return self.multiply(Series(((_power(m, p), _root(c, degree)),)), self._binomial(small, p))
+
+    def log(self, s: Series) -> Series:
+        m, c, small = self._factor(s, positive=True)
+        tail = (number(Fraction(-((-1) ** k), k)) for k in range(1, self.order))
+        return self.add(self._log_monomial(m), self._taylor(small, [_value("log", c, 1, 0), *tail]))
+
+    def exp(self, s: Series) -> Series:
+        if s.error is not None and self.compare(s.error, UNIT) >= 0 and self.direction(s) < 0:
+            m, c = self.trim(s).terms[0]
+            return Series(error=_exponential(m, c * HALF))
+        c, small = self.centre(s)
+        growing = (pair for m, a in s.terms if self.compare(m, UNIT) > 0 for pair in _exponential(m, a))
+        taylor = self._taylor(small, (number(Fraction(1, factorial(k))) for k in range(self.order)))
+        return self.multiply(Series(((_product(*growing), _value("exp", c, 0, 1)),)), taylor)
+
+    def sigmoid(self, s: Series) -> Series:
+        if direction := self.direction(s):
+            tiny = self.exp(self.scale(s, -direction))
+            return self.multiply(ONE if direction > 0 else tiny, self._binomial(tiny, Fraction(-1)))
+        c, small = self.centre(s)
+        a = [_value("sigmoid", c, 0, HALF)]
+        for k in range(self.order - 1):  # from σ′ = σ − σ²
+            square = sum((a[j] * a[k - j] for j in range(k + 1)), number(0))
+            a.append((a[k] + square * -1) * Fraction(1, k + 1))
+        return self._taylor(small, a)
+
+    def normal_cdf(self, s: Series) -> Series:
+        peak = atom(Term("root", PI * 2, data=2)).reciprocal()
+        if direction := self.direction(s):
+            # Mills: Φ(s) = [s > 0] − φ(s)/s · (1 − 1/s² + 3/s⁴ − 15/s⁶ …), the error below the next term.
+            density = self.multiply(constant(peak), self.exp(self.scale(self.power(s, 2), -HALF)))
+            inverse = self.reciprocal(s)
+            odd = (number(-((-1) ** k) * prod(range(1, 2 * k, 2))) for k in range(self.order))
+            tail = self.multiply(self.multiply(density, inverse), self._taylor(self.power(inverse, 2), odd))
+            return self.add(ONE, tail) if direction > 0 else tail
+        c, small = self.centre(s)
+        b = [number(0), peak * _value("exp", c * c * -HALF, 0, 1)]
+        for k in range(1, self.order):  # from φ′(c + ε) = −(c + ε)·φ(c + ε), with b[k] the factor of εᵏ⁻¹
+            b.append((c * b[k] + b[k - 1]) * Fraction(-1, k))
+        integrated = (b[k] * Fraction(1, k) for k in range(1, self.order))
+        return self._taylor(small, [_value("Phi", c, 0, HALF), *integrated])
+
+    def absolute(self, s: Series) -> Series:
+        s = self.trim(s)
+        return self.scale(s, self.sign(s)) if s.terms else s

@@ -1,0 +1,1 @@
+"""Puts formulas about real numbers to Z3."""

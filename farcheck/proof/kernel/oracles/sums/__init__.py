@@ -1,0 +1,1 @@
+"""Rewrites sums and matrix products of any size to a normal form."""

@@ -1,0 +1,265 @@
+"""A normal form that makes sums and matrix products of any size comparable.
+
+A term becomes a polynomial in atoms. A sum is expanded by linearity, its constant factors are taken out,
+nested sums are merged and their indices put in a fixed order. What remains is an atom for the solver.
+Every rewrite keeps the value, with 1/0 read as 0.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from functools import reduce
+from itertools import permutations
+
+from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
+from farcheck.proof.kernel.logic.statement import Definition
+from farcheck.proof.kernel.logic.terms import (
+    FALSE,
+    ONE,
+    RELATIONS,
+    SYMBOLS,
+    TRUE,
+    ZERO,
+    Term,
+    all_of,
+    any_of,
+    apply,
+    bind,
+    eq,
+    fresh,
+    function,
+    implies,
+    is_integer,
+    ite,
+    lift,
+    negate,
+    substitute,
+    variable_kind,
+    within,
+)
+from farcheck.proof.kernel.oracles.sums.ordering import OPENED, arrange, digest, order_indices
+
+MAX_PRODUCTS = 20_000
+MAX_POWER = 64
+UNROLLED = 4
+
+Polynomial = dict[tuple[Term, ...], Fraction]
+
+
+def _add(polynomials: Iterable[Polynomial]) -> Polynomial:
+    result: Polynomial = {}
+    for polynomial in polynomials:
+        for monomial, coefficient in polynomial.items():
+            result[monomial] = result.get(monomial, 0) + coefficient
+    return {monomial: coefficient for monomial, coefficient in result.items() if coefficient}
+
+
+def _multiply(left: Polynomial, right: Polynomial) -> Polynomial:
+    if len(left) * len(right) > MAX_PRODUCTS:
+        raise GaveUp(f"a product expands to more than {MAX_PRODUCTS} terms")
+    return _add({tuple(sorted(a + b, key=digest)): x * y} for a, x in left.items() for b, y in right.items())
+
+
+def _constant(value: Fraction | int) -> Polynomial:
+    return {(): Fraction(value)} if value else {}
+
+
+def _atom(term: Term) -> Polynomial:
+    return {(arrange(term),): Fraction(1)}
+
+
+def _term(polynomial: Polynomial) -> Term:
+    summands = []
+    for monomial, coefficient in polynomial.items():
+        factors = [atom if count == 1 else atom**count for atom, count in Counter(monomial).items()]
+        factors += [lift(coefficient)] * (coefficient != 1 or not factors)
+        summands.append(Term("mul", *factors) if len(factors) > 1 else factors[0])
+    return arrange(Term("add", *summands) if len(summands) > 1 else [*summands, ZERO][0])
+
+
+def _nest(sizes: Mapping[Term, Term], factors: Iterable[Term]) -> Term:
+    body = Term("mul", *factors)
+    for index in reversed(list(sizes)):
+        body = Term("sum", sizes[index], bind(index, body))
+    return body
+
+
+class Normaliser:
+    """Normal forms under what is known: indices' ranges, definite matrices, and definitions to unfold."""
+
+    def __init__(
+        self, ranges: dict[Term, Term], matrices: Iterable[Term], unfold: Iterable[Definition]
+    ) -> None:
+        self._ranges = ranges
+        self._matrices = set(matrices)
+        self._unfold = {definition.name: definition for definition in unfold}
+        self._done: dict[Term, Polynomial] = {}
+
+    def __call__(self, term: Term) -> Term:
+        return _term(self._expand(term))
+
+    def _expand(self, term: Term) -> Polynomial:
+        if term not in self._done:
+            seconds_left()
+            self._done[term] = self._expand_anew(term)
+        return self._done[term]
+
+    def _expand_anew(self, term: Term) -> Polynomial:
+        match term.op, term.args:
+            case "num", _:
+                return _constant(term.data)
+            case "provided", (_, value):
+                return self._expand(value)
+            case "add", parts:
+                return _add(map(self._expand, parts))
+            case "mul", parts:
+                return reduce(_multiply, map(self._expand, parts), _constant(1))
+            case "neg", (value,):
+                return _multiply(_constant(-1), self._expand(value))
+            case "pow", (base,) if term.data <= MAX_POWER:
+                return reduce(_multiply, [self._expand(base)] * term.data, _constant(1))
+            case "div", (above, below):
+                return _multiply(self._expand(above), self._reciprocal(self._expand(below)))
+            case "exp", (exponent,) if not self._expand(exponent):
+                return _constant(1)
+            case "sum", (size, body):
+                return self._sum(self(size), body)
+            case "ite", (test, then, otherwise) if self(test) in (TRUE, FALSE):
+                return self._expand(then if self(test) is TRUE else otherwise)
+        definition = self._unfold.get(term.data) if term.op in SYMBOLS else None
+        if definition and definition.accepts(term):
+            return self._expand(apply(definition.function, *term.args))
+        return _atom(self._tidy(term.with_args([self._argument(term, arg) for arg in term.args])))
+
+    def _reciprocal(self, polynomial: Polynomial) -> Polynomial:
+        if len(polynomial) != 1:
+            return _atom(ONE / _term(polynomial))
+        ((monomial, coefficient),) = polynomial.items()
+        return reduce(_multiply, [_atom(ONE / atom) for atom in monomial], _constant(1 / coefficient))
+
+    def _argument(self, parent: Term, arg: Term) -> Term:
+        if arg.op != "lambda":
+            return self(arg)
+        if parent.op in {"definite", "semidefinite", "inverse"} and _is_matrix_symbol(arg):
+            return arg  # kept whole, so that it is still recognised when its definition is unfolded
+        variable = fresh(OPENED, variable_kind(parent))
+        if parent.op in {"forall_index", "minimum"}:
+            self._ranges[variable] = self(parent.args[0])
+        return bind(variable, self._argument(parent, apply(arg, variable)))
+
+    def _tidy(self, node: Term) -> Term:
+        match node.op, node.args:
+            case op, (left, right) if op in RELATIONS:
+                gap = self(left - right)
+                if gap.op == "num":
+                    return (
+                        TRUE if {"eq": gap.data == 0, "le": gap.data <= 0, "lt": gap.data < 0}[op] else FALSE
+                    )
+            case "and", parts:
+                return all_of(parts)
+            case "or", parts:
+                return any_of(parts)
+            case "not", (formula,):
+                return negate(formula)
+            case "implies", (premise, conclusion):
+                return implies(premise, conclusion)
+            case (("eventually" | "forall_real"), (body,)) if not body.args[0].reach:
+                return body.args[0]
+            case "forall_index", (_, body) if body.args[0] is TRUE:
+                return TRUE
+        if self._knows(node, "definite") or self._knows(node, "semidefinite"):
+            return node.with_args([*node.args[:-2], *sorted(node.args[-2:], key=_name_order)])
+        return node
+
+    def _knows(self, node: Term, kind: str) -> bool:
+        """Whether `node` is an entry, within range, of a matrix of this kind or of its inverse."""
+        if not self._matrices or len(node.args) < 2 or node.op not in {"real", "inverse"}:
+            return False
+        size = self._ranges.get(node.args[-1])
+        if size is None or size is not self._ranges.get(node.args[-2]):
+            return False
+        if node.op == "inverse":
+            return (
+                kind == "definite"
+                and node.args[0] is size
+                and Term(kind, size, node.args[1]) in self._matrices
+            )
+        return Term(kind, size, _matrix_of(node)) in self._matrices
+
+    def _sum(self, size: Term, body: Term) -> Polynomial:
+        if not is_integer(size):  # a lemma's symbol may have been applied to a real number
+            raise GaveUp("the number of terms of a sum is not a whole number")
+        if size.op == "num" and size.data <= UNROLLED:
+            return _add(self._expand(apply(body, lift(i))) for i in range(int(size.data)))
+        index = fresh(OPENED, "integer")
+        self._ranges[index] = size
+        result = []
+        for monomial, coefficient in self._expand(apply(body, index)).items():
+            constant = tuple(atom for atom in monomial if index.data not in atom.names)
+            varying = [atom for atom in monomial if index.data in atom.names]
+            summed = self._contract({index: size}, varying) if varying else _atom(Term("max", size, ZERO))
+            result.append(_multiply({constant: coefficient}, summed))
+        return _add(result)
+
+    def _contract(self, sizes: dict[Term, Term], atoms: list[Term]) -> Polynomial:
+        """Sum a product of atoms over the indices in `sizes`."""
+        factors: list[Term] = []
+        for atom in atoms:
+            while atom.op == "sum":
+                index = fresh(OPENED, "integer")
+                self._ranges[index] = sizes[index] = atom.args[0]
+                atom = apply(atom.args[1], index)
+            factors += atom.args if atom.op == "mul" else [atom]
+        for index in sizes:
+            if not any(index.data in size.names for size in sizes.values()):
+                rest = self._without(index, factors)
+                if rest is not None:
+                    return self._expand(_nest({i: n for i, n in sizes.items() if i is not index}, rest))
+        symmetric = {f for f in factors if self._knows(f, "definite") or self._knows(f, "semidefinite")}
+        order = order_indices(sizes, factors, symmetric)
+
+        def rank(index: Term) -> tuple[int, str]:
+            return (order.index(index), "") if index in order else (len(order), _name_order(index))
+
+        factors = [
+            f.with_args([*f.args[:-2], *sorted(f.args[-2:], key=rank)]) if f in symmetric else f
+            for f in factors
+        ]
+        return _atom(_nest({index: sizes[index] for index in order}, factors))
+
+    def _without(self, index: Term, factors: list[Term]) -> list[Term] | None:
+        """Factors whose product is the sum of `factors` over `index`, if that sum collapses."""
+        size = self._ranges[index]
+        varying = [factor for factor in factors if index.data in factor.names]
+        for position, factor in enumerate(factors):
+            if factor.op == "ite" and factor.args[0].op == "eq" and factor.args[2] is ZERO:
+                for left, value in permutations(factor.args[0].args):
+                    if left is index and is_integer(value) and index.data not in value.names:
+                        inside = [] if self._ranges.get(value) is size else [ite(within(value, size), 1, 0)]
+                        rest = [*factors[:position], factor.args[1], *factors[position + 1 :]]
+                        return [*inside, *(substitute(part, {index.data: value}) for part in rest)]
+        if len(varying) == 2 and all(self._knows(factor, "definite") for factor in varying):
+            for matrix, inverse in permutations(varying):
+                ends = [arg for factor in varying for arg in factor.args[-2:] if arg is not index]
+                cancels = (
+                    matrix.op == "real" and inverse.op == "inverse" and inverse.args[1] is _matrix_of(matrix)
+                )
+                if cancels and len(ends) == 2 and all(f.args[-2:].count(index) == 1 for f in varying):
+                    return [ite(eq(*ends), 1, 0), *(factor for factor in factors if factor not in varying)]
+        return None
+
+
+def _name_order(index: Term) -> str:
+    return OPENED if str(index.data).startswith(OPENED) else digest(index)
+
+
+def _matrix_of(entry: Term) -> Term:
+    def cell(i: Term, j: Term) -> Term:
+        return entry.with_args([*entry.args[:-2], i, j])
+
+    return arrange(function("", "integer", lambda i: function("", "integer", lambda j: cell(i, j))))
+
+
+def _is_matrix_symbol(cells: Term) -> bool:
+    body = cells.args[0].args[0] if cells.args[0].op == "lambda" else cells
+    return body.op == "real" and all(not arg.args for arg in body.args)

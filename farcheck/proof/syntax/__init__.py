@@ -1,0 +1,1 @@
+"""How a claim is written, read into terms, and printed again."""

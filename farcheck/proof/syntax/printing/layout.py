@@ -1,0 +1,213 @@
+"""What the notations share: brackets, signs, chains of relations and the names of bound variables."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from enum import IntEnum
+from fractions import Fraction
+from typing import ClassVar, NamedTuple
+
+from farcheck.proof.kernel.logic.lowering import shape
+from farcheck.proof.kernel.logic.terms import ONE, SYMBOLS, Term, apply, fresh, lift, subterms, variable_kind
+
+Level = IntEnum("Level", "ANY IMPLIES OR AND NOT RELATION SUM SIGNED OPEN PRODUCT POWER ATOM")
+"""How tightly a piece holds together. An OPEN one, such as a sum over an index, takes in what follows it."""
+
+_RISING, _FALLING = {"lt", "le", "eq"}, {"gt", "ge", "eq"}
+_SLOT = re.compile(r"@(\d)(?::([A-Z]+):)?")
+
+
+class Piece(NamedTuple):
+    text: str
+    level: Level = Level.ATOM
+
+
+class Printer(ABC):
+    forms: ClassVar[Mapping[str, Piece]]
+    """`@1` is the first argument, and `@1:POWER:` brackets it unless it holds that tightly.
+
+    A λ counts as two arguments, its variable and its body.
+    """
+    words: ClassVar[Mapping[str, str]]
+
+    def __init__(self, term: Term) -> None:
+        self.spelt: dict[str, str] = {}
+        self.taken = {self.forms["pi"].text}
+        # Generated names come last, so that it is they that yield in a clash.
+        symbols = [node.data for node in subterms(term) if node.op in SYMBOLS]
+        for name in sorted(dict.fromkeys(symbols), key=lambda name: "#" in name):
+            self.assign_name(name)
+
+    @abstractmethod
+    def spell(self, name: str) -> str:
+        """A name in this notation."""
+
+    @abstractmethod
+    def bracket(self, text: str) -> str: ...
+
+    @abstractmethod
+    def symbol(self, term: Term, hidden: int = 0) -> Piece:
+        """A symbol with its arguments, but for the last `hidden` ones."""
+
+    @abstractmethod
+    def times(self, left: str, right: str) -> str: ...
+
+    def assign_name(self, name: str, others: str = "") -> None:
+        wanted = self.spell(name.partition("#")[0])
+        choices = itertools.chain([wanted], others, (self.primed(wanted, n) for n in itertools.count(1)))
+        self.spelt[name] = next(choice for choice in choices if choice not in self.taken)
+        self.taken.add(self.spelt[name])
+
+    def primed(self, text: str, count: int) -> str:
+        return text + "'" * count
+
+    def at(self, term: Term | Piece, level: Level = Level.ANY) -> str:
+        piece = self.piece(term) if isinstance(term, Term) else term
+        return piece.text if piece.level >= level else self.bracket(piece.text)
+
+    def fill(self, op: str, *args: Term | Piece) -> Piece:
+        form = self.forms[op]
+        text = _SLOT.sub(lambda slot: self.at(args[int(slot[1]) - 1], Level[slot[2] or "ANY"]), form.text)
+        return Piece(text, form.level)
+
+    def opened(self, binder: Term, function: Term) -> list[Piece]:
+        """The variables of nested λs, and then their body."""
+        if function.op != "lambda":
+            return [self.piece(function)]
+        variable = fresh(function.data, variable_kind(binder))
+        self.assign_name(variable.data, "ijklpqrs" if variable.op == "integer" else "")
+        pieces = [self.piece(variable), *self.opened(binder, apply(function, variable))]
+        self.taken.remove(self.spelt[variable.data])
+        return pieces
+
+    def piece(self, term: Term) -> Piece:
+        match term.op, term.args:
+            case "real" | "integer", _:
+                return self.symbol(term)
+            case "num", _:
+                return self.number(term.data)
+            case "add", _:
+                return self.sum(term)
+            case "mul" | "neg" | "scale" | "matrix_mul", _:
+                return self.product(term)
+            case "matrix_add", parts:
+                return self.sum(Term("add", *parts))
+            case "and" | "or", parts:
+                return self.connect(term.op, parts)
+            case "pow", [base]:
+                return self.piece(Term("rpow", base, lift(term.data)))
+            case "root", [radicand]:
+                return self.fill("sqrt" if term.data == 2 else "root", radicand, lift(term.data))
+            case "max" | "min", _:
+                return self.call(term.op, [self.piece(part) for part in _flattened(term)])
+            case "not", [Term(op="eq") as equation] if all(node.op != "limit" for node in subterms(term)):
+                # With a limit the two differ: `ne` says that the limit exists.
+                return self.fill("ne", *equation.args)
+            case "lambda", _:
+                return self.mapping(self.opened(Term("forall_real"), term))
+            case "matrix" | "entry" | "definite" | "semidefinite" | "inverse", _:
+                return self.of_matrices(term)
+        args = [piece for arg in term.args for piece in self.opened(term, arg)]
+        return self.fill(term.op, *args) if term.op in self.forms else self.call(term.op, args)
+
+    def mapping(self, pieces: list[Piece]) -> Piece:
+        return self.fill("lambda", Piece(", ".join(piece.text for piece in pieces[:-1])), pieces[-1])
+
+    def call(self, op: str, args: list[Piece]) -> Piece:
+        return Piece(self.words.get(op, self.spell(op)) + self.bracket(", ".join(arg.text for arg in args)))
+
+    def number(self, value: Fraction) -> Piece:
+        if value < 0:
+            return Piece("-" + self.number(-value).text, Level.SIGNED)
+        if value.denominator == 1:
+            return Piece(_digits(value.numerator))
+        places = next((n for n in range(1, 41) if 10**n % value.denominator == 0), None)
+        if places is None or value.denominator <= 20:
+            return self.fill("div", lift(value.numerator), lift(value.denominator))
+        digits = _digits(int(value * 10**places)).zfill(places + 1)
+        return Piece(f"{digits[:-places]}.{digits[-places:]}")
+
+    def sum(self, term: Term) -> Piece:
+        pieces = [self.piece(part) for part in _flattened(term)] or [Piece("0")]
+        text = self.at(pieces[0], Level.SUM)
+        for piece in pieces[1:]:
+            signed = piece.level == Level.SIGNED
+            text += f" - {piece.text[1:]}" if signed else f" + {self.at(piece, Level.OPEN)}"
+        return Piece(text, Level.SUM) if len(pieces) > 1 else pieces[0]
+
+    def product(self, term: Term) -> Piece:
+        if term.op == "neg":
+            return Piece("-" + self.at(term.args[0], Level.OPEN), Level.SIGNED)
+        first, *rest = [factor for factor in term.args if factor is not ONE] or [ONE]
+        if not rest:
+            return self.piece(first)
+        if first.op == "neg" or (first.op == "num" and first.data < 0):
+            size = first.args[0] if first.op == "neg" else lift(-first.data)
+            return self.piece(-term.with_args([size, *rest]))
+        *pieces, last = map(self.piece, [first, *rest])
+        texts = [*(self.at(piece, Level.PRODUCT) for piece in pieces), self.at(last, Level.OPEN)]
+        text = texts[0] + "".join(self.times(a, b) + b for a, b in itertools.pairwise(texts))
+        return Piece(text, Level.OPEN if last.level == Level.OPEN else Level.PRODUCT)
+
+    def connect(self, op: str, parts: tuple[Term, ...]) -> Piece:
+        if not parts:
+            return self.fill("true" if op == "and" else "false")
+        runs = [[parts[0]]]
+        for part in parts[1:]:
+            kinds = {link.op for link in [*runs[-1], part]}
+            chained = op == "and" and (kinds <= _RISING or kinds <= _FALLING)
+            if chained and runs[-1][-1].args[1] is part.args[0]:
+                runs[-1].append(part)
+            else:
+                runs.append([part])
+        pieces = [self.chain(run) for run in runs]
+        if len(pieces) == 1:
+            return pieces[0]
+        return Piece(self.words[op].join(self.at(piece, Level.NOT) for piece in pieces), Level[op.upper()])
+
+    def chain(self, links: list[Term]) -> Piece:
+        first = self.piece(links[0])
+        rest = (self.fill(link.op, Piece(""), link.args[1]).text for link in links[1:])
+        return Piece(first.text + "".join(rest), first.level)
+
+    def of_matrices(self, term: Term) -> Piece:
+        match term.op, term.args:
+            case "entry", [Term(op="matrix") as matrix, row, column]:
+                return self.piece(apply(matrix.args[2], row, column))
+            case "entry", [matrix, row, column]:
+                pairs = zip([row, column], shape(matrix), strict=True)
+                place = ", ".join(self.at(index) for index, size in pairs if size is not ONE)
+                return self.fill("entry", matrix, Piece(place)) if place else self.piece(matrix)
+            case "inverse", [size, cells, row, column]:
+                inverse = Term("matrix_inverse", Term("matrix", size, size, cells))
+                return self.piece(Term("entry", inverse, row, column))
+            case "definite" | "semidefinite", [size, cells]:
+                return self.fill(f"matrix_{term.op}", Term("matrix", size, size, cells))
+        rows, columns, cells = term.args
+        i, j = fresh("i", "integer"), fresh("j", "integer")
+        cell, indices = apply(cells, i, j), (i,) if columns is ONE else (i, j)
+        if cell.op == "num" and cell.data in {0, 1}:
+            return self.fill("ones" if cell.data else "zeros")
+        leading = Term("add", *cell.args[: -len(indices)])
+        if (
+            cell.op in SYMBOLS
+            and cell.args[-len(indices) :] == indices
+            and not {i.data, j.data} & leading.names
+        ):
+            return self.symbol(cell, hidden=len(indices))
+        down, across, body = self.opened(term, cells)
+        return self.fill("column" if columns is ONE else "matrix", body, down, rows, across, columns)
+
+
+def _flattened(term: Term) -> Iterator[Term]:
+    for arg in term.args:
+        yield from _flattened(arg) if arg.op == term.op else [arg]
+
+
+def _digits(whole: int) -> str:
+    """Python's own conversion refuses numbers of some thousands of digits."""
+    high, low = divmod(whole, 10**600)
+    return _digits(high) + str(low).zfill(600) if high else str(low)

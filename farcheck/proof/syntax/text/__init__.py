@@ -1,0 +1,1 @@
+"""Reads formulas that are typed as plain text."""

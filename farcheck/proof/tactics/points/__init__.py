@@ -1,0 +1,1 @@
+"""Finds exact points, and certifies what a statement does at them."""

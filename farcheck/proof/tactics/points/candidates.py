@@ -1,0 +1,204 @@
+"""Exact points at which some formulas probably hold. The caller certifies them; nothing here is trusted."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from itertools import chain, islice, product
+
+import numpy as np
+
+from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
+from farcheck.proof.kernel.logic.derivative import derivative
+from farcheck.proof.kernel.logic.terms import (
+    FALSE,
+    RELATIONS,
+    SYMBOLS,
+    Term,
+    is_integer,
+    lift,
+    substitute,
+    subterms,
+)
+from farcheck.proof.kernel.oracles.balls import PRECISIONS, Evaluation, approximate, precision
+from farcheck.proof.kernel.oracles.smt.encoding import visible
+from farcheck.proof.tactics.proving.scalar import entails
+from farcheck.proof.tactics.search.anchors import simplest, tidy, zeros
+from farcheck.proof.tactics.search.sampling import Search, marks
+
+MOST_CERTAIN = 8
+"""How many points are offered at which Arb finds the formulas true."""
+MOST_UNDECIDED = 40
+"""How many are offered that an opaque atom keeps Arb from deciding."""
+_GRID = 3000
+_EXACT_TRIALS = 120
+_SIMPLE = [
+    lift(Fraction(text)) for text in ("0", "1", "-1", "2", "1/2", "-2", "-1/2", "3", "1/4", "10", "-10")
+]
+_EXTREME = [
+    lift(sign * Fraction(10) ** k)
+    for k in (-1, 2, -2, 3, -3, 6, -6, 12, -12, 40, -40, 200, -200)
+    for sign in (1, -1)
+]
+
+Point = dict[Term, Term]
+
+
+def _by_weight(count: int, choices: int) -> Iterator[list[int]]:
+    """All tuples of indices below `choices`, in order of their sum."""
+
+    def rows(length: int, weight: int) -> Iterator[list[int]]:
+        if not length:
+            yield []
+            return
+        for last in range(max(0, weight - (length - 1) * (choices - 1)), min(weight, choices - 1) + 1):
+            yield from ([*row, last] for row in rows(length - 1, weight - last))
+
+    return chain.from_iterable(rows(count, weight) for weight in range(count * (choices - 1) + 1))
+
+
+def _special(term: Term, symbol: Term) -> Iterator[Term]:
+    """Where a term vanishes, and where it is stationary, as it is when it only touches zero."""
+    yield from zeros(term, symbol)
+    with suppress(GaveUp):
+        yield from zeros(derivative(term, symbol), symbol)
+
+
+class _TiesAreEqual(Evaluation):
+    """Guesses that two numbers which Arb cannot tell apart are equal."""
+
+    def _compare(self, relation: Term) -> bool | None:
+        holds = super()._compare(relation)
+        tied = holds is None and all(self.value(side) is not None for side in relation.args)
+        return relation.op != "lt" if tied else holds
+
+
+class _Finder:
+    """Each public method yields values of the free symbols; the others follow from equations."""
+
+    def __init__(self, formulas: Sequence[Term]) -> None:
+        self.formulas = formulas
+        self.symbols = [term for term in subterms(*formulas) if term.op in SYMBOLS and not term.args]
+        self.parts = [term for term in subterms(*formulas) if not term.reach]
+        self.search = Search(formulas, self.symbols, marks(self.parts))
+        self.free = self.search.free
+
+    def complete(self, values: Point) -> Point | None:
+        point = dict(values)
+        for symbol, value in self.search.defined.items():
+            if symbol not in point:
+                point[symbol] = substitute(value, {s.data: v for s, v in point.items()})
+                if isinstance(exact := Evaluation().value(point[symbol]), Fraction):
+                    point[symbol] = lift(exact)
+        usable = all(
+            not value.names and (is_integer(value) or not is_integer(s)) for s, value in point.items()
+        )
+        return point if usable else None
+
+    def truth(self, point: Point, evaluation: Evaluation) -> bool | None:
+        closed = substitute(self.search.formula, {symbol.data: value for symbol, value in point.items()})
+        with suppress(GaveUp), precision(PRECISIONS[-1]):
+            if all(evaluation.value(value) is not None for value in point.values()):
+                return evaluation.truth(closed)
+        return False
+
+    def _plausible(self, rows: Sequence[Sequence[Term]]) -> Iterator[Point]:
+        """The rows that floating point does not rule out, in their order."""
+        floats = {value: approximate(value) for value in set(chain.from_iterable(rows))}
+        columns = {v: np.array([floats[row[i]] for row in rows]) for i, v in enumerate(self.free)}
+        margin = self.search.cloud(columns, len(rows)).margin(self.search.formula)
+        unclear = np.flatnonzero(abs(margin) <= 1)[:_EXACT_TRIALS]
+        for index in np.union1d(np.flatnonzero(margin > 1)[:MOST_CERTAIN], unclear):
+            yield dict(zip(self.free, rows[index], strict=True))
+
+    def _grid(self, values: Sequence[Term], count: int) -> list[list[Term]]:
+        return [[values[i] for i in row] for row in islice(_by_weight(len(self.free), len(values)), count)]
+
+    def simple(self) -> Iterator[Point]:
+        # The second grid starts from ones, since hypotheses so often ask for positive values.
+        rows = self._grid(_SIMPLE, _GRID) + self._grid([_SIMPLE[i] for i in (1, 4, 3, 0)], _GRID // 3)
+        return self._plausible(rows)
+
+    def _varied(self, choices: dict[Term, list[Term]]) -> Iterator[Point]:
+        """One symbol at a special value, which may depend on the others, and those at simple ones."""
+        rows = []
+        others = self._grid(_SIMPLE[1:5] + _SIMPLE[:1], 24 if len(self.free) > 1 else 1)
+        for base, (position, symbol) in product(others, enumerate(self.free)):
+            names = {s.data: value for s, value in zip(self.free, base, strict=True)}
+            for value in choices[symbol]:
+                with suppress(GaveUp):
+                    closed = tidy(substitute(value, names)) if value.names else value
+                    rows.append([*base[:position], closed, *base[position + 1 :]])
+        return self._plausible(rows)
+
+    def boundaries(self) -> Iterator[Point]:
+        """Where a comparison is tight or a function's argument vanishes, and the formulas' own constants."""
+        parts = list(visible(self.formulas, set()))
+        gaps = [part.args[0] - part.args[1] for part in parts if part.op in RELATIONS]
+        gaps += [part.args[0] for part in parts if part.op in {"abs", "pow", "exp", "sigmoid", "Phi"}]
+        constants = [part for part in self.parts if part.op in {"num", "pi"}][:12]
+        found = {s: [z for gap in gaps[:40] for z in _special(gap, s)][:16] for s in self.free}
+        return self._varied({s: list(dict.fromkeys(found[s] + constants)) for s in self.free})
+
+    def extreme(self) -> Iterator[Point]:
+        return self._varied(dict.fromkeys(self.free, _EXTREME))
+
+    def numeric(self) -> Iterator[Point]:
+        """The shortest rationals near the best points of a random search."""
+        cloud = self.search.climb(self.search.draw(2000), rounds=40, enough=8)
+        margin = np.clip(np.trunc(cloud.margin(self.search.formula)), -1, 1)
+        # Among equally good points, those of moderate size round to the simplest ones.
+        sizes = sum((abs(np.log(abs(x) + 1e-3)) for x in cloud.columns.values()), np.zeros(cloud.size))
+        rows = set()
+        for index, bits in product(np.lexsort((sizes, -margin))[:24], (1, 3, 5, 7, 10, 14, 20, 30, 50)):
+            if math.isfinite(sizes[index]):
+                row = [Fraction(cloud.columns[symbol][index]) for symbol in self.free]
+                rows.add(tuple(simplest(x - abs(x) / 2**bits, x + abs(x) / 2**bits) for x in row))
+        ranked = sorted(rows, key=lambda row: (sum(len(str(x)) for x in row), row))
+        return self._plausible([[lift(x) for x in row] for row in ranked])
+
+    def solved(self, effort: int) -> Iterator[Point]:
+        if model := entails(self.formulas, FALSE, effort).model:
+            yield {symbol: model.get(symbol, _SIMPLE[1]) for symbol in self.free}
+            yield {symbol: model.get(symbol, _SIMPLE[1]) for symbol in self.symbols}
+
+    def trials(self) -> Iterator[Point]:
+        """Complete points without repeats, from the cheap sources first."""
+        quick, longer = partial(self.solved, 0), partial(self.solved, 1)
+        sources: list[Callable[[], Iterator[Point]]]
+        sources = [self.simple, self.boundaries, quick, self.numeric, self.extreme, longer]
+        seen = set()
+        for source in sources if self.symbols else sources[:1]:
+            seconds_left()
+            with suppress(GaveUp):
+                for point in map(self.complete, source()):
+                    if point is not None and (key := tuple(point[s] for s in self.symbols)) not in seen:
+                        seen.add(key)
+                        yield point
+
+
+def candidates(formulas: Sequence[Term]) -> Iterator[dict[str, Term]]:
+    """Finitely many points, best first. Symbols with arguments get no value."""
+    finder = _Finder(formulas)
+    # With an opaque atom no point may be decidable, so the simple ones must not wait for better ones.
+    opaque = any(part.op == "lambda" or (part.op in SYMBOLS and part.args) for part in finder.parts)
+    waiting: list[dict[str, Term]] = []
+    certain = undecided = 0
+    for point in finder.trials():
+        seconds_left()
+        named = {symbol.data: point[symbol] for symbol in finder.symbols}
+        holds = finder.truth(point, Evaluation())
+        if holds:
+            yield named
+            if (certain := certain + 1) == MOST_CERTAIN:
+                return
+        elif holds is None and undecided < MOST_UNDECIDED:
+            likely = finder.truth(point, _TiesAreEqual())
+            if opaque and likely is not False:
+                yield named
+                if (undecided := undecided + 1) == MOST_UNDECIDED:
+                    return
+            elif likely and len(waiting) < MOST_CERTAIN:
+                waiting.append(named)
+    yield from waiting

@@ -1,0 +1,196 @@
+"""Rewrites a term, with proof, as a quotient of polynomials in few and independent function values."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from fractions import Fraction
+
+from flint import fmpz
+
+from farcheck.proof.kernel.logic.terms import ONE, TRUE, ZERO, Term, all_of, eq, lift
+from farcheck.proof.kernel.oracles import sequents
+from farcheck.proof.kernel.oracles.balls import Evaluation
+from farcheck.proof.kernel.oracles.field import Field, generators, rational
+from farcheck.proof.kernel.oracles.sequents import Sequent
+from farcheck.proof.kernel.oracles.smt.encoding import visible
+from farcheck.proof.kernel.oracles.smt.laws import INCREASING, domain
+from farcheck.proof.tactics.search.instances import LARGEST_WEIGHT
+from farcheck.proof.tactics.search.scope import DeadEnd, Scope
+
+_MOST_PASSES = 24
+
+Prove = Callable[[Scope, Term], Sequent]
+
+
+def _rank(term: Term) -> tuple[int, str]:
+    # The serial number of a fresh symbol depends on what ran before, so it must not decide an order.
+    text = re.sub(r"#\d+", "", repr(term))
+    return -len(text), text
+
+
+def field_of(*terms: Term) -> Field:
+    """A field whose order of generators does not depend on how the terms are written."""
+    return Field(sorted(generators(*terms), key=_rank))
+
+
+def normal(term: Term) -> Term:
+    field = field_of(term)
+    return field.ratio(*field.quotient(term))
+
+
+def factored(term: Term) -> tuple[Fraction, dict[Term, int]]:
+    """A constant, and irreducible polynomials with their powers, whose product is the term."""
+    field = field_of(term)
+    (top, above), (bottom, below) = (part.factor() for part in field.quotient(term))
+    powers = [(factor, int(k)) for factor, k in above] + [(factor, -int(k)) for factor, k in below]
+    return rational(top / bottom), {field.term(factor): k for factor, k in powers}
+
+
+def product(constant: Fraction, powers: dict[Term, int]) -> Term:
+    top = Term("mul", lift(constant), *(base**k for base, k in powers.items() if k > 0))
+    bottom = [base**-k for base, k in powers.items() if k < 0]
+    return top / Term("mul", *bottom) if bottom else top
+
+
+def identity(scope: Scope, left: Term, right: Term, prove: Prove) -> Sequent:
+    """An equation between rational functions, with its denominators shown to be nonzero."""
+    proof = sequents.identity(left, right)
+    conditions = sorted(proof.facts, key=_rank)
+    missing = [condition for condition in conditions if scope.recall(condition) is None]
+    if len(missing) > 1 and (together := scope.attempt(all_of(missing))) is not None:
+        for part in sequents.parts(together):
+            scope.remember(part)
+    return sequents.cut(proof, *(prove(scope, condition) for condition in conditions))
+
+
+def _summands(exponent: Term) -> dict[Term, Fraction]:
+    """An exponent as a sum of rational multiples of simpler terms."""
+    field = field_of(exponent)
+    top, bottom = field.quotient(exponent)
+    pieces = [top] if len(bottom) > 1 else [top.context().from_dict({k: c}) for k, c in top.terms()]
+    return {
+        normal(field.ratio(piece / piece.leading_coefficient(), bottom)): rational(
+            piece.leading_coefficient()
+        )
+        for piece in pieces
+    }
+
+
+def _units(exponentials: Iterable[Term]) -> dict[Term, Fraction]:
+    """For each summand m, a rational g such that all its exponentials are small powers of exp(g·m)."""
+    multiples = defaultdict(list)
+    for atom in exponentials:
+        for summand, coefficient in _summands(atom.args[0]).items():
+            multiples[summand].append(abs(coefficient))
+    units = {
+        summand: Fraction(math.gcd(*(c.numerator for c in found)), math.lcm(*(c.denominator for c in found)))
+        for summand, found in multiples.items()
+    }
+    return {
+        summand: unit for summand, unit in units.items() if max(multiples[summand]) <= LARGEST_WEIGHT * unit
+    }
+
+
+class Canonical:
+    """Each pass yields equations; the first pass that has any is applied, and all start again."""
+
+    def __init__(self, scope: Scope, prove: Prove) -> None:
+        self.scope, self.prove = scope, prove
+        self._tried: set[Term] = set()
+
+    def __call__(self, term: Term) -> Sequent:
+        """The equation between a term and its canonical form."""
+        proof = sequents.rewritten(term)
+        for _ in range(_MOST_PASSES):
+            current = proof.goal.args[1]
+            calls = [part for part in visible([current], set()) if part.op in INCREASING]
+            passes = [self._numbers, self._arguments, self._reflections, self._exponentials, self._logarithms]
+            equations = next(filter(None, (found(calls) for found in passes)), None)
+            if not (equations := equations or self._powers_of_roots(current) or self._normalised([current])):
+                break
+            proof = sequents.transport(proof, sequents.rewritten(current, *equations), side=0)
+        return proof
+
+    def _equations(self, changes: dict[Term, Term]) -> list[Sequent]:
+        """Those changes that Z3 confirms. One that it does not is never tried again."""
+        equations = []
+        for old, new in changes.items():
+            if old is not new and old not in self._tried:
+                inner = list(visible([old, new], set()))
+                with suppress(DeadEnd):
+                    guards = [domain(part) for part in inner if part.op in INCREASING and part.names]
+                    premises = [self.prove(self.scope, guard) for guard in guards if guard is not TRUE]
+                    alone = not any(part.op == "div" and part.args[1].names for part in visible([old], set()))
+                    equations.append(self.scope.solve(eq(old, new), *premises, alone=alone, stage="light"))
+                    continue
+                self._tried.add(old)
+        return equations
+
+    def _numbers(self, calls: list[Term]) -> list[Sequent]:
+        values = {call: Evaluation().value(call) for call in calls if not call.names}
+        return self._equations({call: lift(x) for call, x in values.items() if isinstance(x, Fraction)})
+
+    def _normalised(self, terms: Iterable[Term]) -> list[Sequent]:
+        changes = {term: normal(term) for term in terms}
+        return [identity(self.scope, old, new, self.prove) for old, new in changes.items() if old is not new]
+
+    def _arguments(self, calls: list[Term]) -> list[Sequent]:
+        return self._normalised(call.args[0] for call in calls)
+
+    def _reflections(self, calls: list[Term]) -> list[Sequent]:
+        changes = {}
+        for call in calls:
+            if call.op == "sigmoid":
+                changes[call] = Term("exp", *call.args) / (ONE + Term("exp", *call.args))
+            elif call.op in {"Phi", "asin"} and factored(call.args[0])[0] < 0:
+                changes[call] = (ONE if call.op == "Phi" else ZERO) - call.with_args([normal(-call.args[0])])
+        return self._equations(changes)
+
+    def _exponentials(self, calls: list[Term]) -> list[Sequent]:
+        exponentials = [call for call in calls if call.op == "exp"]
+        units, changes = _units(exponentials), {}
+        for call in exponentials:
+            powers = {}
+            for summand, coefficient in _summands(call.args[0]).items():
+                if (
+                    summand.op == "log"
+                    and coefficient.denominator == 1
+                    and abs(coefficient) <= LARGEST_WEIGHT
+                ):
+                    powers[summand.args[0]] = int(coefficient)
+                else:
+                    unit = units.get(summand, abs(coefficient))
+                    powers[Term("exp", normal(summand * unit))] = int(coefficient / unit)
+            if powers != {call: 1}:
+                changes[call] = product(Fraction(1), powers)
+        return self._equations(changes)
+
+    def _logarithms(self, calls: list[Term]) -> list[Sequent]:
+        changes = {}
+        for call in calls:
+            if call.op == "log" and call not in self._tried:
+                constant, powers = factored(call.args[0])
+                signs = {base: self.scope.sign_of(base) for base in powers}
+                if not constant or max(abs(constant).as_integer_ratio()) > 10**6 or not all(signs.values()):
+                    continue
+                parts = [(_log(normal(base * signs[base])), k) for base, k in powers.items()]
+                for sign, whole in zip((1, -1), abs(constant).as_integer_ratio(), strict=True):
+                    parts += [(Term("log", lift(int(p))), sign * int(k)) for p, k in fmpz(whole).factor()]
+                changes[call] = normal(Term("add", *(part * k for part, k in parts)))
+        return self._equations(changes)
+
+    def _powers_of_roots(self, term: Term) -> list[Sequent]:
+        changes = {}
+        for part in visible([term], set()):
+            if part.op == "pow" and (root := part.args[0]).op == "root" and part.data >= root.data:
+                whole, rest = divmod(part.data, root.data)
+                changes[part] = root.args[0] ** whole * root**rest
+        return self._equations(changes)
+
+
+def _log(positive: Term) -> Term:
+    if positive.op == "root":
+        return Term("log", *positive.args) / lift(positive.data)
+    return positive.args[0] if positive.op == "exp" else Term("log", positive)

@@ -1,0 +1,117 @@
+"""Which facts, lemmas and strategies Z3 gets, and for how long."""
+
+from collections.abc import Iterator, Sequence
+
+from farcheck.proof.kernel.logic.terms import Term
+from farcheck.proof.kernel.oracles.smt.encoding import is_atom, visible
+from farcheck.proof.kernel.oracles.smt.problem import Problem
+from farcheck.proof.tactics.search.instances import Instances
+from farcheck.proof.tactics.search.refinement import Refinement
+
+_FEW_ATOMS = 7
+"""Up to here nlsat tends to be the quicker engine; beyond, most problems are nearly linear."""
+
+
+def _atoms(formula: Term) -> set[Term]:
+    return {term for term in visible([formula], set()) if is_atom(term) and term.names}
+
+
+def _selections(facts: Sequence[Term], goal: Term) -> Iterator[list[Term]]:
+    """Growing proper subsets of the facts, from those nearest to the goal."""
+    atoms = {fact: _atoms(fact) for fact in facts}
+    near = _atoms(goal)
+    wider = near.union(*(found for found in atoms.values() if len(found - near) == 1 < len(found)))
+    widest = near.union(*(found for found in atoms.values() if found & near))
+    sizes = {len(facts)}
+    for reach in (near, wider, widest):
+        chosen = [fact for fact in facts if atoms[fact] <= reach]
+        if len(chosen) not in sizes:
+            sizes.add(len(chosen))
+            yield chosen
+
+
+class Portfolio:
+    """The attempts on one obligation. It stops changing once `problem.refutation` is set."""
+
+    def __init__(self, facts: Sequence[Term], goal: Term) -> None:
+        self.problem = Problem(facts, goal)
+        self.spent = 0.0
+        """CPU seconds, estimated so that the count is the same on every run."""
+        self.instances = Instances(self.problem)
+        self.status = "unknown"
+        self.hopeless = False
+        """Whether the goal is known to fail somewhere, so that more work is wasted."""
+
+    def run(self, seconds: float, seeds: int = 0) -> bool:
+        """Give each engine `seconds`, then nlsat half as long in `seeds` other orders."""
+        self.instances.catch_up()
+        engines = (
+            ["nlsat", "core"] if sum(map(is_atom, self.problem.terms)) <= _FEW_ATOMS else ["core", "nlsat"]
+        )
+        plan = [(name, seconds) for name in engines] + [(f"nlsat{i + 1}", seconds / 2) for i in range(seeds)]
+        for strategy, limit in plan:
+            self.status = self.problem.check(strategy, limit)
+            self.spent += limit if self.status == "unknown" else 0.01
+            if self.status != "unknown":
+                break
+        return self.status == "unsat"
+
+    def narrow(self, seconds: float, seeds: int = 0, most: int = 3) -> bool:
+        """When the whole problem is too hard, try it with fewer facts."""
+        if self.status == "unknown":
+            for facts in list(_selections(self.problem.facts, self.problem.goal))[:most]:
+                smaller = Portfolio(facts, self.problem.goal)
+                solved = smaller.run(seconds, seeds) or smaller.refine(seconds, rounds=2 * bool(seeds))
+                self.spent += smaller.spent
+                if solved:
+                    self.problem, self.status = smaller.problem, "unsat"
+                    break
+        return self.status == "unsat"
+
+    def refine(self, seconds: float, rounds: int, seeds: int = 2, thorough: bool = True) -> bool:
+        """While Z3 finds models, add lemmas that they break."""
+        for _ in range(rounds):
+            if self.status != "sat" or self.hopeless or not self._cut_off(thorough):
+                break
+            self.run(seconds, seeds)
+        return self.status == "unsat"
+
+    def _cut_off(self, thorough: bool) -> bool:
+        model = Refinement(self.instances)
+        if model.congruences():
+            return True
+        self.hopeless = thorough and model.is_real()
+        if not thorough or self.hopeless:
+            return False
+        if self.instances.expand_sigmoids():
+            return True
+        if model.products(only_equal=True) | model.tangents():
+            return True
+        return model.products(only_equal=False) | model.anchors()
+
+    def _is_open(self) -> bool:
+        return self.status == "unknown" and not self.hopeless
+
+    def quick(self) -> bool:
+        """About 0.2 CPU seconds at most."""
+        return (
+            self.run(0.05)
+            or self.refine(0.03, rounds=2, seeds=0, thorough=False)
+            or self.narrow(0.025, most=2)
+        )
+
+    def light(self) -> bool:
+        """The first few lemmas of `moderate`, which are often all it takes."""
+        return self.refine(0.04, rounds=2, seeds=0)
+
+    def moderate(self) -> bool:
+        """About two CPU seconds at most, after `quick`."""
+        if self._is_open() and (self.run(0.25, seeds=3) or self.narrow(0.08, seeds=1)):
+            return True
+        return self.refine(0.1, rounds=7)
+
+    def patient(self) -> bool:
+        """About six CPU seconds at most, after `moderate`."""
+        if self._is_open() and (self.run(1.2, seeds=3) or self.narrow(0.25, seeds=1)):
+            return True
+        return self.refine(0.25, rounds=8)

@@ -1,0 +1,65 @@
+"""The order in which the methods are tried, from the cheapest."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
+from farcheck.proof.kernel.logic.terms import Term
+from farcheck.proof.kernel.oracles import sequents
+from farcheck.proof.kernel.oracles.sequents import Sequent
+from farcheck.proof.kernel.oracles.smt.encoding import visible
+from farcheck.proof.tactics.search.calculus import take_apart
+from farcheck.proof.tactics.search.portfolio import Portfolio
+from farcheck.proof.tactics.search.sampling import is_unknown, unknowns
+from farcheck.proof.tactics.search.scope import DeadEnd, Exhausted, Scope, Work, calls, linked, sample
+
+CALCULUS_SECONDS = 5.0
+MOST_UNKNOWNS = 8
+
+
+def _is_numeric(formula: Term) -> bool:
+    """Whether random points can tell if the formula holds, which an opaque condition rules out."""
+    return {part for part in visible([formula], set()) if is_unknown(part)} <= set(
+        visible(unknowns(formula), set())
+    )
+
+
+def _scope(facts: Sequence[Term], goal: Term) -> Scope:
+    """The facts that bear on the goal and that random points can meet."""
+    chosen = linked([fact for fact in facts if _is_numeric(fact)], goal)
+    if not (cloud := sample(chosen, unknowns(*chosen, goal))).size:
+        own = set(unknowns(goal))
+        chosen = [fact for fact in chosen if fact.op != "eq" and own.issuperset(unknowns(fact))]
+        cloud = sample(chosen, unknowns(*chosen, goal))
+    return Scope(tuple(chosen), cloud, Work(CALCULUS_SECONDS))
+
+
+def _by_calculus(portfolio: Portfolio) -> Sequent | None:
+    goal = portfolio.problem.goal
+    # For a purely algebraic goal, factoring helps only where Z3 ran out of time.
+    if (calls(goal) or portfolio.status == "unknown") and 0 < len(unknowns(goal)) <= MOST_UNKNOWNS:
+        parts = [part for fact in portfolio.problem.facts for part in sequents.parts(sequents.assumed(fact))]
+        facts = list(dict.fromkeys(part.goal for part in parts))
+        with suppress(DeadEnd, Exhausted, GaveUp):
+            scope = _scope(facts, goal)
+            plain = len(scope.facts) == len(facts) and not any(term.args for term in scope.cloud.columns)
+            if plain and (scope.cloud.margin(goal) < -1).any():
+                portfolio.hopeless = True
+            elif scope.cloud.size:
+                return sequents.cut(take_apart(scope, goal), *parts)
+        seconds_left()
+    return None
+
+
+def search(portfolio: Portfolio, effort: int) -> Sequent | None:
+    if not portfolio.quick() and effort >= 1:
+        if (
+            effort >= 2
+            and not portfolio.light()
+            and not portfolio.hopeless
+            and (proof := _by_calculus(portfolio))
+        ):
+            return proof
+        if portfolio.status != "unsat" and not portfolio.moderate() and effort >= 2:
+            portfolio.patient()
+    return sequents.solved(portfolio.problem)

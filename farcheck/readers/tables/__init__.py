@@ -1,0 +1,1 @@
+"""Reads CSV and TSV files as people save them."""

@@ -1,0 +1,182 @@
+"""Read CSV and TSV as people save it. What could be read in two ways is refused, with its line and column."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from farcheck.readers.data import LABEL_NAMES, Data, Role, folded
+from farcheck.readers.tables import numbers
+from farcheck.readers.tables.cells import Row, Sheet
+from farcheck.readers.tables.headers import Header, find_header, find_label, is_index
+from farcheck.support.errors import InputError
+from farcheck.support.progress import track
+from farcheck.support.text import quoted
+
+_INDEX_PLACES = 3
+_MOST_NOTES = 10
+_QUANTITY = re.compile(r"\W{0,2}\d[\d.,]* ?\D{0,4}")
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """The user's word on the label's column, the columns to leave out, and the decimal mark."""
+
+    label: str | None = None
+    ignore: tuple[str, ...] = ()
+    decimal: str | None = None
+
+
+def read_table(path: Path, role: Role, options: TableOptions, columns: Sequence[str] = ()) -> Data:
+    """Read a table. Given the training table's `columns`, take those, in that order."""
+    sheet = Sheet.read(path)
+    header = find_header(sheet, [*([options.label] if options.label else LABEL_NAMES), *columns])
+    label = find_label(sheet, header, options.label)
+    if role == "ood":
+        # Outliers need no label, so a column is one only if the features do not need it.
+        names = header.names
+        if label is not None and (len(names) == len(columns) or names[label] in columns):
+            label = None
+    elif label is None:
+        raise InputError(_no_label(sheet, header, options.label))
+    if not next(_body(sheet, header), None):
+        raise InputError(f"{path} has a header but no rows of data")
+    features, notes = _features(sheet, header, label, options, columns, role)
+    inputs = _numbers(sheet, header, features, options.decimal)
+    labels = None if role == "ood" or label is None else _labels(sheet, header, label)
+    if header.line == 0:
+        notes.append(f"{path.name} has no header, so its first line was read as data.")
+    if sheet.encoding == "cp1252":
+        notes.append(f"{path.name} is not UTF-8, and was read as Windows-1252.")
+    named = tuple(header.names[place] for place in features) if header.line else ()
+    return Data(str(path), torch.from_numpy(inputs), labels, named, tuple(notes))
+
+
+def _no_label(sheet: Sheet, header: Header, label: str | None) -> str:
+    if header.line == 0:
+        return f"{sheet.path} has no header row; add one, or pass --label first or --label last"
+    problem = "has no column with a usual name for labels" if label is None else f"has no column {label!r}"
+    ends = header.names if len(header.names) <= 8 else [*header.names[:4], "…", *header.names[-3:]]
+    encoding = " (read as Windows-1252, since it is not UTF-8)" * (sheet.encoding == "cp1252")
+    return f"{sheet.path} {problem}; line {header.line}{encoding} has {quoted(ends)}. Name one with --label"
+
+
+def _body(sheet: Sheet, header: Header) -> Iterator[Row]:
+    """The rows below the header, each as wide as it."""
+    width = len(header.names)
+    named = max((place + 1 for place, name in enumerate(header.names) if name), default=0)
+    for line, cells in sheet:
+        if line <= header.line:
+            continue
+        if len(cells) < named or any(cells[width:]):
+            cause = "the file is cut short, or this is no row of data"
+            if len(cells) > width:
+                cause = "a value that holds the separator, such as a decimal comma, needs quotes"
+            raise InputError(
+                f"{sheet.path}, line {line}: {len(cells)} cells where {named} are expected, "
+                f"starting {quoted(cells, 3)}; {cause}"
+            )
+        yield Row(line, cells + [""] * (width - len(cells)))
+
+
+def _features(
+    sheet: Sheet, header: Header, label: int | None, options: TableOptions, columns: Sequence[str], role: Role
+) -> tuple[list[int], list[str]]:
+    """The places of the feature columns, and notes on the columns left out."""
+    keys = [folded(name) for name in header.names]
+    if role == "train" and (unknown := [name for name in options.ignore if folded(name) not in keys]):
+        raise InputError(f"{sheet.path} has no column {quoted(unknown)} to ignore")
+    ignored = set(map(folded, options.ignore))
+    places = [place for place, key in enumerate(keys) if place != label and key not in ignored]
+    if columns and header.line:
+        kept = _same_columns(sheet, header, places, columns)
+        reasons = {place: "not in the training table" for place in set(places) - set(kept) if keys[place]}
+    else:
+        reasons = _no_features(sheet, header, places)
+        kept = [place for place in places if place not in reasons]
+    if not kept:
+        raise InputError(f"{sheet.path} has no columns of numbers besides the label")
+    notes = [
+        f"{sheet.path.name}: column {header.names[place] or place + 1!r} was left out ({reason})."
+        for place, reason in sorted(reasons.items())
+        if header.names[place] or reason == "an index"
+    ]
+    return kept, notes[:_MOST_NOTES]
+
+
+def _no_features(sheet: Sheet, header: Header, places: list[int]) -> dict[int, str]:
+    """The columns that cannot be features, and why. A wrong guess shows as a width that the model refuses."""
+    first = next(_body(sheet, header))
+    ends = {*places[:_INDEX_PLACES], *places[-1:]}
+    doubtful: dict[int, list[str]] = {
+        place: [] for place in places if place in ends or not numbers.is_number(first.cells[place])
+    }
+    for row in _body(sheet, header):
+        for place, cells in doubtful.items():
+            cells.append(row.cells[place])
+    reasons = {place: "an index" for place, cells in doubtful.items() if is_index(header.names[place], cells)}
+    # Whole columns of 12% or 3 kg are features that need mending, not remarks.
+    words = [place for place, cells in doubtful.items() if not any(map(_QUANTITY.fullmatch, cells))]
+    return reasons | {p: "no numbers" for p in words if not any(map(numbers.is_number, doubtful[p]))}
+
+
+def _same_columns(sheet: Sheet, header: Header, places: list[int], columns: Sequence[str]) -> list[int]:
+    available: dict[str, list[int]] = {}
+    for place in places:
+        available.setdefault(folded(header.names[place]), []).append(place)
+    kept = []
+    for name in columns:
+        if not (candidates := available.get(folded(name))):
+            raise InputError(f"{sheet.path} lacks the training table's column {name!r}")
+        kept.append(min(candidates, key=lambda place: header.names[place] != name))
+        candidates.remove(kept[-1])
+    return kept
+
+
+def _numbers(sheet: Sheet, header: Header, places: list[int], decimal: str | None) -> NDArray[np.float64]:
+    def rows() -> Iterator[Row]:
+        return (Row(line, [cells[place] for place in places]) for line, cells in _body(sheet, header))
+
+    commas_only_separate = sheet.separator == "," and '"' not in sheet.text
+    mark = decimal or ("." if commas_only_separate else numbers.decimal_mark(row.cells for row in rows()))
+    if mark is None and sheet.separator != ";":
+        mark = "."
+
+    def value(cell: str, line: int, place: int) -> float:
+        parsed = numbers.parse(cell, mark or ".")
+        # Columns can come from different sources, so a lone mark that would group thousands is not trusted.
+        doubtful = decimal is None and numbers.is_ambiguous(cell) and (mark is None or mark not in cell)
+        if parsed is not None and not doubtful:
+            return parsed
+        if doubtful:
+            problem = (
+                f"the mark in {cell!r} could be decimal or group thousands; pass --decimal . or --decimal ,"
+            )
+        elif numbers.is_number(cell):
+            problem = f"{cell!r} does not use the table's decimal mark {mark!r}; use one mark throughout"
+        else:
+            what = f"{cell[:60]!r} is not a finite number" if cell else "the cell is empty"
+            problem = f"{what}; mend or remove the row, or leave the column out with --ignore"
+        raise InputError(f"{sheet.path}, line {line}, column {header.names[place] or place + 1!r}: {problem}")
+
+    values = (
+        numbers.parse_plain(cells, mark) or [value(c, line, p) for c, p in zip(cells, places, strict=True)]
+        for line, cells in track(rows(), f"Reading {sheet.path.name}")
+    )
+    return np.fromiter(values, dtype=np.dtype((np.float64, (len(places),))))
+
+
+def _labels(sheet: Sheet, header: Header, place: int) -> NDArray[np.str_]:
+    labels = []
+    for line, cells in _body(sheet, header):
+        if not cells[place] or len(cells[place]) > 200:
+            problem = (
+                "is over 200 characters long; look for an unclosed quote" if cells[place] else "is empty"
+            )
+            raise InputError(f"{sheet.path}, line {line}: the label in {header.names[place]!r} {problem}")
+        labels.append(cells[place])
+    return np.array(labels)

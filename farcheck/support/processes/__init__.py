@@ -1,0 +1,1 @@
+"""Runs work in other processes, and stops it."""

@@ -1,0 +1,1 @@
+"""Checks the arguments and data sets that users pass, and cuts the data into batches."""

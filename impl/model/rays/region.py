@@ -1,0 +1,74 @@
+"""The outer linear region of a ray: from some β on, f(δx) = δ·slope + offset."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from farcheck.impl.data.inputs import as_points
+from farcheck.impl.model.network import Classifier, Overflow, logits_field, recording
+from farcheck.impl.model.rays.line import Kinks, Line, NotPiecewiseAffine
+from farcheck.impl.model.rays.tracer import Traced
+from farcheck.support.errors import InputError
+
+
+class OuterRegion(NamedTuple):
+    """For δ ≥ beta, shaped (N,), the logits at δx are δ·slope + offset, each shaped (N, outputs)."""
+
+    beta: Tensor
+    slope: Tensor
+    offset: Tensor
+
+
+def outer_region(model: nn.Module, x: Any) -> OuterRegion:
+    """The outer region of each row of `x`, in float64. Refuses a model that is not piecewise affine."""
+    network, points = Classifier(model), as_points(x, "a ray")
+    network.features(points)
+    with network.evaluating(), torch.no_grad():
+        _, logits, beta = push_ray(network, points)
+    return OuterRegion(beta, *logits)
+
+
+def push_ray(
+    network: Classifier, x: Tensor, weights: Mapping[str, Tensor] | None = None
+) -> tuple[Line, Line, Tensor]:
+    """The features and the logits far along the rays, and β. Use in `network.evaluating`."""
+    slope = x.to(network.device, torch.float64, copy=True)
+    kinks = Kinks(slope)
+
+    traced = Traced.of(Line(slope, torch.zeros_like(slope)), kinks, network.dtype)
+    with recording([network.head]) as calls:
+        try:
+            output = network.call(traced, weights)
+        except NotPiecewiseAffine as error:
+            # A final softmax or sigmoid is not part of the logits.
+            if not calls or error.operation.replace("_", "-") != network.squash:
+                raise
+            output = calls[-1].output
+    seen = (calls[-1].input, calls[-1].output, logits_field(output))
+    features, logits, returned = (_flat_line(value, len(x)) for value in seen)
+    if not all(part.isfinite().all() for part in (*features, *logits)):
+        raise Overflow("the network overflowed float64 along the ray; check its weights, or scale x down")
+    if not all(map(torch.equal, logits, returned)):
+        raise NotPiecewiseAffine("a step after its head")
+    return features, logits, kinks.beta
+
+
+def _flat_line(value: Tensor, rows: int) -> Line:
+    if not isinstance(value, Traced):
+        raise NotPiecewiseAffine("code that cannot be followed")
+    return value.line.map(lambda part: part.reshape(rows, -1))
+
+
+def is_piecewise_affine(network: Classifier) -> bool:
+    """Whether rays can be followed. No rule depends on values, so one input of the right shape decides."""
+    example = network.guess_example()
+    if not isinstance(example, Tensor) or not example.is_floating_point():
+        return False
+    try:
+        with network.evaluating(), torch.no_grad():
+            push_ray(network, example)
+    except InputError:
+        return False
+    return True

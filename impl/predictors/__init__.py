@@ -1,0 +1,1 @@
+"""The predictors that users build, fit, save and load."""

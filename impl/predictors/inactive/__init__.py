@@ -1,0 +1,1 @@
+"""Inactive ReLU units, which change no output and can raise the variance."""

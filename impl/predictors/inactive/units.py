@@ -1,0 +1,155 @@
+"""Inactive ReLU units: hidden units whose outgoing weights are zero, so that they change no output."""
+
+import copy
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from farcheck.impl.data import arguments
+from farcheck.impl.data.inputs import as_inputs
+from farcheck.impl.model.network import Classifier
+from farcheck.support.errors import InputError
+
+MOST_UNITS = 2**14
+
+
+class WidenedLinear(nn.Linear):
+    """A linear layer whose last `free_rows` rows feed inactive units, and may take any values."""
+
+    free_rows = 0
+
+
+class InactiveHead(nn.Module):
+    """A head that also sees ReLU units on top of its features, with weight zero."""
+
+    def __init__(self, units: WidenedLinear, head: nn.Linear) -> None:
+        super().__init__()
+        self.units = units
+        self.head = head
+
+    def forward(self, features: Tensor) -> Tensor:
+        logits: Tensor = self.head(torch.cat([features, self.units(features).relu()], -1))
+        return logits
+
+
+def add_inactive_units(
+    model: nn.Module,
+    units: int | Sequence[int],
+    *,
+    generator: torch.Generator | None = None,
+    example: Any = None,
+) -> nn.Module:
+    """A copy of `model` with more hidden units and the same output.
+
+    One count adds that many units between the features and the head of any model. A count for each hidden
+    layer widens an MLP. `generator` draws the incoming weights. `example` is a batch of inputs, needed
+    only where the head is not the last `nn.Linear` that the model defines.
+    """
+    original = Classifier(model)
+    if example is not None:
+        original.features(as_inputs(example))
+    network = Classifier(copy.deepcopy(original.model))
+    generator = generator or torch.Generator().manual_seed(0)
+    if isinstance(units, Sequence) and not isinstance(units, str):
+        wider = _widen_hidden_layers(network, [_checked(count) for count in units], generator)
+        _refuse_changed_output(original, Classifier(wider))
+        return wider
+    count = _checked(units)
+    original.guess_example()
+    position = original.describe_head()["head"]
+    head = network.linears[-1 if position is None else position]
+    if count == 0:
+        return network.model
+    fresh = _widened(head, 0, count, 0, generator)
+    replacement = InactiveHead(fresh, _widened(head, head.out_features, 0, count, generator))
+    return _replace(network.model, {head: replacement.train(head.training)})
+
+
+def _checked(count: Any) -> int:
+    if arguments.count("units", count, least=0) > MOST_UNITS:
+        raise InputError(f"units must be at most {MOST_UNITS:,} a layer, not {count:,}")
+    return int(count)
+
+
+def _widen_hidden_layers(network: Classifier, counts: list[int], generator: torch.Generator) -> nn.Module:
+    layers = network.linears
+    if any(first.out_features != second.in_features for first, second in pairwise(layers)):
+        raise _not_an_mlp()
+    if len(counts) != len(layers) - 1:
+        raise InputError(f"the model has {len(layers) - 1} hidden layers, but units has {len(counts)} counts")
+    replacements: dict[nn.Module, nn.Module] = {
+        layer: _widened(layer, layer.out_features, rows, columns, generator)
+        for layer, rows, columns in zip(layers, [*counts, 0], [0, *counts], strict=True)
+    }
+    count = 0
+    for module in network.model.modules():
+        if isinstance(module, nn.Linear):
+            count = [*counts, 0][layers.index(module)]
+        elif isinstance(module, nn.BatchNorm1d):
+            _widen_normalisation(module, count)
+    return _replace(network.model, replacements)
+
+
+def _widen_normalisation(layer: nn.BatchNorm1d, count: int) -> None:
+    """The new units pass through it unchanged."""
+    layer.num_features += count
+    for name, neutral in (("weight", 1), ("bias", 0), ("running_mean", 0), ("running_var", 1)):
+        if (tensor := getattr(layer, name)) is not None:
+            tensor.data = nn.functional.pad(tensor.data, (0, count), value=neutral)
+
+
+def _widened(
+    layer: nn.Linear, kept: int, rows: int, columns: int, generator: torch.Generator
+) -> WidenedLinear:
+    """The first `kept` rows of `layer` with `columns` more zeros each, above `rows` new random rows."""
+    width = layer.in_features + columns
+
+    def grown(old: Tensor) -> nn.Parameter:
+        shape = ((rows + 1) // 2, *old.shape[1:])
+        noise = torch.randn(shape, generator=generator, dtype=torch.float64, device=generator.device)
+        # Of two opposite units one fires at every input, so a layer cannot start out dead.
+        noise = torch.cat([noise, -noise])[:rows]
+        return nn.Parameter(
+            torch.cat([old[:kept], noise.to(old) / math.sqrt(width)]), layer.weight.requires_grad
+        )
+
+    # The meta device skips the default initialisation, which would draw from the global generator.
+    wider = WidenedLinear(width, kept + rows, bias=layer.bias is not None, device="meta")
+    wider.weight = grown(nn.functional.pad(layer.weight.detach(), (0, columns)))
+    if layer.bias is not None:
+        wider.bias = grown(layer.bias.detach())
+    wider.free_rows = rows + (getattr(layer, "free_rows", 0) if kept else 0)
+    return wider.train(layer.training)
+
+
+def _replace(model: nn.Module, replacements: dict[nn.Module, nn.Module]) -> nn.Module:
+    for name, layer in list(model.named_modules(remove_duplicate=False)):
+        if name and layer in replacements:
+            model.set_submodule(name, replacements[layer])
+    return replacements.get(model, model)
+
+
+def _refuse_changed_output(original: Classifier, wider: Classifier) -> None:
+    example = original.guess_example()
+    if not isinstance(example, Tensor):
+        raise _not_an_mlp()
+    probes = torch.randn(16, *example.shape[1:], generator=torch.Generator().manual_seed(0))
+    expected = original.logits(probes)
+    try:
+        found = wider.logits(probes)
+    except InputError as error:
+        raise _not_an_mlp() from error
+    slack = math.sqrt(torch.finfo(original.dtype).eps)
+    if not torch.allclose(found, expected, rtol=slack, atol=slack * (1 + expected.abs().max().item())):
+        raise _not_an_mlp()
+
+
+def _not_an_mlp() -> InputError:
+    return InputError(
+        "a count for each hidden layer needs a plain MLP: linear layers, defined in the order of their use, "
+        "with elementwise activations between; pass one count to add units before the head"
+    )

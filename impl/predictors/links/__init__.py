@@ -1,0 +1,1 @@
+"""Turns a Gaussian over the logits into class probabilities."""

@@ -1,0 +1,45 @@
+"""Limits of the class probabilities at δx as δ grows."""
+
+import math
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from farcheck.impl.data.inputs import by_row, row_scale
+from farcheck.impl.model import likelihood
+from farcheck.impl.model.network import Overflow
+from farcheck.impl.predictors.links.closed_forms import ClosedForm
+
+# Large enough to saturate activations, and small enough for normalisation layers to square.
+_FAR_SIZES = (1e12, 1e8, 1e4, 1e2)
+
+
+def direction(x: Tensor) -> Tensor:
+    """The same rays with entries of about 1. The divisor is a power of two, so that no tie is broken."""
+    x = x.double()
+    scale = row_scale(x)
+    return x / by_row(scale / (2 * torch.frexp(scale).mantissa), x)
+
+
+def point_limit(slope: Tensor, offset: Tensor) -> Tensor:
+    """The limit of softmax(δ·slope + offset): the steepest classes share all, by their offsets."""
+    slope, offset = likelihood.columns(slope), likelihood.columns(offset)
+    return offset.masked_fill(slope < slope.amax(1, keepdim=True), -math.inf).softmax(1)
+
+
+def closed_form_limit(slope: ClosedForm, offset: ClosedForm) -> Tensor:
+    """The limit of a closed-form link. Where the variance has no slope the ray is dead, and z is constant."""
+    constant = offset.corrected(offset.mean.new_zeros(len(offset.mean))).value
+    logits = torch.where(slope.log_variance > -math.inf, slope.unbounded_limit(), constant)
+    return likelihood.log_proba(logits).exp()
+
+
+def estimated_limit(predict_proba: Callable[[Tensor], Tensor], rays: Tensor) -> Tensor:
+    """The prediction at the largest of a few far points at which the network does not overflow."""
+    for size in _FAR_SIZES[:-1]:
+        try:
+            return predict_proba(rays * size)
+        except Overflow:
+            continue
+    return predict_proba(rays * _FAR_SIZES[-1])

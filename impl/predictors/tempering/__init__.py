@@ -1,0 +1,1 @@
+"""Dynamic tempering: its kernel sum, its length-scale and its certificate."""

@@ -1,0 +1,119 @@
+"""Distances to the training inputs, and log t(x) = log Σᵢ exp(−‖x − xᵢ‖²/(2ℓ²)), in bounded memory."""
+
+import functools
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+import torch
+from torch import Tensor
+
+from farcheck.impl.data.inputs import largest, row_scale, spans
+from farcheck.support.errors import InputError
+
+Distance = TypeVar("Distance", float, Tensor)
+
+_MOST_ROWS = 1024
+_BLOCK_NUMBERS = 2**22
+# ‖q‖² + ‖p‖² − 2q·p keeps twelve digits as long as it is at least this share of ‖q‖².
+_CANCELLATION = 1e-3
+_LARGEST_POINT = 1e100
+# From a query this large all points are equally far, to float64's precision, so it can be scaled down.
+_LARGEST_QUERY = 1e130
+# Lower exponents add nothing to a sum of at least 1, and exp is slow where it underflows.
+_NEGLIGIBLE = -80.0
+
+
+class _Squares(NamedTuple):
+    """From some queries to one block of points: the least distance d, and each squared distance less d²."""
+
+    rows: slice
+    distance: Tensor
+    excess: Tensor
+
+
+class Density:
+    """Keeps the points in their own precision, and computes in float64, a block at a time."""
+
+    def __init__(self, points: Tensor) -> None:
+        if largest(points) > _LARGEST_POINT:
+            raise InputError(f"training inputs above {_LARGEST_POINT:g} are too large; scale them down")
+        self.points = points
+        self._flat = points.reshape(len(points), -1)
+        self._block_rows = max(1, min(_MOST_ROWS, _BLOCK_NUMBERS // self._flat.shape[1]))
+        sums = (block.sum(0, dtype=torch.float64) for block in torch.split(self._flat, self._block_rows))
+        self._centre = functools.reduce(torch.add, sums) / len(points)
+        self._lengths = torch.cat([block.square_().sum(1) for _, block in self._centred_blocks()])
+
+    def spread(self) -> float:
+        """The root mean square distance of the points from their mean."""
+        return self._lengths.mean().sqrt().item()
+
+    def log_t(self, x: Tensor, lengthscales: Sequence[float], left_out: Tensor | None = None) -> Tensor:
+        """Shaped (len(lengthscales), N). `left_out` names for each query one point that does not count."""
+        totals = self._centre.new_full((len(lengthscales), len(x)), -math.inf)
+        for rows, distance, excess in self._scan(x, left_out):
+            # Relative to the nearest point, the terms lie in (0, 1].
+            terms = excess if len(lengthscales) == 1 else torch.empty_like(excess)
+            for total, lengthscale in zip(totals, lengthscales, strict=True):
+                rate = min(max(_exponent(1.0, lengthscale), -1e300), -1e-300)
+                torch.mul(excess, rate, out=terms).clamp_min_(_NEGLIGIBLE).exp_()
+                total[rows] = torch.logaddexp(
+                    total[rows], _exponent(distance, lengthscale) + terms.sum(1).log()
+                )
+        return totals
+
+    def nearest(self, x: Tensor) -> Tensor:
+        """The distance to the nearest point, shaped (N,)."""
+        nearest = self._centre.new_full((len(x),), math.inf)
+        for rows, distance, _ in self._scan(x, None):
+            nearest[rows] = torch.minimum(nearest[rows], distance)
+        return nearest
+
+    def checked(self, x: Tensor) -> Tensor:
+        """`x`, whose rows must have as many entries as the points."""
+        if math.prod(x.shape[1:]) != self._flat.shape[1]:
+            raise InputError(
+                f"the inputs are shaped {tuple(x.shape[1:])}, but those that tempering was fitted on "
+                f"{tuple(self.points.shape[1:])}"
+            )
+        return x
+
+    def _centred_blocks(self) -> Iterator[tuple[slice, Tensor]]:
+        """Each block overwrites the last."""
+        buffer = self._centre.new_empty(self._flat[: self._block_rows].shape)
+        for rows in spans(len(self._flat), self._block_rows):
+            yield rows, buffer[: rows.stop - rows.start].copy_(self._flat[rows]).sub_(self._centre)
+
+    def _scan(self, x: Tensor, left_out: Tensor | None) -> Iterator[_Squares]:
+        self.checked(x)
+        for rows in spans(len(x), self._block_rows):
+            queries = x[rows].reshape(-1, len(self._centre)).to(self._centre)
+            divisor = (row_scale(queries) / _LARGEST_QUERY).clamp_min(1)
+            queries = queries / divisor[:, None]
+            centred = queries - self._centre
+            lengths = centred.square().sum(1, keepdim=True)
+            for columns, block in self._centred_blocks():
+                squares = (lengths + self._lengths[columns]).addmm_(centred, block.T, alpha=-2)
+                if left_out is not None:
+                    indices = torch.arange(columns.start, columns.stop, device=block.device)
+                    squares.masked_fill_(left_out[rows, None] == indices, math.inf)
+                least = squares.amin(1, keepdim=True)
+                if (least < _CANCELLATION * lengths).any():
+                    _recompute(squares, squares < _CANCELLATION * lengths, queries, self._flat[columns])
+                    least = squares.amin(1, keepdim=True)
+                # A row is all infinite if its only point is left out.
+                yield _Squares(rows, least[:, 0].sqrt() * divisor, squares.sub_(least.nan_to_num()))
+
+
+def _exponent(distance: Distance, lengthscale: float) -> Distance:
+    """The log of the kernel."""
+    scaled = distance / lengthscale
+    return -scaled * scaled / 2
+
+
+def _recompute(squares: Tensor, cancelled: Tensor, queries: Tensor, points: Tensor) -> None:
+    """Take the near pairs' squared distances from their differences."""
+    for pairs in torch.split(cancelled.nonzero(), max(1, _BLOCK_NUMBERS // points.shape[1])):
+        row, column = pairs.unbind(1)
+        squares[row, column] = queries[row].sub_(points[column]).square_().sum(1)

@@ -1,0 +1,134 @@
+"""Dynamic tempering: the logits' variance is divided by t(x), a kernel sum over the training inputs."""
+
+from collections.abc import Iterator
+from typing import Any, Self, Unpack
+
+import torch
+from torch import Tensor
+
+from farcheck.impl.data import arguments
+from farcheck.impl.data.batches import batches
+from farcheck.impl.data.inputs import Inputs, as_points
+from farcheck.impl.model.network import Classifier
+from farcheck.impl.predictors.gaussian import Fit, GaussianPredictor
+from farcheck.impl.predictors.laplace import Laplace
+from farcheck.impl.predictors.links.closed_forms import Link, LinkOptions
+from farcheck.impl.predictors.storage import Saved
+from farcheck.impl.predictors.tempering.certificate import Certificate, certify
+from farcheck.impl.predictors.tempering.density import Density
+from farcheck.impl.predictors.tempering.lengthscale import tune
+from farcheck.support.errors import InputError
+
+
+class DynamicTempering(GaussianPredictor):
+    """Tempers a fitted `Laplace`, and follows later changes to its prior precision."""
+
+    kind = "tempering"
+
+    def __init__(self, laplace: Laplace, lengthscale: float | None = None) -> None:
+        if not isinstance(laplace, Laplace):
+            raise InputError(f"DynamicTempering takes a fitted Laplace, not {type(laplace).__name__}")
+        self.laplace = laplace
+        self._tunes = lengthscale is None
+        self._lengthscale = None if lengthscale is None else arguments.positive("lengthscale", lengthscale)
+        self._own_density: Density | None = None
+
+    def fit(self, train: Any, val: Any = None) -> Self:
+        """Keep a copy of the training inputs, and tune the length-scale if none was given."""
+        fit = self.laplace._fit
+        points, labels = _collect(train, self._network)
+        density = Density(points)
+        if self._tunes:
+            self._lengthscale = tune(fit, self._link, density, labels, val)
+        self._own_density = density
+        return self
+
+    @property
+    def lengthscale(self) -> float | None:
+        """The given or tuned ℓ; None until it is tuned. Setting it needs no new fit."""
+        return self._lengthscale
+
+    @lengthscale.setter
+    def lengthscale(self, value: float) -> None:
+        self._lengthscale, self._tunes = arguments.positive("lengthscale", value), False
+
+    def log_t(self, x: Any) -> Tensor:
+        """log Σᵢ exp(−‖x − xᵢ‖²/(2ℓ²)), shaped (N,)."""
+        density, lengthscale = self._kernel
+        return density.log_t(as_points(x, "tempering"), [lengthscale])[0]
+
+    def distance(self, x: Any) -> Tensor:
+        """The Euclidean distance to the nearest training input, shaped (N,)."""
+        density, _ = self._kernel
+        return density.nearest(as_points(x, "tempering"))
+
+    def predict(self, x: Any, **options: Unpack[LinkOptions]) -> Tensor:
+        if not self._link.overridden(options).keeps_class(self._fit.subset.layout.outputs):
+            return super().predict(x, **options)
+        density, _ = self._kernel
+        return self.laplace.predict(density.checked(as_points(x, "tempering")), **options)
+
+    def certificate(self, eps: float = 0.01, *, link_approx: str | None = None) -> Certificate:
+        """Beyond its `radius` from the training inputs, the confidence is at most 1/classes + eps."""
+        density, lengthscale = self._kernel
+        link = self._link.overridden({"link_approx": link_approx})
+        return certify(self._fit, link, len(density.points), lengthscale, eps)
+
+    @property
+    def _kernel(self) -> tuple[Density, float]:
+        if self._own_density is None or self._lengthscale is None:
+            raise InputError("this DynamicTempering is not fitted; call fit(train) first")
+        if self._own_density.points.device != self._network.device:
+            self._own_density = Density(self._own_density.points.to(self._network.device))
+        return self._own_density, self._lengthscale
+
+    @property
+    def _network(self) -> Classifier:
+        return self.laplace._network
+
+    @property
+    def _fit(self) -> Fit:
+        return self.laplace._fit
+
+    @property
+    def _link(self) -> Link:
+        return self.laplace._link
+
+    def _log_t(self, inputs: Inputs) -> Tensor:
+        return self.log_t(inputs)
+
+    def _has_exact_limit(self, link: Link) -> bool:
+        # The certificate's bound holds for any features, so they need not be piecewise affine.
+        return not link.samples and self._fit.head_is_separate
+
+    def _exact_limit(self, rays: Tensor, link: Link) -> Iterator[Tensor]:
+        """Uniform, except on the ray x = 0, which never leaves the origin."""
+        origin = self.predict_proba(torch.zeros_like(rays[:1]), link_approx=link.link_approx)
+        moves = rays.reshape(len(rays), -1).any(1, keepdim=True).to(origin.device)
+        yield torch.where(moves, 1 / origin.shape[1], origin)
+
+    def _state(self) -> Saved:
+        density, lengthscale = self._kernel
+        record, tensors = self.laplace._state()
+        return Saved(
+            record | {"lengthscale": lengthscale, "tuned": self._tunes}, tensors | {"points": density.points}
+        )
+
+    @classmethod
+    def _restore(cls, network: Classifier, saved: Saved) -> Self:
+        tempering = cls(Laplace._restore(network, saved), saved.record["lengthscale"])
+        tempering._tunes, tempering._own_density = saved.record["tuned"], Density(saved.tensors["points"])
+        return tempering
+
+
+def _collect(train: Any, network: Classifier) -> tuple[Tensor, Tensor | None]:
+    """All inputs of `train` on the model's device, and the labels if every batch has them."""
+    points, labels = [], []
+    for batch in batches(train, "train"):
+        points.append(as_points(batch.inputs, "tempering").to(network.device))
+        if points[-1].shape[1:] != points[0].shape[1:]:
+            raise InputError("tempering needs training inputs that all have one shape; resize or pad them")
+        if batch.labels is not None:
+            labels.append(batch.classes(network.head_parameters()["weight"].T))
+    network.features(points[0][:1])
+    return torch.cat(points), torch.cat(labels) if len(labels) == len(points) else None

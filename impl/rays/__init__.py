@@ -1,5 +1,0 @@
-"""What a piecewise affine network does far along a ray."""
-
-from farcheck.impl.rays.region import OuterRegion, outer_region
-
-__all__ = ["OuterRegion", "outer_region"]

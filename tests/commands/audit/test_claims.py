@@ -1,0 +1,114 @@
+import copy
+from dataclasses import replace
+
+import pytest
+import torch
+from torch import nn
+
+import farcheck as fc
+from farcheck.commands.audit import claims
+from farcheck.commands.audit.methods import Methods
+from farcheck.impl.predictors.links import closed_forms
+from farcheck.impl.predictors.tempering import density, predictor
+from farcheck.theorems import catalog
+
+pytestmark = pytest.mark.filterwarnings("ignore:no finite temperature")
+
+
+def mlp(outputs, activation=nn.ReLU, bias=True):
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        return nn.Sequential(nn.Linear(2, 6, bias), activation(), nn.Linear(6, outputs, bias))
+
+
+@pytest.fixture
+def check(train):
+    def run(model):
+        labelled = train[0], fc.MAP(model).predict(train[0].roll(1, 1) + train[0])
+        laplace = fc.Laplace(model).fit(labelled)
+        tempered = fc.DynamicTempering(laplace, 0.3).fit(labelled)
+        methods = Methods(fc.MAP(model), fc.TemperatureScaling(model).fit(labelled), laplace, tempered)
+        inputs = torch.tensor([[0.3, 0.4], [-1.5, 1.0], [9.0, -7.0]])
+        return {each.id: each for each in claims.check_claims(methods, inputs, train[0], 0.01)}
+
+    return run
+
+
+def having(status, checks):
+    return {name for name, each in checks.items() if each.status == status}
+
+
+def test_an_audit_accounts_for_every_proved_claim(result):
+    checks = {each.id: each for each in result.claims}
+    proved = {claim.id for claim in catalog.claims() if claim.fault is None}
+    assert checks.keys() == proved
+    assert not having("failed", checks)
+    assert having("held", checks) >= {"far.ratio", "far.radius", "laplace.limit", "dpt.theorem2.repaired"}
+    assert 0 < checks["far.radius"].held < checks["far.radius"].inputs
+    assert all((each.reason is None) == (each.status == "held") for each in checks.values())
+    page = result._repr_markdown_()
+    assert all(page.count(f"`{name}`") >= 1 for name in checks)
+
+
+@pytest.mark.parametrize(
+    ("model", "held", "reasons"),
+    [
+        (mlp(1), {"relu.outer-region"}, {"relu.homogeneous": "without biases", "map.tanh": "tanh"}),
+        (mlp(1, bias=False), {"relu.homogeneous", "dpt.theorem1.repaired", "dpt.theorem1.limit"}, {}),
+        (mlp(1, nn.ReLU6, bias=False), {"laplace.limit"}, {"relu.homogeneous": "without biases"}),
+        (mlp(1, nn.Tanh).double(), {"map.tanh", "far.radius"}, {"laplace.limit": "not piecewise affine"}),
+        (mlp(3), {"far.multiclass", "multiclass.pooled", "map.temperature"}, {"far.ratio": "has 3"}),
+        (mlp(3, nn.GELU), {"far.multiclass"}, {"multiclass.finite": "not piecewise affine"}),
+        (mlp(2), {"dpt.t-bounds"}, {"inactive.growth": "inactive"}),
+    ],
+)
+def test_which_claims_apply(check, model, held, reasons):
+    checks = check(model)
+    assert not having("failed", checks)
+    assert having("held", checks) >= held
+    for name, reason in reasons.items():
+        assert (checks[name].status, reason in checks[name].reason) == ("inapplicable", True)
+    assert all(checks[name].reason.startswith("in need of every") for name in having("unchecked", checks))
+
+
+def test_a_shared_head_has_no_claim_about_the_certificate(check):
+    layer = nn.Linear(2, 2)
+    checks = check(nn.Sequential(layer, nn.ReLU(), layer))
+    assert "shares no weights" in checks["far.multiclass"].reason
+    assert checks["dpt.t-bounds"].status == "held"
+
+
+def test_with_many_classes_the_certificate_is_still_checked(check):
+    checks = check(mlp(claims.MOST_CLASSES + 1))
+    assert (checks["far.multiclass"].status, checks["multiclass.pooled"].status) == ("held", "unchecked")
+
+
+def test_half_precision_is_not_passed_as_checked(check, model):
+    checks = check(copy.deepcopy(model).bfloat16())
+    assert having("unchecked", checks) == checks.keys()
+
+
+def smaller_constant(*arguments, certify=predictor.certify):
+    certificate = certify(*arguments)
+    return replace(certificate, K=certificate.K / 1000)
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "fault", "one_logit", "several"),
+    [
+        (closed_forms, "PROBIT_SCALE", 0.39, "probit.shrinks", "multiclass.finite"),
+        (density, "_exponent", lambda d, scale: -((d / scale) ** 2), "dpt.t-bounds", "dpt.t-bounds"),
+        (predictor, "certify", smaller_constant, "far.ratio", "far.multiclass"),
+    ],
+)
+def test_a_faulty_predictor_fails(check, monkeypatch, module, name, fault, one_logit, several):
+    monkeypatch.setattr(module, name, fault)
+    assert one_logit in having("failed", check(mlp(1)))
+    assert several in having("failed", check(mlp(3)))
+
+
+def test_a_failure_is_told_in_the_summary_and_the_report(brief, monkeypatch, model, train, val):
+    monkeypatch.setattr(closed_forms, "PROBIT_SCALE", 0.39)
+    faulty = fc.audit(model, train, val)
+    assert "FAILED (dpt.boundary" in str(faulty)
+    assert "**Failed:** z" in faulty._repr_markdown_()

@@ -1,0 +1,118 @@
+"""Input that would get the verdict of another statement than the one meant. Each has an accepted twin."""
+
+import pytest
+import sympy as sp
+
+import farcheck as fc
+from farcheck.proof.syntax.statements import statement_of
+from farcheck.proof.syntax.text.parser import parse
+from farcheck.proof.tactics.checker import Checker
+from farcheck.support.errors import InputError
+from farcheck.theorems.language import Approach, Claim, Define, ForAll, Have, Let, Tends
+
+x, p = sp.Symbol("x"), sp.Symbol("p", positive=True)
+
+
+@pytest.mark.parametrize("body", ["1", "(1 if a^2 >= 0 else x)"])
+def test_the_point_of_a_limit_must_be_defined(body):
+    assert fc.prove(f"lim({body}, x -> 1/0) = 1").verdict == "undefined"
+    assert fc.prove(f"lim({body}, x -> 1/a) = 1").counterexample == {"a": 0}
+    assert fc.prove(f"lim({body}, x -> 1/a) = 1", "a > 0")
+
+
+def test_a_limit_that_is_the_point_of_another_must_exist():
+    assert fc.prove("lim(1, x -> lim(y, y -> oo)) = 1").verdict == "refuted"
+    assert fc.prove("lim(1, x -> lim(1/y, y -> oo)) = 1")
+
+
+@pytest.mark.parametrize(
+    ("bad", "good"),
+    [
+        ("lim(x -> a, x^2) = a^2", "lim(x^2, x -> a) = a^2"),
+        ("0 < p, q < 1", "0 < p and q < 1"),
+        ("1 >= p, q > 0", "1 >= p, q < 0"),
+        ("0 <= p, q <= m", "0 <= p, q <= p"),
+        ("𝑒^x > 0", "e^x > 0"),
+        ("① > 0", "x₁ > 0"),
+        ("ℯ^x > 0", "ℓ^x > 0"),
+    ],
+)
+def test_text_with_a_second_reading_is_refused(bad, good):
+    with pytest.raises(InputError):
+        parse(bad)
+    assert parse(good, "statement").names
+
+
+@pytest.mark.parametrize("word", ["infty", "Inf", "Infinity"])
+def test_a_word_for_infinity_is_no_variable(word):
+    assert parse(f"lim(1/x, x -> {word}) = 0") is parse("lim(1/x, x -> oo) = 0")
+
+
+@pytest.mark.parametrize(("one", "other"), [("x", "𝑥"), ("x", "х"), ("A", "Α"), ("µ", "μ")])
+def test_two_names_that_are_drawn_alike_are_refused(one, other):
+    with pytest.raises(InputError, match="two variables"):
+        fc.prove(f"{one} > 0", f"{other} > 0")
+    assert fc.prove(f"{other} + ℓ > l", f"{other} > l - ℓ")
+
+
+def test_a_sign_that_only_a_step_declares_is_assumed_and_shown():
+    answer = fc.prove(x**2 >= 0, steps=[p + x**2 > 0])
+    assert answer
+    assert "assuming  p > 0" in str(answer)
+    answer = fc.prove(x**2 >= 0, steps=[p + x**2 > 1])
+    assert answer.broken == [1]
+    assert "assuming  p > 0" in str(answer)
+
+
+def test_a_step_cannot_give_a_sign_to_a_symbol_of_the_claim():
+    with pytest.raises(InputError, match="declares a sign for p"):
+        fc.prove("p + x^2 > 0", steps=[p + x**2 > 0])
+    assert fc.prove("p + x^2 > 0", "p > 0", steps=[p + x**2 > 0])
+
+
+def test_the_sign_of_a_name_that_a_step_introduces_is_no_hypothesis():
+    i = sp.Symbol("i", integer=True, nonnegative=True)
+    for step in [
+        Let(Define(p, x**2 + 1)),
+        Approach(Tends(x, 1 / x, 0), p),
+        Have(ForAll((i, 3), i + x**2 >= 0), by=[Have(i + x**2 >= 0)]),
+    ]:
+        assert not statement_of(Claim("test", goal=x**2 >= 0, proof=[step])).hypotheses
+
+
+def test_a_long_sympy_number_is_read_or_refused():
+    for number in (sp.Integer(10) ** 5000, sp.Float("1e-5000")):
+        with pytest.raises(InputError, match="limit of"):
+            fc.prove(x < number)
+    assert fc.prove(sp.Lt(1, sp.Integer(10) ** 3000, evaluate=False))
+
+
+def test_a_symbol_needs_a_name():
+    with pytest.raises(InputError, match="needs a name"):
+        fc.prove(sp.Symbol("") > 0)
+    assert fc.prove(sp.Symbol("_") > 0).verdict == "refuted"
+
+
+@pytest.mark.parametrize("steps", [[], ["x^2 > 0"]])
+@pytest.mark.parametrize("assumption", ["x*(1/x) = 1", "exp(log(x)) = x", "y/x = 1"])
+def test_an_assumption_cannot_rule_out_the_points_where_it_is_undefined(assumption, steps):
+    fields = {"define": {"y": "x"}, "steps": steps}
+    assert fc.prove("x != 0", assumption, **fields).verdict == "undefined"
+    assert fc.prove("x != 0", [assumption, "x > 0"], **fields)
+
+
+def test_without_steps_that_needs_no_search_for_a_point():
+    def verdict(*assume):
+        return (
+            Checker(explain=False).check(Claim("test", goal=parse("x != 0"), assume=assume, effort=0)).verdict
+        )
+
+    assert verdict(parse("x*(1/x) = 1")) == "unknown"
+    assert verdict(parse("x*(1/x) = 1"), parse("x > 0")) == "proved"
+
+
+def test_an_alternating_sequence_is_not_read_as_an_undefined_function():
+    n = sp.Symbol("n", integer=True)
+    with pytest.raises(InputError, match="declared whole"):
+        fc.prove(sp.Eq(sp.Limit((-1) ** n / n, n, sp.oo), 0))
+    assert fc.prove(sp.Eq(sp.Limit(2**-n, n, sp.oo), 0))

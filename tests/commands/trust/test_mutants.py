@@ -1,0 +1,64 @@
+from random import Random
+
+import pytest
+from sympy import exp, symbols
+
+from farcheck.commands.trust import mutation
+from farcheck.commands.trust.falsify import Falsifier
+from farcheck.commands.trust.mutants import mutants
+from farcheck.proof.syntax.from_sympy import convert
+from farcheck.proof.syntax.statements import statement_of
+from farcheck.proof.tactics.proving import context
+from farcheck.proof.tactics.proving.scalar import Entailment
+from farcheck.proof.tactics.proving.steps import Prover
+from farcheck.proof.tactics.results import StepResult, Verdict
+from farcheck.theorems.language import Checker, Claim, Have, Witness
+
+x, y = symbols("x y")
+CLAIM = Claim(
+    "example",
+    assume=[x > 1, y > 0],
+    goal=x * exp(y) > 1,
+    proof=[Have(exp(y) > 1)],
+    witnesses=[Witness({"x": 2, "y": 1})],
+    effort=0,
+)
+
+
+@pytest.fixture(autouse=True)
+def checker_without_memory(monkeypatch):
+    monkeypatch.setattr(mutation, "blind_checker", lambda: Checker(explain=False))
+
+
+def test_a_change_to_the_goal_is_made_in_the_proof_too():
+    claim = Claim("example", goal=x**2 >= 0, proof=[Have(x**2 >= 0)])
+    changed = [each.claim() for each in mutants(claim) if each.kind == "relation"]
+    assert {each.goal for each in changed} == {convert(x**2 > 0), convert(x**2 <= 0)}
+    assert all(each.proof[0].formula is each.goal for each in changed)
+
+
+@pytest.mark.parametrize(
+    ("assume", "goal", "false"),
+    [
+        ([x > 1, y > 0], x * exp(y) < 1, True),
+        ([x > 1, y > 0], x * exp(y) > 0, False),
+        ([y > 0], x * exp(y) > 1, True),
+        ([x > 2, y > 0], x * exp(y) > 1, False),
+    ],
+)
+def test_only_false_mutants_get_a_counterexample(assume, goal, false):
+    point = Falsifier(CLAIM, Random(0)).point(statement_of(Claim("mutant", assume=assume, goal=goal)))
+    assert (point is not None) == false
+
+
+def test_the_checker_proves_the_claim_and_none_of_its_false_mutants():
+    attack = mutation.attack(CLAIM, wanted=5, seed=0)
+    assert attack.proved
+    assert {"relation", "hypothesis", "step"} <= {trial.kind for trial in attack.trials}
+    assert not any(trial.accepted for trial in attack.trials)
+
+
+def test_an_unsound_solver_is_noticed_even_behind_an_open_side_condition(monkeypatch):
+    monkeypatch.setattr(Prover, "require", lambda *_: StepResult("Side conditions", Verdict.UNKNOWN))
+    monkeypatch.setattr(context, "entails", lambda *_: Entailment(True, "credulity"))
+    assert all(trial.accepted for trial in mutation.attack(CLAIM, wanted=5, seed=0).trials)

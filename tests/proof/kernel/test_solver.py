@@ -1,0 +1,114 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from farcheck.proof.kernel.logic.budget import GaveUp, deadline
+from farcheck.proof.kernel.oracles.smt import solver
+
+PIGEONS = 14
+HARD = "".join(
+    [
+        *(f"(declare-fun p{i} () Real)" for i in range(PIGEONS)),
+        *(f"(assert (or {' '.join(f'(= p{i} {k})' for k in range(PIGEONS - 1))}))" for i in range(PIGEONS)),
+        *(f"(assert (not (= p{i} p{j})))" for i in range(PIGEONS) for j in range(i)),
+    ]
+)
+PROGRAM = """
+import os, sys
+from farcheck.proof.kernel.oracles.smt import solver
+
+def status(k):
+    return solver.check(f"(declare-fun x () Real)(assert (= (* x x) (- {k} 2)))", "nlsat", 5).status
+"""
+
+
+def square_is(k):
+    return solver.check(f"(declare-fun x () Real)(assert (= (* x x) (- {k} 10)))", "nlsat", 5)
+
+
+def start(folder, body):
+    (folder / "program.py").write_text(PROGRAM + body)
+    return subprocess.Popen([sys.executable, "program.py"], cwd=folder, stdout=subprocess.PIPE, text=True)
+
+
+def has_ended(pid):
+    for _ in range(300):
+        state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+        if not state.strip() or state.strip().startswith("Z"):
+            return True
+        time.sleep(0.1)
+    return False
+
+
+def test_answers_and_models():
+    assert square_is(9).status == "unsat"
+    assert square_is(12).model["x"][1:] == ["-2", "0", "1"]
+
+
+def test_malformed_text_is_never_unsat():
+    assert solver.check("(assert false)(assert (< x", "core", 1).status == "unknown"
+
+
+@pytest.mark.parametrize("strategy", ["core", "nlsat"])
+def test_the_cpu_limit_ends_a_query(strategy):
+    assert solver.check(HARD, strategy, 0.05).status == "unknown"
+    assert square_is(8).status == "unsat"
+
+
+def test_the_deadline_ends_a_query_and_its_process():
+    solver.stop_all()
+    with pytest.raises(GaveUp, match="time limit"), deadline(0.3):
+        solver.check(HARD, "core", 1000)
+    assert not solver._children
+    assert square_is(7).status == "unsat"
+
+
+def test_a_worker_that_died_is_replaced():
+    square_is(101)
+    for child in solver._idle:
+        child.process.kill()
+        child.process.wait()
+    assert square_is(102).status == "sat"
+
+
+def test_threads_get_their_own_answers():
+    with ThreadPoolExecutor(3) as pool:
+        replies = list(pool.map(square_is, range(20)))
+    assert [reply.status for reply in replies] == ["unsat"] * 10 + ["sat"] * 10
+    solver.stop_all()
+
+
+def test_a_script_without_a_guard_beside_stray_modules(tmp_path):
+    (tmp_path / "z3.py").write_text("raise SystemExit('the wrong z3')")
+    (tmp_path / "libz3.so").write_text("not a library")
+    with start(tmp_path, "print(status(1), solver._idle[0].process.pid)") as program:
+        answer, pid = program.communicate()[0].split()
+    assert answer == "unsat"
+    assert has_ended(pid)
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_pool_workers_have_solvers_of_their_own(tmp_path, method):
+    body = f"""
+if __name__ == "__main__":
+    import multiprocessing
+    first = status(9)
+    with multiprocessing.get_context({method!r}).Pool(2) as pool:
+        print(first, *pool.map(status, range(4)), status(8))
+"""
+    with start(tmp_path, body) as program:
+        assert program.communicate()[0].split() == ["sat", "unsat", "unsat", "sat", "sat", "sat"]
+
+
+def test_a_busy_worker_does_not_outlive_a_killed_parent(tmp_path):
+    body = f"status(1)\nprint(solver._idle[0].process.pid, flush=True)\nsolver.check({HARD!r}, 'core', 60)"
+    with start(tmp_path, body) as program:
+        pid = int(program.stdout.readline())
+        time.sleep(0.1)
+        os.kill(program.pid, signal.SIGKILL)
+    assert has_ended(pid)

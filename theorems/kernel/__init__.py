@@ -1,1 +1,0 @@
-"""The checker: the only maker of verdicts."""

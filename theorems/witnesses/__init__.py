@@ -1,0 +1,1 @@
+"""Small exact networks, which serve as counterexamples and as examples."""
