@@ -1,6 +1,7 @@
 """Write a folder of results whole or not at all, and never touch a file that farcheck did not write."""
 
 import json
+import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -40,6 +41,25 @@ def staged(folder: Path) -> Iterator[Path]:
         if created:
             with suppress(OSError):
                 folder.rmdir()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield an empty temporary file beside `path`, which takes the place of `path` if the block succeeds.
+
+    If anything fails, `path` is as it was and the temporary file is removed. An `OSError` is passed on, for
+    the caller to explain. The result has the permissions of any new file, even if the writer changed them.
+    """
+    temporary = path.parent / f".farcheck-{secrets.token_hex(8)}"
+    temporary.touch(exist_ok=False)
+    try:
+        permissions = temporary.stat().st_mode
+        yield temporary
+        temporary.chmod(permissions)
+        temporary.replace(path)
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
 
 
 def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:

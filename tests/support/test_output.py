@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from farcheck.support.errors import InputError
-from farcheck.support.output import MANIFEST, staged, to_json, write_files
+from farcheck.support.output import MANIFEST, replacing, staged, to_json, write_files
 
 FIRST = {"README.md": "first", "claims/old.md": "old"}
 SECOND = {"README.md": "second", "new.md": "new"}
@@ -81,3 +81,32 @@ def test_json_is_versioned_and_strict():
     assert json.loads(to_json({"δ": 1})) == {"schema": 1, "δ": 1}
     with pytest.raises(ValueError, match="not JSON compliant"):
         to_json({"value": float("nan")})
+
+
+def test_a_file_is_replaced_only_when_it_is_complete(tmp_path):
+    path = tmp_path / "file"
+    path.write_bytes(b"old")
+    usual = path.stat().st_mode
+    with replacing(path) as temporary:
+        temporary.write_bytes(b"new")
+        temporary.chmod(0o600)
+        assert path.read_bytes() == b"old"
+    assert (path.read_bytes(), path.stat().st_mode) == (b"new", usual)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_an_interrupted_replacement_leaves_nothing_behind(tmp_path):
+    path = tmp_path / "file"
+    path.write_bytes(b"old")
+    with pytest.raises(KeyboardInterrupt), replacing(path) as temporary:
+        temporary.write_bytes(b"half")
+        raise KeyboardInterrupt
+    assert path.read_bytes() == b"old"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_folder_in_the_way_is_not_replaced(tmp_path):
+    (tmp_path / "folder").mkdir()
+    with pytest.raises(OSError), replacing(tmp_path / "folder") as temporary:
+        temporary.write_bytes(b"new")
+    assert list(tmp_path.iterdir()) == [tmp_path / "folder"]
