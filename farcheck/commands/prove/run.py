@@ -4,14 +4,13 @@ import math
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from farcheck.commands.prove.answer import Answer
 from farcheck.commands.prove.files import read_toml
 from farcheck.commands.prove.reading import check_spellings, listed, read_assumptions, read_claim
-from farcheck.commands.prove.timeouts import Overrun, stopped_after
+from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import TRUE
 from farcheck.proof.syntax.claim import Chain, Claim, Have, Step
 from farcheck.proof.syntax.operators import Expr
@@ -19,8 +18,6 @@ from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.tactics.checker import Checker
 from farcheck.proof.tactics.results import Result, Verdict
 from farcheck.support.errors import InputError
-
-GRACE_SECONDS = 0.3
 
 
 def prove(
@@ -33,9 +30,12 @@ def prove(
 ) -> Answer:
     """Is `claim` defined and true for all real values that meet `assume`?
 
-    The claim is text, a SymPy relation, a `Claim`, or the `Path` of a TOML derivation. Text is never
-    executed. `define` names expressions, and `steps` is a derivation to check. After `timeout` seconds the
-    answer is unknown.
+    Args:
+        claim: Text, a SymPy relation, a `Claim`, or the `Path` of a TOML derivation. Text is never executed.
+        assume: One hypothesis or several, each as text or as a SymPy relation.
+        define: Names for expressions, each given before its first use.
+        steps: A derivation of the claim. Each step gets a verdict of its own.
+        timeout: The seconds after which the answer is unknown.
 
     >>> prove("log(1+x) <= x", assume=["x > -1"]).verdict == "proved"
     True
@@ -44,11 +44,9 @@ def prove(
         raise InputError(f"the timeout must be a positive number of seconds, not {timeout!r}")
     end = time.monotonic() + timeout
     read = assemble(claim, assume, define, steps)
-    answer = Answer(Result(read, statement_of(read), Verdict.UNKNOWN, "the time limit was reached"))
-    check_spellings(answer.result.statement.signature())
-    with suppress(Overrun), stopped_after(end - time.monotonic() + GRACE_SECONDS):
-        for better in _answers(answer, end):
-            answer = better
+    statement = statement_of(read)
+    check_spellings(statement.signature())
+    answer = _answer(read, statement, end)
     return replace(answer, timed_out=time.monotonic() >= end)
 
 
@@ -64,39 +62,36 @@ def assemble(claim: Expr, assume: Expr, define: Mapping[str, Expr] | None, steps
     return replace(claim, assume=[*claim.assume, *further]) if further else claim
 
 
-def _answers(unknown: Answer, end: float) -> Iterator[Answer]:
-    """Answers that know more and more, so that a time-out keeps what was found."""
-    claim = unknown.result.claim
+def _answer(claim: Claim, statement: Statement, end: float) -> Answer:
+    """Check the steps and then the claim, each in a share of the time that is left until `end`."""
 
     def check(each: Claim, share: float = 1) -> Result:
         return Checker(timeout=(end - time.monotonic()) * share).check(each)
 
     if claim.printed or not claim.proof:
         result = check(claim)
-        yield Answer(result, result.printed or result.proof[: len(claim.proof)])
-        return
+        return Answer(result, result.printed or result.proof[: len(claim.proof)])
     # A proof stops at its first fault, but every step of a printed one gets a verdict.
     # The hypotheses as read include the signs that were declared on the symbols.
-    hypotheses, printed = unknown.result.statement.hypotheses, list(_unchained(claim.proof))
+    hypotheses, printed = statement.hypotheses, list(_unchained(claim.proof))
     steps = check(
         replace(claim, goal=TRUE, setting=(), assume=hypotheses, proof=(), printed=printed), 0.7
     ).printed
-    yield Answer(replace(unknown.result, printed=steps), steps)
     gap = ""
     if all(step.verdict == Verdict.PROVED for step in steps):
         result = check(claim, 0.7)
         if result.verdict != Verdict.UNKNOWN:
-            yield Answer(result, steps)
-            return
+            return Answer(result, steps)
         gap = result.reason
     own = statement_of(replace(claim, proof=())).hypotheses
     alone = replace(
         claim, proof=(), assume=[*claim.assume, *(each for each in hypotheses if each not in own)]
     )
-    yield Answer(replace(check(alone), printed=steps), steps, gap)
+    return Answer(replace(check(alone), printed=steps), steps, gap)
 
 
 def _unchained(proof: Iterable[Step]) -> Iterator[Step]:
+    """The steps, with each chain replaced by its links, so that each link gets a verdict."""
     for step in proof:
         if isinstance(step, Chain) and not (step.using or step.unfold):
             yield from (link if isinstance(link, Step) else Have(link) for link in step.links)

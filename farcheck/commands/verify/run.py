@@ -70,8 +70,6 @@ def _on_torch(claim: Claim, options: Options) -> tuple[Evidence, Replays]:
 
 
 def _draw(claim: Claim) -> bytes:
-    from farcheck.commands.verify.pages.figures import (
-        draw,  # Torch and Matplotlib, which only some workers need
-    )
+    from farcheck.commands.verify.pages.figures import draw
 
     return draw(claim)

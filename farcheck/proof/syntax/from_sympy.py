@@ -23,6 +23,7 @@ from farcheck.proof.kernel.logic.terms import (
     lift,
     lt,
     negate,
+    product_of,
     subterms,
     variable_kind,
 )
@@ -155,8 +156,10 @@ class Converter:
         for factor in factors:
             if isinstance(factor, sp.Rational):
                 negative ^= factor.p < 0
-                above += [lift(abs(factor.p))] * (abs(factor.p) != 1)
-                below += [lift(factor.q)] * (factor.q != 1)
+                if abs(factor.p) != 1:
+                    above.append(lift(abs(factor.p)))
+                if factor.q != 1:
+                    below.append(lift(factor.q))
             elif isinstance(factor, sp.Pow) and _is_radical(factor):
                 base, power, degree = self.term(factor.base), abs(factor.exp.p), factor.exp.q
                 base = base if degree == 1 else Term("root", base, data=degree)
@@ -169,8 +172,7 @@ class Converter:
                 above.append(Term("rpow", *map(self.term, factor.args)))
             else:
                 above.append(self.term(factor))
-        top, bottom = (Term("mul", *part) if len(part) > 1 else [*part, ONE][0] for part in (above, below))
-        result = top / bottom if below else top
+        result = product_of(above) / product_of(below) if below else product_of(above)
         return -result if negative else result
 
     def _matrix(self, expr: Expr) -> Term:
@@ -184,7 +186,7 @@ class Converter:
             def cell(i: Term, j: Term) -> Term:
                 if isinstance(expr, sp.MatrixSymbol):
                     return self._symbol(expr.name, expr, *([i] if columns is ONE else [i, j]))
-                return lift(int(isinstance(expr, sp.OneMatrix)))
+                return ONE if isinstance(expr, sp.OneMatrix) else ZERO
 
             cells = function("i", "integer", lambda i: function("j", "integer", lambda j: cell(i, j)))
             return Term("matrix", rows, columns, cells)

@@ -77,7 +77,7 @@ def read_definition(define: Define, converter: Converter) -> Definition:
         if parameter in ranges and any(later.data in ranges[parameter].names for later in named[place:]):
             raise InputError(f"the range of an index of {name} may depend only on the indices before it")
     if symbol.op == "matrix":
-        sizes |= {p: shape(symbol)[p.data.startswith("j#")] for p in parameters if p not in named}
+        sizes |= {p: shape(symbol)[1 if p.data.startswith("j#") else 0] for p in parameters if p not in named}
     domain = all_of(within(index, size) for index, size in sizes.items())
     for parameter in reversed(parameters):
         domain = bind(parameter, domain, "index" if parameter.op == "integer" else "number")
@@ -118,7 +118,7 @@ def _expressions(part: object, naming: bool = False) -> Iterator[tuple[Expr, boo
     if isinstance(part, sp.Basic):
         yield part, naming
     elif isinstance(part, Step | Define):
-        own = {"symbol", "variable", *["margin"] * isinstance(part, Approach)}
+        own = {"symbol", "variable", "margin"} if isinstance(part, Approach) else {"symbol", "variable"}
         for name, value in vars(part).items():
             yield from _expressions(value, name in own)
     elif isinstance(part, list | tuple | Mapping):

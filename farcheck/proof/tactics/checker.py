@@ -1,8 +1,9 @@
-"""The only maker of verdicts."""
+"""The checker, which gives each claim its verdict."""
 
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 
 from farcheck.proof.kernel.logic.budget import GaveUp, deadline
 from farcheck.proof.kernel.logic.conditions import defined
@@ -21,18 +22,26 @@ from farcheck.support.errors import InputError
 
 
 class Checker:
-    """Checks claims, and remembers each, so a lemma is proved once. `timeout` is in seconds for one claim.
+    """Checks claims. It remembers each verdict, so a lemma that several claims cite is proved once.
 
-    With `explain` off, no counterexample is sought and a claim that is not proved is just unknown.
+    Args:
+        timeout: The seconds that one claim may take, after which its verdict is unknown.
+        explain: Whether to look for a counterexample. If not, a claim that is not proved is unknown.
+
+    >>> from sympy import Symbol
+    >>> print(Checker().check(Claim("square", goal=Symbol("x") ** 2 >= 0)).verdict)
+    proved
     """
 
     def __init__(self, timeout: float = 600, explain: bool = True) -> None:
         self._timeout, self._explain = timeout, explain
         self._judged: dict[Claim, Result] = {}
+        self._read = cache(statement_of)
         self._open: list[Claim] = []
 
     def check(self, claim: Claim) -> Result:
         """The claim's verdict, with a point for it where one can be certified, and its printed proof."""
+        self._read(claim)  # Bad input is an error however short the time is.
         with deadline(self._timeout):
             result = self._judge(claim)
             try:
@@ -40,18 +49,22 @@ class Checker:
                     result = self._undefined_hypothesis(result) or self._check_not_vacuous(result)
                 return replace(result, printed=self._printed(claim, result.statement))
             except GaveUp as error:
-                if result.verdict == Verdict.PROVED and result.point is None:
-                    return replace(
-                        result,
-                        verdict=Verdict.UNKNOWN,
-                        reason=f"{error} in the test for vacuity",
-                        obstacle=explained(error)[1],
+                reason, obstacle = explained(error)
+                unchecked = (
+                    StepResult(
+                        type(step).__name__, Verdict.UNKNOWN, method=reason, note=step.note, obstacle=obstacle
                     )
+                    for step in claim.printed
+                )
+                result = replace(result, printed=tuple(unchecked))
+                if result.verdict == Verdict.PROVED and result.point is None:
+                    reason += " in the test for vacuity"
+                    return replace(result, verdict=Verdict.UNKNOWN, reason=reason, obstacle=obstacle)
                 return result
 
     def _judge(self, claim: Claim) -> Result:
         if claim not in self._judged:
-            result = Result(claim, statement_of(claim), Verdict.UNKNOWN)
+            result = Result(claim, self._read(claim), Verdict.UNKNOWN)
             self._open.append(claim)
             try:
                 result = (
@@ -70,20 +83,26 @@ class Checker:
         return self._judged[claim]
 
     def _decide(self, result: Result) -> Result:
-        claim, statement = result.claim, result.statement
+        """Look for a proof and for a counterexample, in the order that tends to find one soonest."""
+        claim = result.claim
+        if claim.proof:
+            result = self._try_to_prove(result, claim.effort)
+        elif not claim.witnesses:
+            result = self._try_to_prove(result, effort=0)
+        if result.verdict == Verdict.PROVED:
+            return result
         # With no proof to follow, a counterexample turns up sooner than the solver gives up.
-        first = [claim.effort] if claim.proof else [] if claim.witnesses else [0]
-        for effort in [*first, None, *[claim.effort] * (not claim.proof)]:
-            if effort is None:
-                if refuted := self._refuted(result):
-                    return refuted
-                continue
-            result = replace(result, proof=self._prove(claim, statement, effort))
-            if result.proof[-1].verdict == Verdict.PROVED:
-                cited = (found.lemma for step in result.proof for found in step.walk() if found.lemma)
-                return self._citing(replace(result, verdict=Verdict.PROVED), cited)
-        failed = [found for found in result.proof[-1].walk() if found.verdict != Verdict.PROVED]
-        return replace(result, reason=failed[-1].method, obstacle=failed[-1].obstacle)
+        if refuted := self._refuted(result):
+            return refuted
+        return result if claim.proof else self._try_to_prove(result, claim.effort)
+
+    def _try_to_prove(self, result: Result, effort: int) -> Result:
+        proof = self._prove(result.claim, result.statement, effort)
+        if proof[-1].verdict == Verdict.PROVED:
+            cited = (found.lemma for step in proof for found in step.walk() if found.lemma)
+            return self._citing(Result(result.claim, result.statement, Verdict.PROVED, proof=proof), cited)
+        *_, failed = (found for found in proof[-1].walk() if found.verdict != Verdict.PROVED)
+        return replace(result, proof=proof, reason=failed.method, obstacle=failed.obstacle)
 
     def _prove(self, claim: Claim, statement: Statement, effort: int) -> tuple[StepResult, ...]:
         context = _context(statement, effort)
@@ -135,7 +154,8 @@ class Checker:
             return None
         verdict = Verdict.REFUTED if point.condition is None else Verdict.UNDEFINED
         proof = result.proof if result.claim.proof else ()
-        return self._citing(replace(result, verdict=verdict, point=point, proof=proof), point.witness.using)
+        refuted = Result(result.claim, result.statement, verdict, proof=proof, point=point)
+        return self._citing(refuted, point.witness.using)
 
     def _against(self, statement: Statement, witnesses: Iterable[Witness]) -> Point | None:
         """A counterexample, or failing that a point where something is undefined."""
@@ -148,7 +168,11 @@ class Checker:
         return undefined
 
     def _undefined_hypothesis(self, result: Result) -> Result | None:
-        """A point where a hypothesis is undefined. A claim with steps need not prove that there is none."""
+        """Search for a point at which a hypothesis is undefined.
+
+        Only a claim with steps needs this. For any other claim it has been proved that there is no such
+        point.
+        """
         claim, statement = result.claim, result.statement
         if claim.witnesses or not claim.proof:
             return None
@@ -156,6 +180,10 @@ class Checker:
         return self._refuted(result) if any(partial) else None
 
     def _check_not_vacuous(self, result: Result) -> Result:
+        """Add a point that meets the hypotheses.
+
+        If they contradict each other, the verdict becomes vacuous.
+        """
         for witness in result.claim.witnesses or points_to_try(result.statement, against=False):
             if point := example(result.statement, witness):
                 return replace(result, point=point)

@@ -8,6 +8,7 @@ import sympy as sp
 
 import farcheck as fc
 from farcheck.commands.prove.display import as_json
+from farcheck.proof.kernel.logic.terms import lift
 from farcheck.proof.tactics.checker import Checker
 from farcheck.theorems.language import Claim, Have, summed, total
 
@@ -98,22 +99,25 @@ def test_a_time_out_is_unknown():
 
 
 @pytest.mark.parametrize("threaded", [False, True])
-def test_the_timeout_holds_even_if_the_checker_ignores_it(monkeypatch, threaded):
+def test_work_that_never_asks_for_the_time_is_stopped_too(monkeypatch, threaded):
     finished = []
 
-    def stubborn(self, claim):
-        for _ in range(3000):
-            try:  # noqa: SIM105
-                time.sleep(0.01)
-            except Exception:
-                pass
-        finished.append(claim)
+    def builds_terms(*arguments):
+        for number in range(3000):
+            time.sleep(0.01)
+            lift(10**9 + number)
+        finished.append(True)
 
-    monkeypatch.setattr(Checker, "check", stubborn)
+    monkeypatch.setattr(Checker, "_decide", builds_terms)
     with ThreadPoolExecutor(1) as pool:
         call = lambda: fc.prove("x^2 >= 0", timeout=0.05)  # noqa: E731
         answer = pool.submit(call).result() if threaded else call()
-    assert (answer.verdict, finished) == ("unknown", [])
+    assert (answer.verdict, answer.timed_out, finished) == ("unknown", True, [])
+
+
+def test_steps_that_there_was_no_time_for_are_listed_as_unknown():
+    answer = fc.prove("x <= x + 2", steps=["x <= x + 1", "<= x + 2"], timeout=1e-9)
+    assert (answer.verdict, verdicts(answer)) == ("unknown", ["unknown", "unknown"])
 
 
 def test_threads_get_their_own_answers():

@@ -83,7 +83,7 @@ def test_every_lemma_is_true_inside_and_outside_the_domains(reference):
         for lemma, *arguments in calls:
             used.add(lemma)
             assert holds_everywhere(reference, [], lemma(*arguments)), (lemma, arguments)
-    assert used == laws.LEMMAS
+    assert used == laws.LAWS
 
 
 def comparison(rng):

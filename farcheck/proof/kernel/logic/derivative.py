@@ -21,21 +21,19 @@ from farcheck.proof.kernel.logic.terms import (
     lift,
     lt,
     negate,
+    product_of,
+    sum_of,
 )
 
 _SMOOTH_EVERYWHERE = {"add", "mul", "neg", "pow", "exp", "sigmoid", "Phi"}
 
 
 def _add(terms: Iterable[Term]) -> Term:
-    kept = [term for term in terms if term is not ZERO]
-    return Term("add", *kept) if len(kept) > 1 else kept[0] if kept else ZERO
+    return sum_of([term for term in terms if term is not ZERO])
 
 
 def _mul(*terms: Term) -> Term:
-    kept = [term for term in terms if term is not ONE]
-    if ZERO in kept:
-        return ZERO
-    return Term("mul", *kept) if len(kept) > 1 else kept[0] if kept else ONE
+    return ZERO if ZERO in terms else product_of([term for term in terms if term is not ONE])
 
 
 def _power(base: Term, exponent: int) -> Term:

@@ -19,7 +19,7 @@ A relation that holds a `limit` also says that the limit exists.
 from collections.abc import Callable
 from functools import lru_cache
 
-from farcheck.proof.kernel.logic.budget import GaveUp
+from farcheck.proof.kernel.logic.budget import GaveUp, OutOfTime
 from farcheck.proof.kernel.logic.derivative import derivative, smooth
 from farcheck.proof.kernel.logic.terms import (
     FALSE,
@@ -73,6 +73,8 @@ def _derivative(body: Term, point: Term) -> Term:
     inside = all_of([smooth(value, variable), kept])
     try:
         return apply(bind(variable, Term("provided", inside, derivative(value, variable))), point)
+    except OutOfTime:
+        raise
     except GaveUp as error:
         raise InputError(str(error)) from None
 

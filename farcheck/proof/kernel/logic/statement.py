@@ -82,11 +82,11 @@ class Statement:
         return all_of(side_conditions(each, self.definitions) for each in shown)
 
     def provisos(self, hypothesis: Term, always: bool) -> Term:
-        """That a core formula has a truth value: `always`, or if it rests on a real power or a derivative.
+        """Return the condition under which a hypothesis, given as a core formula, is defined.
 
-        Outside their domains these two take values that the solver knows. A hypothesis could then rule out,
-        by such a value, the very points at which it is undefined. So can x*(1/x) = 1, which is false at 0
-        whatever 1/0 is.
+        Unless `always` is set, do so only if it uses a real power or a derivative. Outside their domains
+        these two take values that the solver knows, so the hypothesis could rule out the very points at which
+        it is undefined. So can x*(1/x) = 1, which is false at 0 whatever 1/0 is.
         """
         used, parts = set(hypothesis.names), [hypothesis]
         for definition in reversed(self.definitions):
@@ -97,7 +97,7 @@ class Statement:
         return all_of(defined(part, tested=part is hypothesis) for part in resting)
 
     def refuse_hidden_variables(self, *formulas: Term) -> None:
-        """Raise if, given y = 1/x, a formula holds lim(y, x → ∞). That y is constant, and seems to vary."""
+        """Refuse a formula such as lim(y, x → ∞) where y = 1/x is given: y is constant, but seems to vary."""
         values = [(each.name, each.function.names) for each in self.definitions]
         for formula in self.hypotheses:
             for part in formula.args if formula.op == "and" else [formula]:

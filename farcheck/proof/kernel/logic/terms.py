@@ -31,9 +31,11 @@ from __future__ import annotations
 import itertools
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NoReturn
+
+from farcheck.proof.kernel.logic.budget import seconds_left
 
 SYMBOLS = frozenset({"real", "integer"})
 RELATIONS = frozenset({"eq", "le", "lt"})
@@ -71,6 +73,8 @@ class Term:
         key = (op, args, data)
         if (term := _known.get(key)) is not None:
             return term
+        # Nearly all work on terms builds new ones, so this one check makes it observe the deadline.
+        seconds_left()
         counted = op not in _LEAST or (isinstance(data, int) and data >= _LEAST[op])
         if (
             len(args) != _ARITY.get(op, len(args))
@@ -106,7 +110,7 @@ class Term:
         return f"{head}({', '.join(map(repr, self.args))})" if self.args else head
 
     def with_args(self, args: Iterable[Term]) -> Term:
-        """The same node over other arguments."""
+        """The same operator applied to other arguments."""
         return Term(self.op, *args, data=self.data)
 
     def __add__(self, other: Operand) -> Term:
@@ -177,6 +181,16 @@ def any_of(formulas: Iterable[Term]) -> Term:
     return _join("or", TRUE, formulas)
 
 
+def sum_of(terms: Sequence[Term]) -> Term:
+    """The sum of any number of terms, with no `add` around a single one."""
+    return Term("add", *terms) if len(terms) > 1 else next(iter(terms), ZERO)
+
+
+def product_of(terms: Sequence[Term]) -> Term:
+    """The product of any number of terms, with no `mul` around a single one."""
+    return Term("mul", *terms) if len(terms) > 1 else next(iter(terms), ONE)
+
+
 def implies(premise: Term, conclusion: Term) -> Term:
     if premise is FALSE or conclusion is TRUE:
         return TRUE
@@ -188,6 +202,7 @@ def ite(condition: Term, then: Operand, otherwise: Operand) -> Term:
 
 
 def within(index: Term, size: Term) -> Term:
+    """The formula 0 ≤ index < size."""
     return all_of([le(0, index), lt(index, size)])
 
 
@@ -221,6 +236,9 @@ def fresh(hint: str, op: str = "real") -> Term:
 
 
 def _under_binders(term: Term, visit: Callable[[Term, int], Term | None]) -> Term:
+    """Rebuild a term. `visit` gets each node and the number of λs around it, and may return
+    its replacement.
+    """
     done: dict[tuple[Term, int], Term] = {}
 
     def walk(node: Term, depth: int) -> Term:

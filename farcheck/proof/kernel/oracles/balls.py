@@ -41,8 +41,9 @@ _INCREASING: dict[str, Callable[[arb], arb]] = {
 _STRICT = {"add", "mul", "neg", "div", "pow", "root", "abs", "max", "min", *_INCREASING}
 
 _lock = threading.RLock()
-# A fork must not copy the lock while another thread holds it.
-os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+if hasattr(os, "register_at_fork"):  # Windows has no fork.
+    # A fork must not copy the lock while another thread holds it.
+    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
 
 @contextmanager
@@ -66,7 +67,7 @@ def _increasing(function: Callable[[arb], arb], x: arb) -> arb:
 
 
 def _exact(op: str, args: list[Fraction], degree: int) -> Fraction | None:
-    """The result, if it is a rational of moderate length."""
+    """The result of an operator on rationals, if it is a rational of moderate length."""
     if sum(map(_length, args)) * (degree if op == "pow" else 1) > EXACT_BITS:
         return None
     match op, args:
@@ -93,6 +94,7 @@ def _exact(op: str, args: list[Fraction], degree: int) -> Fraction | None:
 
 
 def _inexact(op: str, args: list[arb], degree: int) -> arb:
+    """A ball that contains the result of an operator on balls; nan if it may be undefined."""
     match op, args:
         case "add", _:
             return sum(args, arb(0))
@@ -127,6 +129,7 @@ class Evaluation:
 
     def value(self, term: Term) -> Value | None:
         if term not in self._values:
+            seconds_left()
             self._values[term] = self._compute(term)
         return self._values[term]
 
@@ -226,7 +229,7 @@ def decide(formula: Term) -> bool | None:
 
 
 def _sharp(term: Term, bits: int) -> Value | None:
-    """The value of a closed term, to `bits` if some working precision gives that many."""
+    """The value of a closed term, accurate to `bits` bits if any working precision achieves that."""
     for working in PRECISIONS:
         with precision(working):
             value = Evaluation().value(term)

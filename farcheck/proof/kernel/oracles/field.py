@@ -6,11 +6,13 @@ from fractions import Fraction
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
-from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, lift
+from farcheck.proof.kernel.logic.terms import Term, lift, product_of, sum_of
 
 LARGEST_PRODUCT = 200_000
 """The most pairs of monomials that one multiplication may involve."""
 LARGEST_DEGREE = 200
+MOST_MONOMIALS = 6_000
+"""In a polynomial that is factored or made a term. FLINT cannot be interrupted, so this bounds its time."""
 
 Quotient = tuple[fmpq_mpoly, fmpq_mpoly]
 _ARITHMETIC = {"num", "add", "mul", "neg", "div", "pow"}
@@ -33,6 +35,14 @@ def generators(*terms: Term) -> list[Term]:
 
 def rational(number: fmpq) -> Fraction:
     return Fraction(int(number.p), int(number.q))
+
+
+def factorise(polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
+    """A constant, and the irreducible factors with their powers."""
+    seconds_left()
+    if len(polynomial) > MOST_MONOMIALS:
+        raise GaveUp("a polynomial is too large to factor")
+    return polynomial.factor()
 
 
 def _times(a: fmpq_mpoly, b: fmpq_mpoly) -> fmpq_mpoly:
@@ -79,28 +89,27 @@ class Field:
             if not 0 <= term.data <= LARGEST_DEGREE:
                 raise GaveUp("a polynomial is too large to expand")
             parts *= term.data
-        top, bottom = self.one * (term.op != "add"), self.one
+        top, bottom = (self.one * 0 if term.op == "add" else self.one), self.one
         for a, b in parts:
+            seconds_left()
             top = _times(top, b) + _times(a, bottom) if term.op == "add" else _times(top, a)
             top, bottom = _reduced(top, _times(bottom, b))
         return top, bottom
 
     def term(self, polynomial: fmpq_mpoly) -> Term:
         """A polynomial as a term."""
+        if len(polynomial) > MOST_MONOMIALS:
+            raise GaveUp("a polynomial is too large to write out")
         monomials = []
         for exponents, coefficient in polynomial.terms():
             powers = [
                 g if k == 1 else g ** int(k) for g, k in zip(self.generators, exponents, strict=False) if k
             ]
             factors = powers if coefficient == 1 else [lift(rational(coefficient)), *powers]
-            monomials.append(_joined("mul", factors, ONE))
-        return _joined("add", monomials, ZERO)
+            monomials.append(product_of(factors))
+        return sum_of(monomials)
 
     def ratio(self, top: fmpq_mpoly, bottom: fmpq_mpoly) -> Term:
         """A quotient as a term, in lowest terms."""
         top, bottom = _reduced(top, bottom)
         return self.term(top) if bottom.is_one() else self.term(top) / self.term(bottom)
-
-
-def _joined(op: str, parts: list[Term], empty: Term) -> Term:
-    return Term(op, *parts) if len(parts) > 1 else parts[0] if parts else empty

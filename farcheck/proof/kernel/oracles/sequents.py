@@ -72,11 +72,12 @@ def replace(term: Term, changes: Mapping[Term, Term]) -> Term:
 
 
 def assumed(fact: Term) -> Sequent:
+    """A fact follows from itself."""
     return _conclude([fact], fact, by="a known fact")
 
 
 def parts(premise: Sequent) -> list[Sequent]:
-    """The conjuncts of a result."""
+    """Split a result that is a conjunction into one result for each part."""
     if premise.goal.op != "and":
         return [premise]
     return [part for goal in premise.goal.args for part in parts(_conclude(premise.facts, goal, premise))]
@@ -101,12 +102,13 @@ def solved(problem: Problem) -> Sequent | None:
 
 
 def cut(main: Sequent, *premises: Sequent) -> Sequent:
-    """Replace facts by what they follow from."""
+    """Replace facts of `main` that the premises prove by the facts that those premises need."""
     rest = main.facts - {premise.goal for premise in premises}
     return _conclude(rest | _facts(*premises), main.goal, main, *premises)
 
 
 def discharge(premise: Sequent, fact: Term) -> Sequent:
+    """Move a fact into the goal, as the premise of an implication."""
     return _conclude(premise.facts - {fact}, implies(fact, premise.goal), premise)
 
 

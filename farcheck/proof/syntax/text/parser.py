@@ -1,4 +1,7 @@
-"""Reads a statement or a number from text. Nothing is executed, and `ast` sees no name or number."""
+"""Reads a statement or a number from text. Nothing is executed.
+
+Python's `ast` supplies the precedence of the operators. It sees each name and number as `_`.
+"""
 
 from __future__ import annotations
 
@@ -28,6 +31,7 @@ from farcheck.proof.kernel.logic.terms import (
 )
 from farcheck.proof.syntax.text.tokens import LIMITS, MAX_NESTING, Token, located, tokenize
 from farcheck.support.errors import InputError
+from farcheck.support.text import counted
 
 MAX_DIGITS = 1_000
 MAX_EXPONENT = 10_000
@@ -62,8 +66,12 @@ RESERVED = frozenset(
 
 
 def parse(text: str, kind: Kind | None = None, after: Term | None = None) -> Term:
-    """The term that `text` spells. `kind` insists on a sort, and `after` is the left side of `<= b`."""
-    tokens = [Token("after", "", 0)] * (after is not None) + tokenize(text)
+    """Read `text` as a term.
+
+    If `kind` is given, the text must be of that kind. If `after` is given, it is put in front of the text,
+    which then continues a chain, as `<= b` does.
+    """
+    tokens = tokenize(text) if after is None else [Token("after", "", 0), *tokenize(text)]
     if not tokens:
         raise InputError("The text is empty. Write a statement such as log(1+x) <= x.")
     reader = _TreeReader(text, tokens, after)
@@ -86,6 +94,8 @@ def uses_euler(text: str) -> bool:
 
 
 class _TreeReader:
+    """Turns the nodes of Python's syntax tree into terms, looking up what each `_` stood for."""
+
     def __init__(self, text: str, tokens: list[Token], after: Term | None) -> None:
         self.text, self.tokens, self.after, self.euler = text, tokens, after, uses_euler(text)
         self.depth = 0
@@ -95,6 +105,7 @@ class _TreeReader:
         return located(self.text, self.tokens[node.lineno - 1].place, problem)
 
     def leaf(self, node: ast.expr, kind: str = "name") -> str | None:
+        """The text of the node's token, if the node is a single token of this kind."""
         token = self.tokens[node.lineno - 1]
         return token.text if isinstance(node, ast.Name) and token.kind == kind else None
 
@@ -115,6 +126,7 @@ class _TreeReader:
         return term
 
     def degree(self, term: Term) -> int:
+        """The term's degree as a polynomial, in which a number counts once for each of its bits."""
         if term not in self.degrees:
             parts = [self.degree(arg) for arg in term.args]
             own = max(map(abs, term.data.as_integer_ratio())).bit_length() if term.op == "num" else 1
@@ -134,9 +146,9 @@ class _TreeReader:
             case ast.UnaryOp(ast.Not(), operand):
                 return Term("not", self.read(operand, "statement"))
             case ast.BinOp(op=ast.Add() | ast.Sub()):
-                return self.series(node, "add", (ast.Add, ast.Sub))
+                return self.flattened(node, "add", (ast.Add, ast.Sub))
             case ast.BinOp(op=ast.Mult()):
-                return self.series(node, "mul", (ast.Mult,))
+                return self.flattened(node, "mul", (ast.Mult,))
             case ast.BinOp(left, ast.Div(), right):
                 return self.read(left) / self.read(right)
             case ast.BinOp(left, ast.Pow(), right):
@@ -158,7 +170,7 @@ class _TreeReader:
             case ast.Call():
                 raise self.error(node, "This is not a function. Write a product with *")
             case ast.Tuple([_, _, *_] as parts):
-                return self.listing(parts)
+                return self.conjunction(parts)
         raise self.error(node, "This is not expected here")
 
     def atom(self, node: ast.Name) -> Term:
@@ -178,7 +190,7 @@ class _TreeReader:
             raise self.error(node, f"{name} is a function, so it needs arguments in brackets")
         return Term("exp", ONE) if name == "e" and self.euler else Term("real", data=name)
 
-    def listing(self, parts: list[ast.expr]) -> Term:
+    def conjunction(self, parts: list[ast.expr]) -> Term:
         """Statements between commas. `0 < p, q < 1` is refused, since it often means bounds on both."""
         terms = [self.read(part, "statement") for part in parts]
         for node, (first, second) in zip(parts[1:], pairwise(terms), strict=True):
@@ -190,8 +202,8 @@ class _TreeReader:
                     )
         return Term("and", *terms)
 
-    def series(self, node: ast.expr, op: str, kinds: tuple[type, ...]) -> Term:
-        """A run of sums or of products as one node, so that a long one is not deep."""
+    def flattened(self, node: ast.expr, op: str, kinds: tuple[type, ...]) -> Term:
+        """Read a run of sums or of products as one node, so that a long run is not deeply nested."""
         rest = []
         while isinstance(node, ast.BinOp) and isinstance(node.op, kinds):
             rest.append(node)
@@ -249,7 +261,7 @@ class _TreeReader:
                     )
                 return sides[0]
         if name in {*_FUNCTIONS, *_EXTREMA, *_RELATIONS, *_CONNECTIVES, "Rational", "pow", "Pow", "root"}:
-            raise self.error(node, f"{name} cannot take {len(args)} argument{'s' * (len(args) != 1)}")
+            raise self.error(node, f"{name} cannot take {counted(len(args), 'argument')}")
         known = ", ".join([*_PLAIN, "sqrt", "max", "min", "lim"])
         raise self.error(node, f"{name} is none of the functions {known}. Write a product with *")
 

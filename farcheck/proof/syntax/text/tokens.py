@@ -61,7 +61,9 @@ def tokenize(text: str) -> list[Token]:
             opened.append((word, place, after_value and tokens[-1].text in LIMITS))
             if len(opened) > MAX_NESTING:
                 raise located(text, place, f"Brackets are nested deeper than the limit of {MAX_NESTING}")
-            tokens += [Token("name", "abs", place)] * (word == "|") + [Token("", word, place, "(")]
+            if word == "|":
+                tokens.append(Token("name", "abs", place))
+            tokens.append(Token("", word, place, "("))
         elif power and text[:place].rstrip()[-1:] in {*"⁰¹²³⁴⁵⁶⁷⁸⁹"}:
             raise located(text, place, "A power of a power needs brackets")
         elif any(unicodedata.decomposition(c).startswith("<super>") for c in word) and not power:

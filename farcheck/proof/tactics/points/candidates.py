@@ -1,4 +1,4 @@
-"""Exact points at which some formulas probably hold. The caller certifies them; nothing here is trusted."""
+"""Proposes exact points at which some formulas probably hold. The caller must certify them."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -25,7 +25,7 @@ from farcheck.proof.kernel.oracles.balls import PRECISIONS, Evaluation, approxim
 from farcheck.proof.kernel.oracles.smt.encoding import visible
 from farcheck.proof.tactics.proving.scalar import entails
 from farcheck.proof.tactics.search.anchors import simplest, tidy, zeros
-from farcheck.proof.tactics.search.sampling import Search, marks
+from farcheck.proof.tactics.search.sampling import PointSearch, constants_in
 
 MOST_CERTAIN = 8
 """How many points are offered at which Arb finds the formulas true."""
@@ -42,7 +42,7 @@ _EXTREME = [
     for sign in (1, -1)
 ]
 
-Point = dict[Term, Term]
+Values = dict[Term, Term]
 
 
 def _by_weight(count: int, choices: int) -> Iterator[list[int]]:
@@ -59,7 +59,7 @@ def _by_weight(count: int, choices: int) -> Iterator[list[int]]:
 
 
 def _special(term: Term, symbol: Term) -> Iterator[Term]:
-    """Where a term vanishes, and where it is stationary, as it is when it only touches zero."""
+    """The zeros of a term and of its derivative. The latter find where it touches zero without crossing."""
     yield from zeros(term, symbol)
     with suppress(GaveUp):
         yield from zeros(derivative(term, symbol), symbol)
@@ -75,16 +75,20 @@ class _TiesAreEqual(Evaluation):
 
 
 class _Finder:
-    """Each public method yields values of the free symbols; the others follow from equations."""
+    """Several sources of points.
+
+    Each gives values to the free symbols, and equations determine the others.
+    """
 
     def __init__(self, formulas: Sequence[Term]) -> None:
         self.formulas = formulas
         self.symbols = [term for term in subterms(*formulas) if term.op in SYMBOLS and not term.args]
         self.parts = [term for term in subterms(*formulas) if not term.reach]
-        self.search = Search(formulas, self.symbols, marks(self.parts))
+        self.search = PointSearch(formulas, self.symbols, constants_in(self.parts))
         self.free = self.search.free
 
-    def complete(self, values: Point) -> Point | None:
+    def complete(self, values: Values) -> Values | None:
+        """Add the values that follow from equations. Return None if a value does not suit its symbol."""
         point = dict(values)
         for symbol, value in self.search.defined.items():
             if symbol not in point:
@@ -96,14 +100,14 @@ class _Finder:
         )
         return point if usable else None
 
-    def truth(self, point: Point, evaluation: Evaluation) -> bool | None:
+    def truth(self, point: Values, evaluation: Evaluation) -> bool | None:
         closed = substitute(self.search.formula, {symbol.data: value for symbol, value in point.items()})
         with suppress(GaveUp), precision(PRECISIONS[-1]):
             if all(evaluation.value(value) is not None for value in point.values()):
                 return evaluation.truth(closed)
         return False
 
-    def _plausible(self, rows: Sequence[Sequence[Term]]) -> Iterator[Point]:
+    def _plausible(self, rows: Sequence[Sequence[Term]]) -> Iterator[Values]:
         """The rows that floating point does not rule out, in their order."""
         floats = {value: approximate(value) for value in set(chain.from_iterable(rows))}
         columns = {v: np.array([floats[row[i]] for row in rows]) for i, v in enumerate(self.free)}
@@ -115,12 +119,13 @@ class _Finder:
     def _grid(self, values: Sequence[Term], count: int) -> list[list[Term]]:
         return [[values[i] for i in row] for row in islice(_by_weight(len(self.free), len(values)), count)]
 
-    def simple(self) -> Iterator[Point]:
+    def simple(self) -> Iterator[Values]:
+        """Points made of small whole numbers and halves."""
         # The second grid starts from ones, since hypotheses so often ask for positive values.
         rows = self._grid(_SIMPLE, _GRID) + self._grid([_SIMPLE[i] for i in (1, 4, 3, 0)], _GRID // 3)
         return self._plausible(rows)
 
-    def _varied(self, choices: dict[Term, list[Term]]) -> Iterator[Point]:
+    def _varied(self, choices: dict[Term, list[Term]]) -> Iterator[Values]:
         """One symbol at a special value, which may depend on the others, and those at simple ones."""
         rows = []
         others = self._grid(_SIMPLE[1:5] + _SIMPLE[:1], 24 if len(self.free) > 1 else 1)
@@ -132,8 +137,10 @@ class _Finder:
                     rows.append([*base[:position], closed, *base[position + 1 :]])
         return self._plausible(rows)
 
-    def boundaries(self) -> Iterator[Point]:
-        """Where a comparison is tight or a function's argument vanishes, and the formulas' own constants."""
+    def boundaries(self) -> Iterator[Values]:
+        """Points where a comparison is tight or an argument is zero, and points at the formulas' own
+        constants.
+        """
         parts = list(visible(self.formulas, set()))
         gaps = [part.args[0] - part.args[1] for part in parts if part.op in RELATIONS]
         gaps += [part.args[0] for part in parts if part.op in {"abs", "pow", "exp", "sigmoid", "Phi"}]
@@ -141,10 +148,11 @@ class _Finder:
         found = {s: [z for gap in gaps[:40] for z in _special(gap, s)][:16] for s in self.free}
         return self._varied({s: list(dict.fromkeys(found[s] + constants)) for s in self.free})
 
-    def extreme(self) -> Iterator[Point]:
+    def extreme(self) -> Iterator[Values]:
+        """Points with one very large or very small coordinate."""
         return self._varied(dict.fromkeys(self.free, _EXTREME))
 
-    def numeric(self) -> Iterator[Point]:
+    def numeric(self) -> Iterator[Values]:
         """The shortest rationals near the best points of a random search."""
         cloud = self.search.climb(self.search.draw(2000), rounds=40, enough=8)
         margin = np.clip(np.trunc(cloud.margin(self.search.formula)), -1, 1)
@@ -158,15 +166,16 @@ class _Finder:
         ranked = sorted(rows, key=lambda row: (sum(len(str(x)) for x in row), row))
         return self._plausible([[lift(x) for x in row] for row in ranked])
 
-    def solved(self, effort: int) -> Iterator[Point]:
+    def solved(self, effort: int) -> Iterator[Values]:
+        """The model that Z3 finds, if it finds one."""
         if model := entails(self.formulas, FALSE, effort).model:
             yield {symbol: model.get(symbol, _SIMPLE[1]) for symbol in self.free}
             yield {symbol: model.get(symbol, _SIMPLE[1]) for symbol in self.symbols}
 
-    def trials(self) -> Iterator[Point]:
+    def trials(self) -> Iterator[Values]:
         """Complete points without repeats, from the cheap sources first."""
         quick, longer = partial(self.solved, 0), partial(self.solved, 1)
-        sources: list[Callable[[], Iterator[Point]]]
+        sources: list[Callable[[], Iterator[Values]]]
         sources = [self.simple, self.boundaries, quick, self.numeric, self.extreme, longer]
         seen = set()
         for source in sources if self.symbols else sources[:1]:

@@ -9,17 +9,7 @@ from farcheck.proof.kernel.logic.budget import GaveUp
 from farcheck.proof.kernel.logic.conditions import defined
 from farcheck.proof.kernel.logic.lowering import lower
 from farcheck.proof.kernel.logic.statement import Statement
-from farcheck.proof.kernel.logic.terms import (
-    FALSE,
-    TRUE,
-    Term,
-    all_of,
-    apply,
-    fresh,
-    lift,
-    negate,
-    subterms,
-)
+from farcheck.proof.kernel.logic.terms import FALSE, TRUE, Term, all_of, apply, fresh, lift, negate, subterms
 from farcheck.proof.kernel.oracles.balls import approximate, decide
 from farcheck.proof.kernel.oracles.series.asymptotics import eventually, limits
 from farcheck.proof.kernel.oracles.series.limit_rules import LIMITS, is_elementary

@@ -174,7 +174,8 @@ def _fold(node: Term) -> Term:
         constant = lift(sum(numbers) if node.op == "add" else math.prod(numbers))
         if node.op == "mul" and constant is ZERO:
             return _keeping(others, ZERO)
-        parts = [constant] * (constant is not (ZERO if node.op == "add" else ONE)) + others
+        neutral = ZERO if node.op == "add" else ONE
+        parts = others if constant is neutral else [constant, *others]
         return node.with_args(parts) if len(parts) > 1 else [*parts, constant][0]
     if others or not numbers:
         return node

@@ -16,7 +16,10 @@ _SIZES = (1, 2, 3)
 
 
 def points_to_try(statement: Statement, against: bool) -> Iterator[Witness]:
-    """Points to try, against the statement or just inside its hypotheses. Sums get 1 to 3 terms."""
+    """Points that may refute the statement if `against` is set, and otherwise may meet its hypotheses.
+
+    Each sum, matrix and range is tried with the sizes 1, 2 and 3.
+    """
     formulas = [lower(each) for each in (*statement.hypotheses, statement.goal)]
     bodies = [*formulas, *(definition.function for definition in statement.definitions)]
     sized = (node for node in subterms(*bodies) if len(node.args) > 1 and node.args[1].op == "lambda")
@@ -27,8 +30,10 @@ def points_to_try(statement: Statement, against: bool) -> Iterator[Witness]:
             *hypotheses, goal = map(Grounding(statement.definitions, values, partial=True), formulas)
             conditions = all_of(map(defined, [*hypotheses, goal]))
             lenient = [implies(defined(each, tested=True), each) for each in hypotheses]
-            wishes = [[*hypotheses, conditions, negate(goal)], [*lenient, negate(conditions)]]
+            wishes = [[*hypotheses, conditions, negate(goal)] if against else [*hypotheses, conditions]]
+            if against and conditions is not TRUE:
+                wishes.append([*lenient, negate(conditions)])
             names = sorted(frozenset().union(goal.names, *(hypothesis.names for hypothesis in hypotheses)))
-            for wish in wishes[: 1 + (conditions is not TRUE)] if against else [[*hypotheses, conditions]]:
+            for wish in wishes:
                 for point in candidates(wish):
                     yield Witness({**values, **dict.fromkeys(names, lift(1)), **point})

@@ -173,14 +173,19 @@ class Context:
             tried.append(facts)
             if (answer := entails(facts, goal, 0)).proved:
                 return Justification((answer.method,), answer.scripts)
-        retries = [(facts, 1) for facts in tried if effort >= 1] + [(tried[-1], 2)] * (effort >= 2)
+        retries = [(facts, 1) for facts in tried if effort >= 1]
+        if effort >= 2:
+            retries.append((tried[-1], 2))
         for facts, level in retries:
             if (answer := entails(facts, goal, level)).proved:
                 return Justification((answer.method,), answer.scripts)
         return None
 
     def _holds(self, formula: Term) -> bool:
-        """A quick look, without the limits among the facts, since those may be what is asking."""
+        """Try to prove the formula at the lowest effort.
+
+        Facts that contain limits are left out: the code for limits calls this, and would recurse.
+        """
         inner = self.child()
         inner.facts = [fact for fact in self.facts if not any(node.op in LIMITS for node in subterms(fact))]
         return inner._solve(formula, (), (), 0) is not None
@@ -191,7 +196,10 @@ def _is_scalar(term: Term) -> bool:
 
 
 def _far_out(fact: Term, far: Term) -> Term:
-    """What `fact` says of one value beyond all of its thresholds, of which there are finitely many."""
+    """Instantiate each "for all large x" in `fact` at `far`.
+
+    This is sound because finitely many thresholds have a maximum.
+    """
     match fact.op, fact.args:
         case "eventually", (body,):
             return apply(body, far)

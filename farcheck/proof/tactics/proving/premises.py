@@ -42,9 +42,8 @@ def atoms(term: Term) -> tuple[Term, ...]:
     """The parts that the solver treats as unknowns."""
     if any(arg.op == "lambda" for arg in term.args) or term.op in {"integrable", "component"}:
         return (term,)
-    return tuple(
-        dict.fromkeys([*[term] * (term.op in SYMBOLS), *(a for arg in term.args for a in atoms(arg))])
-    )
+    inner = tuple(dict.fromkeys(atom for arg in term.args for atom in atoms(arg)))
+    return (term, *inner) if term.op in SYMBOLS else inner
 
 
 @lru_cache(maxsize=1 << 14)

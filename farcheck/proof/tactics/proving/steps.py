@@ -60,7 +60,7 @@ def explained(error: Exception) -> tuple[str, Obstacle]:
 
 
 @dataclass
-class _Work:
+class _OpenStep:
     """One step in progress: a scratch context, and what the report will show of it."""
 
     context: Context
@@ -87,16 +87,16 @@ class Prover:
             findings.append(self.step(context, step))
             if findings[-1].verdict != Verdict.PROVED:
                 return findings
-        work = _Work(context, StepResult(Closing.GOAL, Verdict.UNKNOWN))
+        work = _OpenStep(context, StepResult(Closing.GOAL, Verdict.UNKNOWN))
         return [*findings, _attempt(work, lambda: self._close(work, context, goal, proof, known))]
 
     def require(self, context: Context, conditions: Term) -> StepResult:
-        work = _Work(context, StepResult(Closing.SIDE_CONDITIONS, Verdict.UNKNOWN))
+        work = _OpenStep(context, StepResult(Closing.SIDE_CONDITIONS, Verdict.UNKNOWN))
         return _attempt(work, lambda: self._settle(work, context, conditions, _undefined()))
 
     def step(self, context: Context, step: Step) -> StepResult:
         """Check one step; if it holds, `context` gains its fact."""
-        work = _Work(context.child(), StepResult(type(step).__name__, Verdict.UNKNOWN, note=step.note))
+        work = _OpenStep(context.child(), StepResult(type(step).__name__, Verdict.UNKNOWN, note=step.note))
         finding = _attempt(work, lambda: self._take(work, context, step))
         stated = isinstance(step, steps.Have) and finding.formula is not None
         if finding.verdict == Verdict.PROVED or not stated or self.refute is None:
@@ -112,7 +112,7 @@ class Prover:
         verdict = Verdict.REFUTED if point.condition is None else Verdict.UNDEFINED
         return replace(finding, verdict=verdict, method="exact evaluation at a point", point=point, steps=())
 
-    def _take(self, work: _Work, outer: Context, step: Step) -> None:
+    def _take(self, work: _OpenStep, outer: Context, step: Step) -> None:
         if isinstance(step, steps.Let):
             definition = read_definition(step.definition, Converter())
             work.record(formula=definition.shown, method="definition")
@@ -140,7 +140,7 @@ class Prover:
             outer.define(work.context.definitions[name])  # a lemma has brought a recursive one
         outer.assume(fact)
 
-    def _derive(self, work: _Work, step: Step) -> Term:
+    def _derive(self, work: _OpenStep, step: Step) -> Term:
         context = work.context
 
         def state(shown: Expr) -> Term:
@@ -204,7 +204,7 @@ class Prover:
         return fact
 
     def _prove(
-        self, work: _Work, context: Context, goal: Term, proof: Sequence[Step], introduce: bool = True
+        self, work: _OpenStep, context: Context, goal: Term, proof: Sequence[Step], introduce: bool = True
     ) -> None:
         inner = context.child()
         if proof and introduce:
@@ -216,7 +216,9 @@ class Prover:
                 raise Rejected("a step inside it failed")
         self._close(work, inner, goal, proof, len(context.facts))
 
-    def _close(self, work: _Work, context: Context, goal: Term, proof: Sequence[Step], known: int) -> None:
+    def _close(
+        self, work: _OpenStep, context: Context, goal: Term, proof: Sequence[Step], known: int
+    ) -> None:
         if proof and isinstance(proof[-1], steps.Chain) and goal.op in RELATIONS:
             reached = context.facts[-1]
             ends = [goal.args, goal.args[::-1]] if reached.op == "eq" else [goal.args]
@@ -232,7 +234,7 @@ class Prover:
         self._settle(work, context, goal, failure, context.facts[known:])
 
     def _settle(
-        self, work: _Work, context: Context, goal: Term, failure: Rejected, local: Sequence[Term] = ()
+        self, work: _OpenStep, context: Context, goal: Term, failure: Rejected, local: Sequence[Term] = ()
     ) -> None:
         cited = [fact for fact in work.cited if goal is not all_of(work.cited)]
         for part in goal.args if goal.op == "and" else [goal]:
@@ -241,7 +243,7 @@ class Prover:
                 raise failure
             work.evidence += evidence
 
-    def _rewrite(self, work: _Work, item: Expr) -> Definition:
+    def _rewrite(self, work: _OpenStep, item: Expr) -> Definition:
         term = work.context.read(item)
         if term.op == "eq" and term.args[0].op in SYMBOLS and not term.args[0].args:
             self._settle(work, work.context, as_formula(term), Rejected("an equation to unfold is not known"))
@@ -254,7 +256,7 @@ class Prover:
             raise Rejected(f"{definition.name} refers to itself, so it cannot be unfolded everywhere")
         return definition
 
-    def _chain(self, work: _Work, chain: steps.Chain) -> Term:
+    def _chain(self, work: _OpenStep, chain: steps.Chain) -> Term:
         links = [link if isinstance(link, Step) else steps.Have(link) for link in chain.links]
         work.record(steps=tuple(self.step(work.context, link) for link in links))
         stated = [finding.formula for finding in work.finding.steps if finding.formula is not None]
@@ -269,7 +271,7 @@ class Prover:
         work.evidence += Justification(("the links compose",))
         return as_formula(work.context.read(shown))
 
-    def _use(self, work: _Work, step: steps.Use) -> Term:
+    def _use(self, work: _OpenStep, step: steps.Use) -> Term:
         bindings = tuple((convert(symbol), convert(value)) for symbol, value in step.where.items())
         at = None if step.at is None else convert(step.at)
         work.record(lemma=step.claim, bindings=bindings, at=at)
@@ -281,7 +283,7 @@ class Prover:
             self._settle(work, work.context, obligation, failure)
         return fact
 
-    def _enclose(self, work: _Work, step: steps.Enclose, state: Callable[[Term], Term]) -> Term:
+    def _enclose(self, work: _OpenStep, step: steps.Enclose, state: Callable[[Term], Term]) -> Term:
         variable, low, high = _variable(step.variable), Fraction(step.low), Fraction(step.high)
         shown = implies(all_of([le(low, variable), le(variable, high)]), convert(step.formula))
         fact, inner = state(Term("forall_real", bind(variable, shown))), work.context.child()
@@ -301,7 +303,7 @@ def _undefined() -> Rejected:
     return Rejected("a side condition was not shown", Obstacle.SIDE_CONDITION)
 
 
-def _attempt(work: _Work, action: Callable[[], None]) -> StepResult:
+def _attempt(work: _OpenStep, action: Callable[[], None]) -> StepResult:
     try:
         action()
     except Exception as error:  # An error leaves this step unknown, and the other steps are still checked.

@@ -1,4 +1,7 @@
-"""Exact points at which a term may vanish or be special. They are only guesses."""
+"""Guesses exact points at which a term is zero or has a simple value.
+
+A proof can start from such an anchor.
+"""
 
 import math
 from collections.abc import Iterator
@@ -12,7 +15,7 @@ from flint import fmpq_mpoly
 from farcheck.proof.kernel.logic.budget import GaveUp
 from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, lift
 from farcheck.proof.kernel.oracles.balls import Evaluation, approximate
-from farcheck.proof.kernel.oracles.field import Field, generators, rational
+from farcheck.proof.kernel.oracles.field import Field, factorise, generators, rational
 from farcheck.proof.kernel.oracles.smt.encoding import visible
 from farcheck.proof.kernel.oracles.smt.laws import HALF, INCREASING
 
@@ -44,7 +47,7 @@ def tidy(term: Term) -> Term:
 
 
 def _inverted(part: Term, value: Term) -> list[Term]:
-    """Terms that vanish where `part` has `value`."""
+    """Terms that are zero where the function value `part` equals `value`."""
     match part.op, part.args:
         case "exp", [u]:
             return [u - tidy(Term("log", value))]
@@ -56,14 +59,15 @@ def _inverted(part: Term, value: Term) -> list[Term]:
             return [u - value**part.data]
         case "abs", [u]:
             return [u - value, u + value]
-        case "max" | "min" | "ite" | "provided", args:
-            return [arg - value for arg in args[part.op in {"ite", "provided"} :]]
+        case ("max" | "min", choices) | ("ite" | "provided", [_, *choices]):
+            return [choice - value for choice in choices]
         case "Phi" | "asin", [u] if value is (HALF if part.op == "Phi" else ZERO):
             return [u]
     return []
 
 
 def _polynomial_roots(field: Field, factor: fmpq_mpoly, index: int) -> list[Term]:
+    """The roots of `factor` in one generator, if it is a binomial or a quadratic in it."""
     degree = int(factor.degrees()[index])
     coefficients = []
     for power in range(degree + 1):
@@ -84,7 +88,7 @@ def _polynomial_roots(field: Field, factor: fmpq_mpoly, index: int) -> list[Term
 
 
 def _merged_logs(field: Field, factor: fmpq_mpoly, indices: list[int]) -> list[Term]:
-    """For A·Σ k·log u + B, a term that vanishes with it and is free of those logs."""
+    """If `factor` is A·Σ k·log u + B, a term without those logarithms that is zero at the same points."""
     if any(field.generators[i].op != "log" or factor.degrees()[i] > 1 for i in indices):
         return []
     first, product = factor.derivative(indices[0]), ONE
@@ -97,10 +101,13 @@ def _merged_logs(field: Field, factor: fmpq_mpoly, indices: list[int]) -> list[T
 
 
 def _zeros(term: Term, variable: Term, depth: int) -> Iterator[Term]:
+    """Factor the term, solve each factor for a function value, and undo that function, up
+    to `depth` times.
+    """
     with suppress(GaveUp):
         field = Field(generators(term))
         varying = [i for i, part in enumerate(field.generators) if contains(part, variable)]
-        for factor, _ in field.quotient(term)[0].factor()[1] if varying and depth else []:
+        for factor, _ in factorise(field.quotient(term)[0])[1] if varying and depth else []:
             indices = [i for i in varying if factor.degrees()[i] > 0]
             inner = _merged_logs(field, factor, indices) if len(indices) > 1 else []
             for value in _polynomial_roots(field, factor, indices[0]) if len(indices) == 1 else []:
@@ -120,10 +127,10 @@ def zeros(term: Term, variable: Term) -> tuple[Term, ...]:
 
 
 def landmarks(term: Term, variable: Term) -> Iterator[Term]:
-    """Values at which a function in the term has a simple argument, or the argument of another."""
+    """Values of the variable at which a function in the term is easy to evaluate, or equals another one."""
     calls = [part for part in visible([term], set()) if part.op in INCREASING]
     for call in calls:
-        yield from zeros(call.args[0] - int(call.op == "log"), variable)
+        yield from zeros(call.args[0] - (1 if call.op == "log" else 0), variable)
     for first, second in combinations(calls[:8], 2):
         if first.op == second.op:
             yield from zeros(first.args[0] - second.args[0], variable)

@@ -1,6 +1,6 @@
 """Proves inequalities as one would by hand: take cases, factor, isolate a logarithm, differentiate.
 
-Random points say which steps can be true, so few false ones reach the solver.
+Each step is first evaluated at random points, so few false steps reach the solver.
 """
 
 from collections.abc import Sequence
@@ -13,18 +13,27 @@ from farcheck.proof.kernel.oracles import sequents
 from farcheck.proof.kernel.oracles.sequents import Sequent
 from farcheck.proof.kernel.oracles.smt.encoding import visible
 from farcheck.proof.tactics.search.anchors import contains
-from farcheck.proof.tactics.search.canonical import Canonical, factored, identity, product
-from farcheck.proof.tactics.search.plans import Plans
+from farcheck.proof.tactics.search.canonical import CanonicalForm, factored, identity, product
 from farcheck.proof.tactics.search.sampling import definitions, unknowns
-from farcheck.proof.tactics.search.scope import DeadEnd, Scope, calls, restated, sample, sides, signed, size
+from farcheck.proof.tactics.search.scope import (
+    DeadEnd,
+    SearchScope,
+    calls,
+    restated,
+    sample,
+    sides,
+    signed,
+    size,
+)
+from farcheck.proof.tactics.search.signs import SignAttempts
 
 DEEPEST = 9
 LONGEST_POLYNOMIAL = 150
 _SMALL = 12
-"""Z3 settles a goal of this size at once or not at all; a larger one is better factored first."""
+"""Z3 settles a goal with this many subterms at once or not at all. A larger one is factored first."""
 
 
-def prove(scope: Scope, goal: Term) -> Sequent:
+def prove(scope: SearchScope, goal: Term) -> Sequent:
     """A proof from the scope's facts; raises `DeadEnd` if none is found."""
     if (proof := scope.recall(goal)) is not None:
         return proof
@@ -35,7 +44,7 @@ def prove(scope: Scope, goal: Term) -> Sequent:
     return scope.remember(take_apart(scope, goal))
 
 
-def take_apart(scope: Scope, goal: Term) -> Sequent:
+def take_apart(scope: SearchScope, goal: Term) -> Sequent:
     """Reduce a goal to the signs of terms."""
     scope.work.spend(0.005)
     if scope.depth > DEEPEST or (scope.cloud.margin(goal) < -1).any():
@@ -67,24 +76,26 @@ def take_apart(scope: Scope, goal: Term) -> Sequent:
     return scope.combine(goal, [prove(scope, part) for part in parts], sides(goal))
 
 
-def _assuming(scope: Scope, condition: Term, goal: Term) -> Sequent:
+def _assuming(scope: SearchScope, condition: Term, goal: Term) -> Sequent:
+    """Prove the goal under one further condition."""
     inner = scope.assuming(condition)
     if not inner.cloud.size:
-        # A case that no point meets is empty, or thin like an equation.
+        # No random point meets the condition. So it is impossible, or as rare as an equation is.
         if (absurd := inner.attempt(FALSE)) is not None:
             return inner.combine(goal, [absurd], [goal])
         inner = inner.assuming(cloud=sample(inner.facts, list(inner.cloud.columns)))
     return prove(inner, goal)
 
 
-def _split(scope: Scope, goal: Term, conditions: Sequence[Term]) -> Sequent:
+def _split(scope: SearchScope, goal: Term, conditions: Sequence[Term]) -> Sequent:
+    """Prove the goal under each of some conditions, which together must cover all cases."""
     if any(condition in scope.facts for condition in conditions):
         raise DeadEnd
     return scope.by_cases(goal, [(condition, _assuming(scope, condition, goal)) for condition in conditions])
 
 
 def _branches(choice: Term) -> list[tuple[Term, Term]]:
-    """Conditions that cover everything, each with the value of a piecewise term under it."""
+    """The cases of a piecewise term: each condition, with the value that the term has under it."""
     match choice.op, choice.args:
         case "abs", [x]:
             return [(le(0, x), x), (le(x, 0), -x)]
@@ -97,13 +108,13 @@ def _branches(choice: Term) -> list[tuple[Term, Term]]:
     return []
 
 
-def _through(scope: Scope, equation: Sequent, sign: int, strict: bool) -> Sequent:
-    """The sign of an equation's left side, from that of its right side."""
+def _through(scope: SearchScope, equation: Sequent, sign: int, strict: bool) -> Sequent:
+    """Prove the sign of an equation's left side by proving that of its right side."""
     return restated(equation, prove(scope, signed(equation.goal.args[1], sign, strict)), sign)
 
 
-def _resolve(scope: Scope, term: Term, sign: int, strict: bool, choice: Term) -> Sequent:
-    """Replace a piecewise part by one of its values, after a split if need be."""
+def _resolve(scope: SearchScope, term: Term, sign: int, strict: bool, choice: Term) -> Sequent:
+    """Replace a piecewise part by one of its values. If no one case covers the scope, split into cases."""
     branches = _branches(choice)
     for condition, value in branches:
         if condition in scope.facts or (scope.cloud.margin(condition) >= -1).all():
@@ -113,27 +124,30 @@ def _resolve(scope: Scope, term: Term, sign: int, strict: bool, choice: Term) ->
                 continue
             return _through(scope, sequents.rewritten(term, chosen), sign, strict)
     for condition, value in branches:
-        # A condition that holds a function only muddles a case that is true without it.
+        # If the case is true even without its condition, prove it so: a function in the condition would
+        # only make it harder. The scope remembers the proof.
         case = signed(sequents.replace(term, {choice: value}), sign, strict)
         if calls(condition) and (scope.cloud.margin(case) >= -1).all():
             prove(scope, case)
     return _split(scope, signed(term, sign, strict), [condition for condition, _ in branches])
 
 
-def _sign(scope: Scope, term: Term, sign: int, strict: bool) -> Sequent:
+def _sign(scope: SearchScope, term: Term, sign: int, strict: bool) -> Sequent:
+    """Prove that a term is positive (`sign` is 1) or negative (−1). Unless `strict`, it may also be zero."""
     if choices := [part for part in visible([term], set()) if _branches(part)]:
         return _resolve(scope, term, sign, strict, choices[0])
     for variable, value in definitions(scope.facts, unknowns(*scope.facts)):
         if contains(term, variable) and (solved := scope.attempt(eq(variable, value))) is not None:
             return _through(scope, sequents.rewritten(term, solved), sign, strict)
-    same = Canonical(scope, prove)(term)
+    same = CanonicalForm(scope, prove)(term)
     form = same.goal.args[1]
     if not form.names:
         return restated(same, scope.solve(signed(form, sign, strict), stage="light"), sign)
     return restated(same, _by_factors(scope, form, sign, strict), sign)
 
 
-def _by_factors(scope: Scope, term: Term, sign: int, strict: bool) -> Sequent:
+def _by_factors(scope: SearchScope, term: Term, sign: int, strict: bool) -> Sequent:
+    """Prove the sign of a term from the signs of its irreducible factors."""
     constant, powers = factored(term)
     nonzero = {base: strict or k < 0 for base, k in powers.items()}
     signs = {base: scope.sign_of(base) for base, k in powers.items() if k % 2 or nonzero[base]}
@@ -141,7 +155,7 @@ def _by_factors(scope: Scope, term: Term, sign: int, strict: bool) -> Sequent:
         cut = min(changing, key=lambda base: (len(calls(base)), size(base)))
         return _split(scope.deeper(), signed(term, sign, strict), [le(0, cut), le(cut, 0)])
     premises = [
-        _irreducible(Plans(scope, base, signs[base], nonzero[base], term, prove))
+        _irreducible(SignAttempts(scope, base, signs[base], nonzero[base], term, prove))
         if signs[base]
         else scope.solve(negate(eq(base, 0)), stage="light")
         for base in sorted(signs, key=lambda base: len(calls(base)))
@@ -151,13 +165,14 @@ def _by_factors(scope: Scope, term: Term, sign: int, strict: bool) -> Sequent:
     return restated(identity(scope, term, whole, prove), together, sign)
 
 
-def _irreducible(plans: Plans) -> Sequent:
-    scope, base = plans.scope, plans.base
-    goal = signed(base, plans.sign, plans.strict)
+def _irreducible(attempts: SignAttempts) -> Sequent:
+    """Prove the sign of one factor: by Z3 if it can, and otherwise by each attempt in turn."""
+    scope, base = attempts.scope, attempts.base
+    goal = signed(base, attempts.sign, attempts.strict)
     if (proof := scope.attempt(goal, stage="quick" if calls(base) else "moderate")) is not None:
         return proof
     if (calls(base) or size(base) > _SMALL) and len(base.args) <= LONGEST_POLYNOMIAL:
-        for plan in plans.in_order(partial(_split, scope.deeper(), goal)):
+        for plan in attempts.in_order(partial(_split, scope.deeper(), goal)):
             with suppress(DeadEnd, GaveUp):
                 return scope.remember(plan())
             seconds_left()

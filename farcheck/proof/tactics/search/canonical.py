@@ -1,4 +1,6 @@
-"""Rewrites a term, with proof, as a quotient of polynomials in few and independent function values."""
+"""Rewrites a term as a quotient of polynomials in a few independent function values, and proves the two
+equal.
+"""
 
 import math
 import re
@@ -12,16 +14,16 @@ from flint import fmpz
 from farcheck.proof.kernel.logic.terms import ONE, TRUE, ZERO, Term, all_of, eq, lift
 from farcheck.proof.kernel.oracles import sequents
 from farcheck.proof.kernel.oracles.balls import Evaluation
-from farcheck.proof.kernel.oracles.field import Field, generators, rational
+from farcheck.proof.kernel.oracles.field import Field, factorise, generators, rational
 from farcheck.proof.kernel.oracles.sequents import Sequent
 from farcheck.proof.kernel.oracles.smt.encoding import visible
 from farcheck.proof.kernel.oracles.smt.laws import INCREASING, domain
 from farcheck.proof.tactics.search.instances import LARGEST_WEIGHT
-from farcheck.proof.tactics.search.scope import DeadEnd, Scope
+from farcheck.proof.tactics.search.scope import DeadEnd, SearchScope
 
 _MOST_PASSES = 24
 
-Prove = Callable[[Scope, Term], Sequent]
+Prove = Callable[[SearchScope, Term], Sequent]
 
 
 def _rank(term: Term) -> tuple[int, str]:
@@ -36,6 +38,7 @@ def field_of(*terms: Term) -> Field:
 
 
 def normal(term: Term) -> Term:
+    """The term as a quotient of expanded polynomials, in lowest terms."""
     field = field_of(term)
     return field.ratio(*field.quotient(term))
 
@@ -43,18 +46,19 @@ def normal(term: Term) -> Term:
 def factored(term: Term) -> tuple[Fraction, dict[Term, int]]:
     """A constant, and irreducible polynomials with their powers, whose product is the term."""
     field = field_of(term)
-    (top, above), (bottom, below) = (part.factor() for part in field.quotient(term))
+    (top, above), (bottom, below) = (factorise(part) for part in field.quotient(term))
     powers = [(factor, int(k)) for factor, k in above] + [(factor, -int(k)) for factor, k in below]
     return rational(top / bottom), {field.term(factor): k for factor, k in powers}
 
 
 def product(constant: Fraction, powers: dict[Term, int]) -> Term:
+    """The inverse of `factored`."""
     top = Term("mul", lift(constant), *(base**k for base, k in powers.items() if k > 0))
     bottom = [base**-k for base, k in powers.items() if k < 0]
     return top / Term("mul", *bottom) if bottom else top
 
 
-def identity(scope: Scope, left: Term, right: Term, prove: Prove) -> Sequent:
+def identity(scope: SearchScope, left: Term, right: Term, prove: Prove) -> Sequent:
     """An equation between rational functions, with its denominators shown to be nonzero."""
     proof = sequents.identity(left, right)
     conditions = sorted(proof.facts, key=_rank)
@@ -93,10 +97,12 @@ def _units(exponentials: Iterable[Term]) -> dict[Term, Fraction]:
     }
 
 
-class Canonical:
-    """Each pass yields equations; the first pass that has any is applied, and all start again."""
+class CanonicalForm:
+    """Rewrites in passes. Each pass proposes equations; once one has any, they are applied and all start
+    again.
+    """
 
-    def __init__(self, scope: Scope, prove: Prove) -> None:
+    def __init__(self, scope: SearchScope, prove: Prove) -> None:
         self.scope, self.prove = scope, prove
         self._tried: set[Term] = set()
 
@@ -114,7 +120,10 @@ class Canonical:
         return proof
 
     def _equations(self, changes: dict[Term, Term]) -> list[Sequent]:
-        """Those changes that Z3 confirms. One that it does not is never tried again."""
+        """The changes that Z3 confirms, as equations.
+
+        A change that it does not confirm is never tried again.
+        """
         equations = []
         for old, new in changes.items():
             if old is not new and old not in self._tried:
@@ -129,6 +138,7 @@ class Canonical:
         return equations
 
     def _numbers(self, calls: list[Term]) -> list[Sequent]:
+        """Evaluate the calls that have a rational value, such as exp(0)."""
         values = {call: Evaluation().value(call) for call in calls if not call.names}
         return self._equations({call: lift(x) for call, x in values.items() if isinstance(x, Fraction)})
 
@@ -140,6 +150,7 @@ class Canonical:
         return self._normalised(call.args[0] for call in calls)
 
     def _reflections(self, calls: list[Term]) -> list[Sequent]:
+        """Write σ in terms of exp, and take a minus sign out of the argument of Φ or arcsin."""
         changes = {}
         for call in calls:
             if call.op == "sigmoid":
@@ -149,6 +160,7 @@ class Canonical:
         return self._equations(changes)
 
     def _exponentials(self, calls: list[Term]) -> list[Sequent]:
+        """Write the exponential of a sum as a product of powers of simpler exponentials."""
         exponentials = [call for call in calls if call.op == "exp"]
         units, changes = _units(exponentials), {}
         for call in exponentials:
@@ -168,6 +180,7 @@ class Canonical:
         return self._equations(changes)
 
     def _logarithms(self, calls: list[Term]) -> list[Sequent]:
+        """Write the logarithm of a product as a sum of logarithms."""
         changes = {}
         for call in calls:
             if call.op == "log" and call not in self._tried:
@@ -182,6 +195,7 @@ class Canonical:
         return self._equations(changes)
 
     def _powers_of_roots(self, term: Term) -> list[Sequent]:
+        """Reduce a power of a root, as in (√u)³ = u·√u."""
         changes = {}
         for part in visible([term], set()):
             if part.op == "pow" and (root := part.args[0]).op == "root" and part.data >= root.data:

@@ -1,4 +1,4 @@
-"""The instances of `lemmas` that the form of a problem suggests."""
+"""Chooses the instances of `laws` that the form of a problem suggests."""
 
 import math
 from collections import Counter, defaultdict
@@ -10,7 +10,7 @@ from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpz
 
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
 from farcheck.proof.kernel.logic.terms import ONE, RELATIONS, SYMBOLS, ZERO, Term, lift
-from farcheck.proof.kernel.oracles.field import Field, generators, rational
+from farcheck.proof.kernel.oracles.field import Field, factorise, generators, rational
 from farcheck.proof.kernel.oracles.smt import laws
 from farcheck.proof.kernel.oracles.smt.encoding import is_atom
 from farcheck.proof.kernel.oracles.smt.problem import Problem
@@ -51,7 +51,11 @@ def _coefficients(polynomial: fmpq_mpoly) -> Vector:
 
 
 def _sums(points: Sequence[Term]) -> Iterator[dict[Term, int]]:
-    """Weights under which the exponents u of the points cancel, up to a constant that gets its own point."""
+    """Find products of exponentials whose exponents add up to a constant, as weights for `laws.product`.
+
+    Each of `points` is an exp or a log, seen as a point (u, eᵘ). The constant c, if it is not 0, adds the
+    point exp(c).
+    """
     exponents = [ONE, *(laws.point(atom)[0] for atom in points)]
     field = Field(generators(*exponents))
     quotients, common = [field.quotient(u) for u in exponents], field.one
@@ -69,7 +73,10 @@ def _sums(points: Sequence[Term]) -> Iterator[dict[Term, int]]:
 
 
 def _products(points: Sequence[Term]) -> Iterator[dict[Term, int]]:
-    """Weights under which the values eᵘ of the points cancel, up to a constant that gets its own point."""
+    """Find sums of logarithms whose arguments multiply to a constant, as weights for `laws.product`.
+
+    The constant c, if it is not 1, adds the point log(c).
+    """
     values = [laws.point(atom)[1] for atom in points]
     field = Field(generators(*values))
     vectors: list[Vector] = []
@@ -77,7 +84,7 @@ def _products(points: Sequence[Term]) -> Iterator[dict[Term, int]]:
     for value in values:
         powers, constant = Counter[Hashable](), Fraction(1)
         for sign, polynomial in zip((1, -1), field.quotient(value), strict=True):
-            content, factors = polynomial.factor()
+            content, factors = factorise(polynomial)
             constant *= abs(rational(content) or Fraction(1)) ** sign
             powers.update({str(factor): sign * int(k) for factor, k in factors})
         if not powers and max(constant.as_integer_ratio()) < 2**48:
@@ -93,7 +100,9 @@ def _products(points: Sequence[Term]) -> Iterator[dict[Term, int]]:
 
 
 def _exponentiated(relation: Term) -> dict[Term, int]:
-    """For a comparison Σ k·log a + r with 0, the weights that turn it into Π aᵏ · eʳ with 1."""
+    """Weights for `laws.product` that turn the comparison of Σ k·log a + r with 0 into that of Π aᵏ·eʳ with
+    1.
+    """
     gap = relation.args[0] - relation.args[1]
     field = Field(generators(gap))
     logs = {i: part for i, part in enumerate(field.generators) if part.op == "log"}
@@ -112,7 +121,7 @@ def _exponentiated(relation: Term) -> dict[Term, int]:
 
 
 class Instances:
-    """Keeps a problem supplied with the basic lemmas about each of its atoms, as new ones arrive."""
+    """Gives a problem the basic laws of each of its atoms, and of the atoms that those laws bring in."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -136,6 +145,7 @@ class Instances:
         return [term for term in self.problem.terms if term.op in ops and is_atom(term)]
 
     def catch_up(self) -> None:
+        """Add the laws of the atoms that have arrived since the last call."""
         while self._done < len(self.problem.terms):
             term = self.problem.terms[self._done]
             self._done += 1
@@ -158,6 +168,7 @@ class Instances:
         family.append(atom)
 
     def relate(self, first: Term, second: Term) -> bool:
+        """Add the laws that link two values of one function, and say whether that is new."""
         if not first.names and not second.names:
             return False
         if first.op in SYMBOLS:
@@ -168,7 +179,7 @@ class Instances:
         return self.problem.use(laws.related, first, second)
 
     def expand_sigmoids(self) -> bool:
-        """Put each σ on the graph of exp, and add the products that are evident. Says if anything is new."""
+        """Write each σ in terms of exp, and add the evident laws of products. Say whether anything is new."""
         before = len(self.problem.lemmas)
         for atom in self.atoms("sigmoid"):
             self.problem.use(laws.through_exp, atom)

@@ -1,4 +1,6 @@
-"""For a term in one unknown: bisection on a bounded piece of the line, and where to cut the line up."""
+"""Methods for a term in one unknown: bisection on a bounded interval, and places at which
+to split the line.
+"""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -20,7 +22,7 @@ _RADII = (1, 2, 4, 8, 16, 64)
 
 
 def _column(curve: Curve) -> Array:
-    """The unknown's values at the scope's points, and some between them, in order."""
+    """The unknown's values at the scope's random points and between them, in ascending order."""
     values = np.sort(curve.scope.cloud.value(curve.variable)[0])
     return np.unique(np.linspace(values[:-1], values[1:], 4) if len(values) > 1 else values)
 
@@ -51,7 +53,7 @@ def is_clear(curve: Curve) -> bool:
 
 
 def by_bisection(curve: Curve) -> Sequent:
-    """That the term is strictly positive, if the facts bound its unknown."""
+    """Prove the term positive by bisection. The facts must bound its unknown on both sides."""
     low, high = _edges(curve)
     if low is None or high is None:
         raise DeadEnd
@@ -64,7 +66,7 @@ def by_bisection(curve: Curve) -> Sequent:
 
 
 def _beyond(curve: Curve, edges: list[Term], facts: list[Term], strict: bool) -> Sequent | None:
-    """Ask Z3, comparing each function value with the one at each edge."""
+    """Ask Z3 for the sign, having told it how each function value compares with the value at each edge."""
     portfolio = Portfolio(facts, signed(curve.term, 1, strict))
     for call in calls(curve.term):
         for edge in edges:
@@ -75,7 +77,7 @@ def _beyond(curve: Curve, edges: list[Term], facts: list[Term], strict: bool) ->
 
 
 def by_edges(curve: Curve, strict: bool) -> Sequent:
-    """On a tail it is often enough that each function is monotone."""
+    """Prove the sign on a half-line from the monotonicity of each function alone, which is often enough."""
     low, high = _edges(curve)
     edges = [lift(edge) for edge in (low, high) if edge is not None]
     if len(edges) != 1 or (proof := _beyond(curve, edges, list(curve.scope.facts), strict)) is None:
@@ -84,7 +86,7 @@ def by_edges(curve: Curve, strict: bool) -> Sequent:
 
 
 def _tail(curve: Curve) -> Iterator[Term]:
-    """A point beyond which `by_edges` succeeds, on a side that is not yet bounded."""
+    """Find a point beyond which `by_edges` succeeds, on a side that the facts do not yet bound."""
     x = curve.variable
     for edge, direction in zip(_edges(curve), (-1, 1), strict=True):
         for cut in [lift(direction * radius) for radius in _RADII] if edge is None else []:
@@ -104,7 +106,9 @@ def _middle(low: float, high: float) -> Fraction:
 
 
 def _turns(curve: Curve) -> Iterator[Term]:
-    """A point that helps to part the line into pieces that are monotone, or bounded and clear of zero."""
+    """Find a point that helps to split the line into pieces on which the term is monotone
+    or clear of zero.
+    """
     values = _column(curve)
     slope, error = _along(curve, curve.slope, values)
     clear = abs(slope) > 4 * error
@@ -129,6 +133,6 @@ def _turns(curve: Curve) -> Iterator[Term]:
 
 
 def cuts(curve: Curve, easiest: Curve) -> Iterator[Term]:
-    """Points at which to split. `easiest` is the curve, of the same sign, with the simplest derivative."""
+    """Points at which to split into cases. `easiest` has the sign of `curve`, and the simplest derivative."""
     yield from _tail(curve)
     yield from _turns(easiest)

@@ -1,4 +1,4 @@
-"""The sign of a term from its value at an anchor and the sign of its derivative on the way there."""
+"""Proves the sign of a term from its value at one point, the anchor, and the sign of its derivative."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from farcheck.proof.kernel.oracles.smt.encoding import visible
 from farcheck.proof.tactics.search.anchors import contains, landmarks, zeros
 from farcheck.proof.tactics.search.canonical import Prove
 from farcheck.proof.tactics.search.sampling import Cloud, is_unknown, unknowns
-from farcheck.proof.tactics.search.scope import DeadEnd, Scope, may_have_sign, signed
+from farcheck.proof.tactics.search.scope import DeadEnd, SearchScope, may_have_sign, signed
 
 _MOST_ANCHORS = 14
 
@@ -23,7 +23,7 @@ _MOST_ANCHORS = 14
 class Curve:
     """A term that is to be shown positive, as a function of one of its unknowns."""
 
-    scope: Scope
+    scope: SearchScope
     term: Term
     variable: Term
     prove: Prove
@@ -37,7 +37,9 @@ class Curve:
         return sequents.at(self.body, self.between, value)
 
     def edges(self) -> list[Term]:
-        """Values at which a fact is tight: in this unknown, or a number for another, which may bound it."""
+        """Values that may bound the unknown: those at which a fact about it, or about another unknown, is
+        tight.
+        """
         gaps = [
             part.args[0] - part.args[1] for part in visible(self.scope.facts, set()) if part.op in RELATIONS
         ]
@@ -46,7 +48,7 @@ class Curve:
         return list(dict.fromkeys(own + others))
 
     def anchors(self) -> list[Term]:
-        """Points where the term may be least, without those that only rename the unknown."""
+        """Points at which the term may be least. Another unknown that the term lacks is of no use as one."""
         found = chain(
             zeros(self.slope, self.between), landmarks(self.term, self.variable), self.edges(), [ZERO, ONE]
         )
@@ -54,7 +56,9 @@ class Curve:
         return useful[:_MOST_ANCHORS]
 
     def _path(self, cloud: Cloud, start: Term, end: Term, seed: int = 0) -> Cloud:
-        """The points with a value of `between` somewhere from start to end, and often near one of them."""
+        """The cloud with a column for `between`, whose values lie from `start` to `end` and often near an
+        end.
+        """
         share = np.random.default_rng(seed).beta(0.5, 0.5, cloud.size).clip(1e-4, 1 - 1e-4)
         with np.errstate(all="ignore"):
             return cloud.with_column(
@@ -70,6 +74,9 @@ class Curve:
         return bool(regular) and may_have_sign(path, self.slope, direction)
 
     def may_start_from(self, anchor: Term) -> bool:
+        """Whether the random points suggest that the term is not negative at the anchor,
+        and rises from it.
+        """
         cloud = self.scope.cloud
         if not may_have_sign(cloud, self.at(anchor), 1):
             return False
@@ -77,8 +84,10 @@ class Curve:
         rises = [self._may_rise(side, anchor, d) for d, side in sides.items() if side.size]
         return bool(rises) and all(rises)
 
-    def _rises(self, scope: Scope, start: Term, end: Term, direction: int, strict: bool) -> Sequent:
-        """That the term is higher at `end` than at `start`, if `end` lies in this direction from it."""
+    def _rises(self, scope: SearchScope, start: Term, end: Term, direction: int, strict: bool) -> Sequent:
+        """Prove that the term is higher at `end` than at `start`, if `end` lies in this direction from
+        `start`.
+        """
         x, (low, high) = self.between, (start, end)[::direction]
         path = self._path(scope.cloud, start, end, seed=1)
         closed = scope.assuming(le(low, x), le(x, high), cloud=path).deeper()
@@ -94,6 +103,7 @@ class Curve:
         )
 
     def from_anchor(self, anchor: Term, strict: bool) -> Sequent:
+        """Prove the term positive from its value at the anchor, and its rise on each side of it."""
         scope, start = self.scope, self.at(anchor)
         value, error = scope.cloud.value(start)
         tight = strict and not (value > 4 * error).any()
@@ -117,7 +127,10 @@ class Curve:
         )
 
     def ends(self) -> Iterator[tuple[Term | None, int]]:
-        """Open ends (None if infinite) from which the term seems to rise, and the direction it does so."""
+        """The open ends of the range from which the term seems to rise, each with its direction.
+
+        None is ±∞.
+        """
         cloud, x = self.scope.cloud, self.variable
         for direction in (-1, 1):
             if all(self._may_rise(cloud, x - far * direction, direction) for far in (ONE * 3, x * x + 100)):
@@ -129,7 +142,7 @@ class Curve:
                     yield edge, direction
 
     def from_end(self, end: Term | None, direction: int, strict: bool) -> Sequent:
-        """The term lies above its limit at an open end."""
+        """Prove the term positive from its limit at an open end of the range, and its rise from there."""
         scope, point, premises = self.scope, self.variable, []
         if strict:
             # A limit gives only ≤, so first take one strict step towards the end.

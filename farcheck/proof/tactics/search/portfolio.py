@@ -1,4 +1,4 @@
-"""Which facts, lemmas and strategies Z3 gets, and for how long."""
+"""Decides which facts, laws and strategies Z3 gets, and for how long."""
 
 from collections.abc import Iterator, Sequence
 
@@ -31,7 +31,7 @@ def _selections(facts: Sequence[Term], goal: Term) -> Iterator[list[Term]]:
 
 
 class Portfolio:
-    """The attempts on one obligation. It stops changing once `problem.refutation` is set."""
+    """A series of attempts by Z3 on one goal. Each method says whether the goal is now proved."""
 
     def __init__(self, facts: Sequence[Term], goal: Term) -> None:
         self.problem = Problem(facts, goal)
@@ -43,7 +43,10 @@ class Portfolio:
         """Whether the goal is known to fail somewhere, so that more work is wasted."""
 
     def run(self, seconds: float, seeds: int = 0) -> bool:
-        """Give each engine `seconds`, then nlsat half as long in `seeds` other orders."""
+        """Give each of Z3's two engines `seconds`.
+
+        Then give nlsat half as long with each of `seeds` seeds.
+        """
         self.instances.catch_up()
         engines = (
             ["nlsat", "core"] if sum(map(is_atom, self.problem.terms)) <= _FEW_ATOMS else ["core", "nlsat"]
@@ -69,7 +72,7 @@ class Portfolio:
         return self.status == "unsat"
 
     def refine(self, seconds: float, rounds: int, seeds: int = 2, thorough: bool = True) -> bool:
-        """While Z3 finds models, add lemmas that they break."""
+        """While Z3 finds a spurious counterexample, add laws that rule it out, and ask again."""
         for _ in range(rounds):
             if self.status != "sat" or self.hopeless or not self._cut_off(thorough):
                 break
@@ -77,6 +80,7 @@ class Portfolio:
         return self.status == "unsat"
 
     def _cut_off(self, thorough: bool) -> bool:
+        """Add laws that Z3's latest model breaks, and say whether there were any."""
         model = Refinement(self.instances)
         if model.congruences():
             return True
@@ -93,7 +97,7 @@ class Portfolio:
         return self.status == "unknown" and not self.hopeless
 
     def quick(self) -> bool:
-        """About 0.2 CPU seconds at most."""
+        """The first attempt, which takes about 0.2 CPU seconds at most."""
         return (
             self.run(0.05)
             or self.refine(0.03, rounds=2, seeds=0, thorough=False)
@@ -101,17 +105,17 @@ class Portfolio:
         )
 
     def light(self) -> bool:
-        """The first few lemmas of `moderate`, which are often all it takes."""
+        """The first few laws that `moderate` would add, which are often enough."""
         return self.refine(0.04, rounds=2, seeds=0)
 
     def moderate(self) -> bool:
-        """About two CPU seconds at most, after `quick`."""
+        """The attempt after `quick`, which takes about two CPU seconds at most."""
         if self._is_open() and (self.run(0.25, seeds=3) or self.narrow(0.08, seeds=1)):
             return True
         return self.refine(0.1, rounds=7)
 
     def patient(self) -> bool:
-        """About six CPU seconds at most, after `moderate`."""
+        """The attempt after `moderate`, which takes about six CPU seconds at most."""
         if self._is_open() and (self.run(1.2, seeds=3) or self.narrow(0.25, seeds=1)):
             return True
         return self.refine(0.25, rounds=8)

@@ -1,4 +1,7 @@
-"""The instances of `lemmas` that rule out a spurious model."""
+"""Chooses instances of `laws` that rule out a spurious model.
+
+Z3 treats exp(x) as an unknown number, so its model may give exp(x) a value that is wrong for x.
+"""
 
 import math
 from collections.abc import Iterator
@@ -37,7 +40,7 @@ def _sign(x: float) -> int:
 
 
 class Refinement:
-    """The latest model of a problem, and the ways of cutting it off. Each says whether it added a lemma."""
+    """Z3's latest model of a problem. Each way of ruling it out says whether it added a law."""
 
     def __init__(self, instances: Instances) -> None:
         self.instances, self.problem = instances, instances.problem
@@ -76,7 +79,9 @@ class Refinement:
         return False
 
     def congruences(self) -> bool:
-        """Equal arguments give equal values, and a whole number is not between two others."""
+        """Add the laws that equal arguments give equal values, and that whole numbers have
+        gaps between them.
+        """
         added = False
         for family in self.instances.families.values():
             for first, second in combinations(family, 2):
@@ -88,7 +93,7 @@ class Refinement:
         return added
 
     def products(self, only_equal: bool) -> bool:
-        """Combinations whose two sides have different signs; `only_equal` asks that one side is zero."""
+        """Add product laws that the model breaks. With `only_equal`, only those in which one side is zero."""
 
         def broken(weights: dict[Term, int]) -> bool:
             total, logarithm = map(_sign, self._combined(weights))
@@ -98,7 +103,7 @@ class Refinement:
         return any([self.problem.use(laws.product, weights) for weights in chosen])  # noqa: C419
 
     def tangents(self) -> bool:
-        """Tangents at 0 and at the other points, wherever the model lies below one."""
+        """Add the tangents of exp, at 0 or at another point of the problem, below which the model lies."""
 
         def broken(weights: dict[Term, int]) -> bool:
             total, logarithm = self._combined(weights)
@@ -112,7 +117,9 @@ class Refinement:
         return any([self.problem.use(laws.tangent, weights) for weights in chosen])  # noqa: C419
 
     def anchors(self) -> bool:
-        """For each value that is off its graph, the true value at a simple rational nearby."""
+        """For each function value that is wrong in the model, add the true value at a
+        simple rational nearby.
+        """
         added = False
         for atom in self.instances.atoms(*TRANSCENDENTAL):
             argument, claimed = self._value(atom.args[0]), self._value(atom)

@@ -1,4 +1,4 @@
-"""Terms in floating point at many points at once, to guide searches."""
+"""Evaluates terms in floating point at many points at once. The results only guide a search."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -33,6 +33,9 @@ _FUNCTIONS: dict[str, Callable[[Array], Array]] = {
 
 
 def is_unknown(term: Term) -> bool:
+    """Whether the term is a symbol, or something else that cannot be computed from its
+    parts, such as a sum.
+    """
     return is_atom(term) and term.op not in {"pi", "div", "pow", *INCREASING}
 
 
@@ -53,7 +56,10 @@ def unknowns(*terms: Term) -> list[Term]:
 
 
 class Cloud:
-    """Points, as a column for each unknown. Every value comes with an estimate of its rounding error."""
+    """Many points, stored as one column for each unknown.
+
+    Each value comes with its estimated rounding error.
+    """
 
     def __init__(self, columns: Mapping[Term, Array], size: int) -> None:
         self.columns, self.size = dict(columns), size
@@ -69,6 +75,7 @@ class Cloud:
     def value(self, term: Term) -> tuple[Array, Array]:
         """The values, nan where undefined or unknown, and their errors."""
         if term not in self._known:
+            seconds_left()
             with np.errstate(all="ignore"):
                 value, error = self._compute(term)
                 self._known[term] = value, error + ROUNDING * abs(value) + 1e-300
@@ -84,7 +91,7 @@ class Cloud:
             test = self.margin(term.args[0]) > 0
             return np.where(test, a, b), np.where(test, da, db)
         parts = [self.value(arg) for arg in term.args]
-        value, error = np.full(self.size, float(term.op == "mul")), np.zeros(self.size)
+        value, error = np.full(self.size, 1.0 if term.op == "mul" else 0.0), np.zeros(self.size)
         match term.op, parts:
             case "add", _:
                 return sum((a for a, _ in parts), value), sum((da for _, da in parts), error)
@@ -111,7 +118,7 @@ class Cloud:
         return _FUNCTIONS[term.op]
 
     def margin(self, formula: Term) -> Array:
-        """How safely a formula holds, in rounding errors: true above 1, false below −1, else unclear."""
+        """How safely a formula holds, in units of rounding error: above 1 it is true, and below −1 false."""
         match formula.op, formula.args:
             case op, [left, right] if op in RELATIONS:
                 gap, error = self.value(right - left)
@@ -133,33 +140,39 @@ class Cloud:
 
 
 def definitions(formulas: Iterable[Term], variables: Sequence[Term]) -> Iterator[tuple[Term, Term]]:
-    """Equations solved for one variable each. A value mentions no variable that is solved for later."""
+    """Solve each equation for one variable. No value mentions a variable that is solved for later."""
     taken: set[Term] = set()
     for formula in formulas:
         if formula.op == "eq":
             free = [v for v in variables if v not in taken]
             for variable in sorted(free, key=lambda v: (v not in formula.args, is_integer(v))):
                 if found := zeros(formula.args[0] - formula.args[1], variable):
-                    other = formula.args[formula.args[0] is variable]
+                    left, right = formula.args
+                    other = right if left is variable else left
                     direct = variable in formula.args and variable not in unknowns(other)
                     yield variable, other if direct else found[0]
                     taken |= {variable, *unknowns(found[0])}
                     break
 
 
-class Search:
-    """Seeded random points on many scales, which climb towards where some formulas hold."""
+class PointSearch:
+    """Draws seeded random points on many scales, and moves them towards where some formulas hold."""
 
-    def __init__(self, formulas: Sequence[Term], variables: Sequence[Term], marks: Sequence[float]) -> None:
+    def __init__(
+        self, formulas: Sequence[Term], variables: Sequence[Term], constants: Sequence[float]
+    ) -> None:
         self.formula = all_of(formulas)
         parts = self.formula.args if self.formula.op == "and" else [self.formula]
         self.defined = dict(definitions(parts, variables))
         self.free = [variable for variable in variables if variable not in self.defined]
-        self._marks = np.array([0.0, 1.0, -1.0, 0.5, *marks, *(-mark for mark in marks)])
+        self._centres = np.array([0.0, 1.0, -1.0, 0.5, *constants, *(-value for value in constants)])
         self._random = np.random.default_rng(0)
 
     def cloud(self, columns: Mapping[Term, Array], size: int) -> Cloud:
-        """The points with these free variables."""
+        """The points with these values for the free variables.
+
+        The other variables follow from the equations.
+        """
         cloud = Cloud({v: np.round(x) if is_integer(v) else x for v, x in columns.items()}, size)
         for variable, value in self.defined.items():
             cloud = cloud.with_column(variable, cloud.value(value)[0])
@@ -169,9 +182,10 @@ class Search:
         return self._random.normal(size=size) * 10 ** self._random.uniform(least, most, size)
 
     def draw(self, size: int) -> Cloud:
+        """Random points, some of them near the constants of the formulas or near each other."""
         random, columns = self._random, dict[Term, Array]()
         for variable in self.free:
-            centres = [random.choice(self._marks, size), *columns.values()]
+            centres = [random.choice(self._centres, size), *columns.values()]
             near = np.array(centres)[random.integers(len(centres), size=size), np.arange(size)]
             kinds = [
                 random.uniform(0, 1, size),
@@ -185,7 +199,9 @@ class Search:
         return self.cloud(columns, size)
 
     def score(self, cloud: Cloud) -> Array:
-        """The total shortfall over the formulas, negated; an unclear one must not look like success."""
+        """Zero where all formulas hold, and lower the further they are from it. An unclear formula scores
+        low.
+        """
         parts = self.formula.args if self.formula.op == "and" else [self.formula]
         margins = [cloud.margin(part) for part in parts]
         scores = (
@@ -214,7 +230,7 @@ class Search:
         return cloud
 
 
-def marks(terms: Iterable[Term]) -> list[float]:
+def constants_in(terms: Iterable[Term]) -> list[float]:
     """The values of the closed numbers among some terms."""
     closed = (term for term in terms if not term.names and term.op in {"num", "pi", "div", *INCREASING})
     return [value for value in dict.fromkeys(map(approximate, closed)) if abs(value) < 1e150][:24]

@@ -16,13 +16,13 @@ from farcheck.proof.kernel.oracles.smt.encoding import visible
 from farcheck.proof.kernel.oracles.smt.problem import Problem
 from farcheck.proof.tactics.search.portfolio import Portfolio
 from farcheck.proof.tactics.search.refinement import TRANSCENDENTAL
-from farcheck.proof.tactics.search.sampling import Cloud, Search, marks, unknowns
+from farcheck.proof.tactics.search.sampling import Cloud, PointSearch, constants_in, unknowns
 
 POINTS = 600
 FEW_POINTS = 60
 
-Use = tuple[Callable[..., Term], object]
-"""A lemma and its argument."""
+LawInstance = tuple[Callable[..., Term], object]
+"""A function of `laws`, and its argument."""
 
 
 class DeadEnd(Exception):
@@ -30,15 +30,15 @@ class DeadEnd(Exception):
 
 
 class Exhausted(Exception):
-    """The search has used up its work."""
+    """The search has used up its allowance."""
 
 
 @dataclass
-class Work:
-    """What all steps of one search share."""
+class Allowance:
+    """The effort that one search has left, and the results that all of its steps share."""
 
     seconds: float
-    """What is left, by estimates that are the same on every run."""
+    """The CPU time that is left. It is estimated, not measured, so that every run takes the same course."""
     proved: dict[Term, list[Sequent]] = field(default_factory=dict)
 
     def spend(self, seconds: float) -> None:
@@ -49,14 +49,14 @@ class Work:
 
 
 def signed(term: Term, sign: int, strict: bool) -> Term:
-    """The formula that the term is above zero (sign 1) or below it (sign −1)."""
+    """The formula that the term is above zero (`sign` is 1) or below it (−1)."""
     relation = lt if strict else le
     return relation(0, term) if sign > 0 else relation(term, 0)
 
 
 def restated(equation: Sequent, proof: Sequent, sign: int) -> Sequent:
-    """The sign of an equation's left side, given a proof of that of its right side."""
-    return sequents.transport(equation, proof, side=int(sign > 0))
+    """Turn a proof of the sign of an equation's right side into one for its left side."""
+    return sequents.transport(equation, proof, side=1 if sign > 0 else 0)
 
 
 def size(term: Term) -> int:
@@ -74,7 +74,7 @@ def sides(*formulas: Term) -> list[Term]:
 
 
 def linked(facts: Sequence[Term], goal: Term) -> list[Term]:
-    """The facts that shared unknowns link to the goal."""
+    """The facts that share unknowns with the goal, directly or through other facts."""
     if goal is FALSE:
         return list(facts)
     reached, count = set(unknowns(goal)), -1
@@ -87,7 +87,7 @@ def linked(facts: Sequence[Term], goal: Term) -> list[Term]:
 
 def sample(facts: Sequence[Term], variables: Sequence[Term]) -> Cloud:
     """Points that meet the facts."""
-    search = Search(facts, variables, marks(visible(facts, set())))
+    search = PointSearch(facts, variables, constants_in(visible(facts, set())))
     cloud = search.climb(search.draw(4 * POINTS), rounds=25, enough=POINTS // 3)
     return cloud.where(np.flatnonzero(search.score(cloud) == 0)[:POINTS])
 
@@ -100,14 +100,16 @@ def may_have_sign(cloud: Cloud, term: Term, sign: int) -> bool:
 
 
 @dataclass(frozen=True)
-class Scope:
+class SearchScope:
+    """The facts that one step of a search may use, and random points that meet them."""
+
     facts: tuple[Term, ...]
     cloud: Cloud
-    work: Work
+    work: Allowance
     depth: int = 0
     """How many derivatives and splits led here."""
 
-    def assuming(self, *facts: Term, cloud: Cloud | None = None) -> Scope:
+    def assuming(self, *facts: Term, cloud: Cloud | None = None) -> SearchScope:
         """A narrower scope. Without a `cloud`, it keeps the points that meet the new facts."""
         every = tuple(dict.fromkeys(self.facts + facts))
         if cloud is None:
@@ -115,16 +117,17 @@ class Scope:
             if 0 < cloud.size < FEW_POINTS:
                 self.work.spend(0.03)
                 cloud = max(cloud, sample(every, list(cloud.columns)), key=lambda found: found.size)
-        return Scope(every, cloud, self.work, self.depth)
+        return SearchScope(every, cloud, self.work, self.depth)
 
-    def deeper(self) -> Scope:
-        return Scope(self.facts, self.cloud, self.work, self.depth + 1)
+    def deeper(self) -> SearchScope:
+        return SearchScope(self.facts, self.cloud, self.work, self.depth + 1)
 
     def sign_of(self, term: Term) -> int:
         """The sign that the term has at all points, or 0."""
         return next((sign for sign in (1, -1) if may_have_sign(self.cloud, term, sign)), 0)
 
     def recall(self, goal: Term) -> Sequent | None:
+        """An earlier or an evident proof of the goal from these facts."""
         known = (proof for proof in self.work.proved.get(goal, []) if proof.facts.issubset(self.facts))
         return next(known, None) or sequents.evident(self.facts, goal)
 
@@ -135,7 +138,10 @@ class Scope:
     def attempt(
         self, goal: Term, *premises: Sequent, alone: bool = False, stage: str = "quick"
     ) -> Sequent | None:
-        """Ask Z3, with the facts unless the premises are to do it `alone`, up to a stage of `Portfolio`."""
+        """Ask Z3 for the goal, going as far as the named `stage` of `Portfolio`.
+
+        It is given the premises and the scope's facts, or with `alone` only the premises.
+        """
         if (proof := self.recall(goal)) is not None:
             return proof
         facts = [premise.goal for premise in premises] + ([] if alone else linked(self.facts, goal))
@@ -147,14 +153,19 @@ class Scope:
         return None if proof is None else self.remember(sequents.cut(proof, *premises))
 
     def solve(self, goal: Term, *premises: Sequent, alone: bool = False, stage: str = "quick") -> Sequent:
+        """Like `attempt`, but raise `DeadEnd` if it fails."""
         if (proof := self.attempt(goal, *premises, alone=alone, stage=stage)) is None:
             raise DeadEnd
         return proof
 
     def combine(
-        self, goal: Term, premises: Sequence[Sequent], hidden: Iterable[Term], uses: Iterable[Use] = ()
+        self,
+        goal: Term,
+        premises: Sequence[Sequent],
+        hidden: Iterable[Term],
+        uses: Iterable[LawInstance] = (),
     ) -> Sequent:
-        """A goal that follows from the premises and some lemmas, whatever the hidden terms are."""
+        """Derive the goal from the premises and some laws, treating the `hidden` terms as unknown numbers."""
         for premise in premises:
             if premise.goal is goal:
                 return premise
@@ -170,7 +181,7 @@ class Scope:
         return sequents.cut(proof, *premises)
 
     def by_cases(self, goal: Term, cases: Sequence[tuple[Term, Sequent]]) -> Sequent:
-        """Join proofs of one goal under conditions that cover the scope."""
+        """Join proofs of one goal under conditions that together cover all cases."""
         conditions = [condition for condition, _ in cases]
         covered = self.combine(any_of(conditions), [], sides(*conditions))
         branches = [sequents.discharge(proof, condition) for condition, proof in cases]

@@ -1,4 +1,4 @@
-"""The order in which the methods are tried, from the cheapest."""
+"""The order in which the methods are tried, starting with the cheapest."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,30 +11,39 @@ from farcheck.proof.kernel.oracles.smt.encoding import visible
 from farcheck.proof.tactics.search.calculus import take_apart
 from farcheck.proof.tactics.search.portfolio import Portfolio
 from farcheck.proof.tactics.search.sampling import is_unknown, unknowns
-from farcheck.proof.tactics.search.scope import DeadEnd, Exhausted, Scope, Work, calls, linked, sample
+from farcheck.proof.tactics.search.scope import (
+    Allowance,
+    DeadEnd,
+    Exhausted,
+    SearchScope,
+    calls,
+    linked,
+    sample,
+)
 
 CALCULUS_SECONDS = 5.0
 MOST_UNKNOWNS = 8
 
 
 def _is_numeric(formula: Term) -> bool:
-    """Whether random points can tell if the formula holds, which an opaque condition rules out."""
+    """Whether the formula can be evaluated at a random point. One with a quantifier, say, cannot."""
     return {part for part in visible([formula], set()) if is_unknown(part)} <= set(
         visible(unknowns(formula), set())
     )
 
 
-def _scope(facts: Sequence[Term], goal: Term) -> Scope:
-    """The facts that bear on the goal and that random points can meet."""
+def _scope(facts: Sequence[Term], goal: Term) -> SearchScope:
+    """A scope with the facts that bear on the goal and that random points can meet."""
     chosen = linked([fact for fact in facts if _is_numeric(fact)], goal)
     if not (cloud := sample(chosen, unknowns(*chosen, goal))).size:
         own = set(unknowns(goal))
         chosen = [fact for fact in chosen if fact.op != "eq" and own.issuperset(unknowns(fact))]
         cloud = sample(chosen, unknowns(*chosen, goal))
-    return Scope(tuple(chosen), cloud, Work(CALCULUS_SECONDS))
+    return SearchScope(tuple(chosen), cloud, Allowance(CALCULUS_SECONDS))
 
 
 def _by_calculus(portfolio: Portfolio) -> Sequent | None:
+    """Try the methods of `calculus`. If a random point shows the goal to be false, mark it as hopeless."""
     goal = portfolio.problem.goal
     # For a purely algebraic goal, factoring helps only where Z3 ran out of time.
     if (calls(goal) or portfolio.status == "unknown") and 0 < len(unknowns(goal)) <= MOST_UNKNOWNS:
@@ -52,14 +61,14 @@ def _by_calculus(portfolio: Portfolio) -> Sequent | None:
 
 
 def search(portfolio: Portfolio, effort: int) -> Sequent | None:
-    if not portfolio.quick() and effort >= 1:
-        if (
-            effort >= 2
-            and not portfolio.light()
-            and not portfolio.hopeless
-            and (proof := _by_calculus(portfolio))
-        ):
+    """Try each method that the effort (0, 1 or 2) allows, until one proves the portfolio's goal."""
+    solved = portfolio.quick()
+    if not solved and effort >= 2:
+        solved = portfolio.light()
+        if not solved and not portfolio.hopeless and (proof := _by_calculus(portfolio)):
             return proof
-        if portfolio.status != "unsat" and not portfolio.moderate() and effort >= 2:
-            portfolio.patient()
+    if not solved and effort >= 1:
+        solved = portfolio.moderate()
+    if not solved and effort >= 2:
+        portfolio.patient()
     return sequents.solved(portfolio.problem)

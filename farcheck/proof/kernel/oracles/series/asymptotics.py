@@ -1,7 +1,7 @@
 """Limits and eventual truth as a variable tends to +∞, by expanding terms into series.
 
 Each result comes with a condition on the parameters and is true on its own wherever the condition and the
-oracle's context hold. A case that cannot be done is left out, so the conditions need not cover everything.
+adviser's context hold. A case that cannot be done is left out, so the conditions need not cover everything.
 """
 
 from __future__ import annotations
@@ -23,31 +23,31 @@ from farcheck.proof.kernel.logic.terms import (
     substitute,
 )
 from farcheck.proof.kernel.oracles.series.coefficients import CannotExpand, atom, number
-from farcheck.proof.kernel.oracles.series.expansions import ONE, Calculus, Series, X, constant
-from farcheck.proof.kernel.oracles.series.splitting import NeedsSplit, Oracle, Region, Result, by_cases
+from farcheck.proof.kernel.oracles.series.expansions import ONE, Series, SeriesArithmetic, X, constant
+from farcheck.proof.kernel.oracles.series.splitting import Adviser, Computed, NeedsSplit, Region, by_cases
 
 ORDERS = (2, 4, 9)
 ARITHMETIC = frozenset({"add", "mul", "neg", "div", "pow"})
 
 
-def limits(body: Term, variable: Term, holds: Oracle) -> list[tuple[Term, Term | float]]:
+def limits(body: Term, variable: Term, holds: Adviser) -> list[tuple[Term, Term | float]]:
     """Pairs of a condition and the limit of `body` under it: a term without the variable, or ±inf."""
     return _solve(_Expansion.limit, body, variable, holds)
 
 
-def eventually(formula: Term, variable: Term, holds: Oracle) -> list[tuple[Term, bool]]:
+def eventually(formula: Term, variable: Term, holds: Adviser) -> list[tuple[Term, bool]]:
     """Pairs of a condition and the truth value that `formula` has under it for all large values."""
     return _solve(_Expansion.truth, formula, variable, holds)
 
 
 def _solve(
-    method: Callable[[_Expansion, Term], Result], term: Term, variable: Term, holds: Oracle
-) -> list[tuple[Term, Result]]:
-    # Under a new name the variable is one about which the oracle's context says nothing.
+    method: Callable[[_Expansion, Term], Computed], term: Term, variable: Term, holds: Adviser
+) -> list[tuple[Term, Computed]]:
+    # Under a new name the variable is one about which the adviser's context says nothing.
     x = fresh("x")
     term = substitute(term, {variable.data: x})
 
-    def compute(case: Region) -> Result:
+    def compute(case: Region) -> Computed:
         for order in ORDERS[:-1]:
             with suppress(CannotExpand):
                 return method(_Expansion(x, case, order), term)
@@ -56,7 +56,7 @@ def _solve(
     return by_cases(compute, holds)
 
 
-class _Expansion(Calculus):
+class _Expansion(SeriesArithmetic):
     def __init__(self, x: Term, case: Region, order: int) -> None:
         super().__init__(case, order)
         self.x = x
@@ -91,7 +91,7 @@ class _Expansion(Calculus):
         try:
             sign = 0 if left is right else self.sign(self._signed(left - right))
         except CannotExpand:
-            # No number of terms shows that an infinite series is zero, but the oracle may.
+            # No number of terms shows that an infinite series is zero, but the adviser may.
             if self.order == ORDERS[-1]:
                 for value, goal in [(True, formula), (False, negate(formula))]:
                     if self.case.proves(implies(all_of(self._facts), goal)):
@@ -101,7 +101,7 @@ class _Expansion(Calculus):
         return {"eq": sign == 0, "le": sign <= 0, "lt": sign < 0}[formula.op]
 
     def _signed(self, term: Term) -> Series:
-        """The series of a term whose sign matters. The sign, if it shows, is kept for the oracle."""
+        """The series of a term whose sign matters. The sign, if it shows, is kept for the adviser."""
         s = self.trim(self.series(term))
         if s.terms or s.error is None:
             self._facts.append([lt(term, 0), eq(term, 0), lt(0, term)][self.sign(s) + 1])

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from farcheck.proof.kernel.logic.budget import seconds_left
-from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, lift, subterms
+from farcheck.proof.kernel.logic.terms import Term, lift, product_of, subterms, sum_of
 
 MAX_PRODUCTS = 4000
 MAX_BITS = 100_000
@@ -60,9 +60,9 @@ class Coefficient:
         for powers, q in self._sorted():
             above = [base if k == 1 else base**k for base, k in powers if k > 0]
             below = [base if k == -1 else base**-k for base, k in powers if k < 0]
-            product = _fold("mul", above if q == 1 else [lift(q), *above], ONE)
-            products.append(product / _fold("mul", below, ONE) if below else product)
-        return _fold("add", products, ZERO)
+            product = product_of(above if q == 1 else [lift(q), *above])
+            products.append(product / product_of(below) if below else product)
+        return sum_of(products)
 
     def _sorted(self) -> list[tuple[list[tuple[Term, int]], Fraction]]:
         # Sets of terms are ordered by address, which would make the results differ from run to run.
@@ -92,10 +92,6 @@ def _merge(left: Powers, right: Powers) -> Powers:
     for base, k in right:
         exponents[base] = exponents.get(base, 0) + k
     return frozenset(power for power in exponents.items() if power[1])
-
-
-def _fold(op: str, terms: list[Term], empty: Term) -> Term:
-    return Term(op, *terms) if len(terms) > 1 else next(iter(terms), empty)
 
 
 def _spelling(power: tuple[Term, int]) -> tuple[list[tuple[str, int | str]], int]:

@@ -79,7 +79,7 @@ def _root(c: Coefficient, degree: int) -> Coefficient:
     return atom(Term("root", c.term(), data=degree))
 
 
-class Calculus:
+class SeriesArithmetic:
     """The operations on series, valid in one case, with Taylor polynomials of `order` terms."""
 
     def __init__(self, case: Region, order: int) -> None:

@@ -56,9 +56,10 @@ def _algebra(value: Term, variable: Term) -> Term:
     """A continuous function of convergent parts converges to its value at their limits."""
     parts = list(value.args)
     if value.op in {"add", "mul"}:
-        # δ and 1/δ have a limit only together.
+        # The elementary parts stay together, since δ·(1/δ) has a limit and δ has none.
         plain = [part for part in parts if is_elementary(part, variable)]
-        parts = [part for part in parts if part not in plain] + [value.with_args(plain)] * bool(plain)
+        if plain:
+            parts = [*(part for part in parts if part not in plain), value.with_args(plain)]
     varying = [bind(variable, part) for part in parts if variable.data in part.names]
     ends = [Term("limit", bind(variable, part)) if variable.data in part.names else part for part in parts]
     if value.op in _CONTINUOUS:

@@ -15,10 +15,11 @@ from farcheck.proof.kernel.oracles.series.coefficients import CannotExpand, Coef
 MAX_RUNS = 200
 POSITIVE = frozenset({"pi", "exp", "sigmoid", "Phi"})
 
-Oracle = Callable[[Term], bool]
+Adviser = Callable[[Term], bool]
+"""Says whether a formula about the parameters is known to hold."""
 Question = tuple[Term, ...]
 """Formulas of which exactly one is true."""
-Result = TypeVar("Result")
+Computed = TypeVar("Computed")
 
 
 class NeedsSplit(Exception):
@@ -30,9 +31,9 @@ class NeedsSplit(Exception):
 
 @dataclass
 class Region:
-    """A condition on the parameters, and the answers that follow from it and the oracle's context."""
+    """A condition on the parameters, and the answers that follow from it and the adviser's context."""
 
-    holds: Oracle
+    holds: Adviser
     condition: Term = TRUE
     known: dict[Question, Term] = field(default_factory=dict)
 
@@ -42,7 +43,7 @@ class Region:
         return self.holds(implies(self.condition, formula))
 
     def choose(self, *question: Term) -> int:
-        """The place of the true formula."""
+        """The position of the formula that is true in this region. Raises `NeedsSplit` if several may be."""
         if question not in self.known:
             answers = list(question)
             for answer in question:
@@ -54,6 +55,7 @@ class Region:
         return question.index(self.known[question])
 
     def sign(self, coefficient: Coefficient) -> int:
+        """The sign of a coefficient in this region: −1, 0 or 1."""
         if not coefficient.parts:
             return 0
         scale, powers = coefficient.factors()
@@ -64,7 +66,7 @@ class Region:
         return sign
 
 
-def by_cases(compute: Callable[[Region], Result], holds: Oracle) -> list[tuple[Term, Result]]:
+def by_cases(compute: Callable[[Region], Computed], holds: Adviser) -> list[tuple[Term, Computed]]:
     """The condition and the result of each case in which `compute` finishes."""
     results = []
     waiting = deque([Region(cache(holds))])

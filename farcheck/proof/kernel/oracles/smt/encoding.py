@@ -1,6 +1,6 @@
 """Formulas as SMT-LIB text over the reals. Whatever is not a polynomial or a connective becomes a constant.
 
-The text is satisfiable whenever the formulas are. What the constants mean is left to `lemmas`.
+The text is satisfiable whenever the formulas are. What the constants mean is left to `laws`.
 """
 
 from collections.abc import Collection, Iterable, Iterator

@@ -1,6 +1,6 @@
 """All that the solver is told about the atoms of a formula.
 
-Each function in `LEMMAS` gives a formula that is true for all values of all symbols, whatever it is called
+Each function in `LAWS` gives a formula that is true for all values of all symbols, whatever it is called
 with, and whatever the operators do outside their domains. So the choice of calls needs no trust.
 """
 
@@ -158,4 +158,4 @@ def tangent(weights: Mapping[Term, int]) -> Term:
     return implies(guard, all_of([le(line, top), any_of([eq(total, 0), lt(line, top)])]))
 
 
-LEMMAS = frozenset({meaning, through_exp, enclosure, evaluated, whole, related, mirrored, product, tangent})
+LAWS = frozenset({meaning, through_exp, enclosure, evaluated, whole, related, mirrored, product, tangent})

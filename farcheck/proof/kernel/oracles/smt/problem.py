@@ -6,11 +6,11 @@ from fractions import Fraction
 from farcheck.proof.kernel.logic.terms import TRUE, Term, negate
 from farcheck.proof.kernel.oracles.smt import solver
 from farcheck.proof.kernel.oracles.smt.encoding import Script, visible
-from farcheck.proof.kernel.oracles.smt.laws import LEMMAS
+from farcheck.proof.kernel.oracles.smt.laws import LAWS
 
 
 class Problem:
-    """Holds the facts and the negated goal, and grows only by instances of `lemmas`.
+    """Holds the facts and the negated goal, and grows only by instances of `laws`.
 
     The solver sees each `hidden` term as a constant, about which it knows nothing.
     """
@@ -21,7 +21,7 @@ class Problem:
         """The subterms that the solver can learn about, in order of first use."""
         self.lemmas: dict[Term, Callable[..., Term]] = {}
         self.values: dict[Term, list[Fraction]] = {}
-        """The atoms in the latest model, each as `worker.describe` gives it."""
+        """The atoms in the latest model, each as `z3_process.describe` gives it."""
         self.refutation: str | None = None
         """The script that Z3 found unsatisfiable, once there is one."""
         self._seen = set(hidden)
@@ -35,7 +35,7 @@ class Problem:
 
     def use(self, lemma: Callable[..., Term], *arguments: object) -> bool:
         """Add an instance of a lemma, and say whether it is new."""
-        if lemma not in LEMMAS:
+        if lemma not in LAWS:
             raise ValueError(f"{lemma} is not a lemma")
         formula = lemma(*arguments)
         if formula is TRUE or formula in self.lemmas:

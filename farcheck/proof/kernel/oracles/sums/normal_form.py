@@ -33,7 +33,9 @@ from farcheck.proof.kernel.logic.terms import (
     ite,
     lift,
     negate,
+    product_of,
     substitute,
+    sum_of,
     variable_kind,
     within,
 )
@@ -72,9 +74,8 @@ def _term(polynomial: Polynomial) -> Term:
     summands = []
     for monomial, coefficient in polynomial.items():
         factors = [atom if count == 1 else atom**count for atom, count in Counter(monomial).items()]
-        factors += [lift(coefficient)] * (coefficient != 1 or not factors)
-        summands.append(Term("mul", *factors) if len(factors) > 1 else factors[0])
-    return arrange(Term("add", *summands) if len(summands) > 1 else [*summands, ZERO][0])
+        summands.append(product_of(factors if coefficient == 1 else [*factors, lift(coefficient)]))
+    return arrange(sum_of(summands))
 
 
 def _nest(sizes: Mapping[Term, Term], factors: Iterable[Term]) -> Term:
@@ -138,6 +139,10 @@ class Normaliser:
         return reduce(_multiply, [_atom(ONE / atom) for atom in monomial], _constant(1 / coefficient))
 
     def _argument(self, parent: Term, arg: Term) -> Term:
+        """Normalise one argument of `parent`.
+
+        A λ is opened at a new variable, and closed again afterwards.
+        """
         if arg.op != "lambda":
             return self(arg)
         if parent.op in {"definite", "semidefinite", "inverse"} and _is_matrix_symbol(arg):
@@ -148,6 +153,7 @@ class Normaliser:
         return bind(variable, self._argument(parent, apply(arg, variable)))
 
     def _tidy(self, node: Term) -> Term:
+        """Simplify a node whose arguments are in normal form."""
         match node.op, node.args:
             case op, (left, right) if op in RELATIONS:
                 gap = self(left - right)
@@ -187,6 +193,7 @@ class Normaliser:
         return Term(kind, size, _matrix_of(node)) in self._matrices
 
     def _sum(self, size: Term, body: Term) -> Polynomial:
+        """Expand a sum by linearity, and take out the factors that do not depend on its index."""
         if not is_integer(size):  # a lemma's symbol may have been applied to a real number
             raise GaveUp("the number of terms of a sum is not a whole number")
         if size.op == "num" and size.data <= UNROLLED:
@@ -228,7 +235,10 @@ class Normaliser:
         return _atom(_nest({index: sizes[index] for index in order}, factors))
 
     def _without(self, index: Term, factors: list[Term]) -> list[Term] | None:
-        """Factors whose product is the sum of `factors` over `index`, if that sum collapses."""
+        """If the sum of `factors` over `index` collapses, return factors whose product is that sum.
+
+        It collapses if a factor is zero except at one index, or if a matrix meets its inverse.
+        """
         size = self._ranges[index]
         varying = [factor for factor in factors if index.data in factor.names]
         for position, factor in enumerate(factors):
@@ -254,6 +264,8 @@ def _name_order(index: Term) -> str:
 
 
 def _matrix_of(entry: Term) -> Term:
+    """The matrix that `entry` is an entry of, as λi λj."""
+
     def cell(i: Term, j: Term) -> Term:
         return entry.with_args([*entry.args[:-2], i, j])
 

@@ -1,6 +1,7 @@
 """A fixed order on terms and on the indices of a multiple sum.
 
-Soundness does not depend on the order. A poor one only leaves two equal sums looking different.
+A poor order only leaves two equal sums looking different. One property is needed for soundness: an index
+comes after those that its size mentions.
 """
 
 from collections import Counter
@@ -37,7 +38,10 @@ def arrange(term: Term) -> Term:
 def order_indices(
     sizes: Mapping[Term, Term], factors: Sequence[Term], symmetric: Collection[Term]
 ) -> list[Term]:
-    """Order the indices of a sum by their role in it, each after those that its size mentions."""
+    """Order the indices of a sum by their role in it, each after those that its size mentions.
+
+    This is colour refinement: an index is coloured by where it occurs, until all colours differ.
+    """
 
     def outline(term: Term, colours: Mapping[Term, str]) -> str:
         if not any(name.startswith(OPENED) for name in term.names):
@@ -45,7 +49,10 @@ def order_indices(
         if not term.args:
             return colours.get(term, OPENED)
         parts = [outline(arg, colours) for arg in term.args]
-        fixed = 0 if term.op in _COMMUTATIVE else len(parts) - 2 * (term in symmetric)
+        # The arguments after the first `fixed` ones can be swapped.
+        fixed = len(parts) - 2 if term in symmetric else len(parts)
+        if term.op in _COMMUTATIVE:
+            fixed = 0
         return _hash(term.op, term.data, parts[:fixed], sorted(parts[fixed:]))
 
     def refine(colours: dict[Term, str]) -> dict[Term, str]:

@@ -9,15 +9,16 @@ from itertools import islice
 
 from farcheck.proof.kernel.logic.budget import GaveUp
 from farcheck.proof.kernel.logic.terms import ONE, Term, le, lift, lt
+from farcheck.proof.kernel.oracles.field import factorise
 from farcheck.proof.kernel.oracles.sequents import Sequent
 from farcheck.proof.kernel.oracles.smt import laws
 from farcheck.proof.tactics.search import intervals
 from farcheck.proof.tactics.search.canonical import Prove, factored, field_of, identity, normal, product
 from farcheck.proof.tactics.search.monotone import Curve
 from farcheck.proof.tactics.search.sampling import unknowns
-from farcheck.proof.tactics.search.scope import Scope, calls, restated, signed, size
+from farcheck.proof.tactics.search.scope import SearchScope, calls, restated, signed, size
 
-Plan = Callable[[], Sequent]
+Attempt = Callable[[], Sequent]
 
 _CURVES = 10
 _TRIES = 3
@@ -26,18 +27,19 @@ _TRIES = 3
 def _difficulty(slope: Term) -> int:
     """A guess at the work of finding a term's sign."""
     field, total = field_of(slope), 0
-    for factor, _ in field.quotient(slope)[0].factor()[1]:
+    for factor, _ in factorise(field.quotient(slope)[0])[1]:
         used = [part for part, k in zip(field.generators, factor.degrees(), strict=False) if k and part.names]
         if len(factor) > 1:
-            total += 10 * len(calls(*used)) * (len(used) > 1) + len(factor) + int(factor.total_degree())
+            mixed_calls = len(calls(*used)) if len(used) > 1 else 0
+            total += 10 * mixed_calls + len(factor) + int(factor.total_degree())
     return total
 
 
 @dataclass
-class Plans:
-    """For the goal that `base`, a factor of `whole`, has a sign."""
+class SignAttempts:
+    """The ways to prove that `base`, an irreducible factor of `whole`, has this sign."""
 
-    scope: Scope
+    scope: SearchScope
     base: Term
     sign: int
     strict: bool
@@ -45,30 +47,30 @@ class Plans:
     prove: Prove
 
     def _from_product(self, first: Sequent, second: Sequent, *factors: Term) -> Sequent:
-        """The goal, from the signs of factors whose product is `base`."""
+        """Prove the goal from the signs of factors whose product is `base`."""
         whole = Term("mul", *factors)
         signs = self.scope.combine(signed(whole, self.sign, self.strict), [first, second], factors)
         return restated(identity(self.scope, self.base, whole, self.prove), signs, self.sign)
 
     def _inverted(self, call: Term, scale: Term, level: Term, side: int) -> Sequent:
-        """The goal for base = scale·(call − level), where `side` is the sign of the scale."""
+        """Prove the goal, where base = scale·(call − level), by undoing the call. `side` is the sign of the
+        scale.
+        """
         scope, claim = self.scope, partial(signed, sign=self.sign * side, strict=self.strict)
         if call.op == "exp":
             guards, gap = [lt(0, level)], call.args[0] - Term("log", level)
         else:
-            guards, gap = (
-                [le(0, call.args[0]), le(0, level)] * (self.sign != side),
-                call.args[0] - level**call.data,
-            )
+            guards = [le(0, call.args[0]), le(0, level)] if self.sign != side else []
+            gap = call.args[0] - level**call.data
         known = [self.prove(scope, guard) for guard in guards] + [self.prove(scope.deeper(), claim(gap))]
-        inverse = [(laws.product, {call: 1, Term("log", level): -1})] * (call.op == "exp")
+        inverse = [(laws.product, {call: 1, Term("log", level): -1})] if call.op == "exp" else []
         compared = scope.combine(
             claim(call - level), known, [level, *call.args], [(laws.meaning, call), *inverse]
         )
         return self._from_product(self.prove(scope, signed(scale, side, True)), compared, scale, call - level)
 
-    def _inversions(self) -> Iterator[Plan]:
-        """Take logarithms to remove an exp of something not linear, and powers to remove a root."""
+    def _inversions(self) -> Iterator[Attempt]:
+        """Attempts that remove an exponential by taking logarithms, or a root by taking powers."""
         field = field_of(self.base)
         polynomial, _ = field.quotient(self.base)
         for index, part in enumerate(field.generators):
@@ -82,7 +84,7 @@ class Plans:
                     yield partial(self._inverted, part, scale, level, side)
 
     def _divisors(self) -> Iterator[dict[Term, int]]:
-        """Positive factors to divide by, so that a derivative loses a function value or a power of one."""
+        """Positive factors to divide by first, so that the derivative of the quotient is simpler."""
         field = field_of(self.base)
         polynomial, _ = field.quotient(self.base)
         found = [self.base / self.whole, ONE]
@@ -111,6 +113,7 @@ class Plans:
                 yield kept
 
     def _curves(self) -> Iterator[tuple[Curve, dict[Term, int]]]:
+        """The term divided by each divisor, as a function of each of its unknowns."""
         for divisor in self._divisors():
             quotient = normal(self.base * self.sign / product(Fraction(1), divisor))
             for variable in unknowns(self.base):
@@ -118,22 +121,22 @@ class Plans:
                 with suppress(GaveUp):
                     yield Curve(self.scope, quotient, variable, self.prove), divisor
 
-    def _undivided(self, curve: Curve, divisor: dict[Term, int], plan: Plan) -> Iterator[Plan]:
-        """A plan for the curve as one for the goal, unless the divisor may vanish."""
+    def _undivided(self, curve: Curve, divisor: dict[Term, int], plan: Attempt) -> Iterator[Attempt]:
+        """Turn an attempt on the curve into one on the goal, if the curve's divisor can be shown positive."""
         bases = [self.scope.attempt(lt(0, base), stage="light") for base in divisor]
         if len(known := [proof for proof in bases if proof is not None]) == len(bases):
             scale = product(Fraction(1), divisor)
             positive = self.scope.combine(lt(0, scale), known, divisor)
             yield lambda: self._from_product(plan(), positive, lift(self.sign), curve.term, scale)
 
-    def _monotone(self, curves: list[tuple[Curve, dict[Term, int]]]) -> Iterator[Plan]:
-        """One anchor or open end for each of the curves whose derivative and anchor look easiest."""
+    def _monotone(self, curves: list[tuple[Curve, dict[Term, int]]]) -> Iterator[Attempt]:
+        """Attempts by monotonicity, one for each curve, starting with the easiest derivative and anchor."""
         waiting = [(_difficulty(curve.slope), i, None) for i, (curve, _) in enumerate(curves)]
         if self.scope.depth:
-            # One derivative may be harder than its term, but a series of such never ends.
+            # The first derivative may be harder than its term. If later ones could be, this would never end.
             most = _difficulty(self.base) + 2
             waiting = [entry for entry in waiting if entry[0] <= most]
-        queue: list[tuple[int, int, Plan | None]] = [*sorted(waiting)[:_CURVES]]
+        queue: list[tuple[int, int, Attempt | None]] = [*sorted(waiting)[:_CURVES]]
         while queue:
             cost, i, plan = queue.pop(0)
             curve, divisor = curves[i]
@@ -142,14 +145,14 @@ class Plans:
                 continue
             self.scope.work.spend(0.01)
             if (anchor := next(filter(curve.may_start_from, curve.anchors()), None)) is not None:
-                extra = (size(anchor) - 1 + 10 * len(calls(anchor))) * bool(anchor.names)
+                extra = size(anchor) - 1 + 10 * len(calls(anchor)) if anchor.names else 0
                 queue.append((cost + extra, i, partial(curve.from_anchor, anchor, self.strict)))
             elif (end := next(curve.ends(), None)) is not None:
                 queue.append((cost + 4, i, partial(curve.from_end, *end, self.strict)))
             queue.sort(key=lambda entry: entry[:2])
 
-    def in_order(self, split: Callable[[list[Term]], Sequent]) -> Iterator[Plan]:
-        """`split` proves the goal by cases."""
+    def in_order(self, split: Callable[[list[Term]], Sequent]) -> Iterator[Attempt]:
+        """All attempts, the most promising first. `split` proves the goal by the cases that it is given."""
         yield from self._inversions()
         curves = list(self._curves())
         line = curves[0] if curves and len(unknowns(self.base)) == 1 else None
