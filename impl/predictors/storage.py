@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import secrets
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +14,7 @@ from torch import Tensor
 
 from farcheck.impl.model.fingerprint import digest
 from farcheck.support.errors import InputError
+from farcheck.support.output import replacing
 
 FORMAT = "farcheck-predictor"
 VERSION = 1
@@ -39,16 +39,9 @@ def write(path: str | os.PathLike[str], saved: Saved) -> None:
         "record": record,
         "sha256": _checksum(record, tensors),
     }
-    scratch = path.parent / f".farcheck-{secrets.token_hex(8)}"
     try:
-        scratch.touch(exist_ok=False)
-        try:
-            mode = scratch.stat().st_mode
-            save_file(tensors, scratch, metadata)
-            scratch.chmod(mode)
-            scratch.replace(path)
-        finally:
-            scratch.unlink(missing_ok=True)
+        with replacing(path) as temporary:
+            save_file(tensors, temporary, metadata)
     except (OSError, SafetensorError) as error:
         raise InputError(f"cannot write {path}: {getattr(error, 'strerror', None) or error}") from error
 
