@@ -123,3 +123,11 @@ class GaussianPredictor(Predictor):
                 yield read(fit.predictive(at, link, seed), log_t[rows])
 
         return in_chunks(as_inputs(x), of_chunk)
+
+
+def fit_of(predictor: GaussianPredictor) -> Fit:
+    """The weights and the posterior behind a fitted predictor. This is for farcheck's own code, not users.
+
+    Raises `InputError` if the predictor is not fitted, or if the model's weights have changed since.
+    """
+    return predictor._fit

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from torch import nn
 
 import farcheck as fc
+from farcheck.impl.predictors.gaussian import fit_of
 
 STRUCTURES = ["full", "kron", "diag"]
 SUBSETS = ["last_layer", "all"]
@@ -116,7 +117,7 @@ def test_monte_carlo_is_the_gaussian_integral(naive, mlp, data, close, subset, s
     la = fc.Laplace(model, subset, structure, prior_precision=0.3).fit((x, y))
     tempered = fc.DynamicTempering(la, 1.0).fit(x)
     queries = 2 * x[:3]
-    weights = la._fit.posterior.colour(torch.eye(len(la.mean), dtype=torch.float64))
+    weights = fit_of(la).posterior.colour(torch.eye(len(la.mean), dtype=torch.float64))
     close(weights.T @ weights, la.posterior_covariance)
     for predictor, t in ((la, torch.ones(3)), (tempered, tempered.log_t(queries).exp())):
         covariance = la.logit_covariance(queries) / t[:, None, None]

@@ -10,7 +10,7 @@ from farcheck.impl.data import arguments
 from farcheck.impl.data.batches import batches
 from farcheck.impl.data.inputs import Inputs, as_points
 from farcheck.impl.model.network import Classifier
-from farcheck.impl.predictors.gaussian import Fit, GaussianPredictor
+from farcheck.impl.predictors.gaussian import Fit, GaussianPredictor, fit_of
 from farcheck.impl.predictors.laplace import Laplace
 from farcheck.impl.predictors.links.closed_forms import Link, LinkOptions
 from farcheck.impl.predictors.storage import Saved
@@ -35,7 +35,7 @@ class DynamicTempering(GaussianPredictor):
 
     def fit(self, train: Any, val: Any = None) -> Self:
         """Keep a copy of the training inputs, and tune the length-scale if none was given."""
-        fit = self.laplace._fit
+        fit = fit_of(self.laplace)
         points, labels = _collect(train, self._network)
         density = Density(points)
         if self._tunes:
@@ -88,7 +88,7 @@ class DynamicTempering(GaussianPredictor):
 
     @property
     def _fit(self) -> Fit:
-        return self.laplace._fit
+        return fit_of(self.laplace)
 
     @property
     def _link(self) -> Link:
