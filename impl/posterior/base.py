@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Self
 
 import torch
@@ -13,12 +14,12 @@ from farcheck.support.errors import InputError
 MOST_DENSE = 2**14
 
 
-def refuse_dense(size: int, what: str, mend: str) -> None:
+def refuse_dense(size: int, what: str, remedy: str) -> None:
     """Refuse a square matrix that is too large, before it is allocated."""
     if size > MOST_DENSE:
         raise InputError(
             f"{what} over {size:,} parameters takes {size**2 * 8 / 2**30:,.1f} GiB, "
-            f"and the limit is {MOST_DENSE:,} parameters; {mend}"
+            f"and the limit is {MOST_DENSE:,} parameters; {remedy}"
         )
 
 
@@ -105,10 +106,27 @@ class LaplacePosterior(WeightPosterior):
         self.prior = prior
         self.semidefinite = semidefinite
 
+    @classmethod
+    def suits_auto(cls, layout: Layout, exact: bool) -> bool:
+        """Whether hessian_structure="auto" may choose this structure. `exact` asks for the exact Hessian."""
+        return False
+
+    @classmethod
+    def check_request(cls, layout: Layout, exact: bool) -> None:
+        """Raise `InputError`, before any work is done, if this structure cannot hold such a curvature."""
+        if exact:
+            remedy = "use curvature='ggn' or subset_of_weights='last_layer'"
+            refuse_dense(layout.size, "the exact Hessian", remedy)
+
     @staticmethod
     @abstractmethod
     def terms(logits: Tensor, jacobian: Jacobian) -> dict[str, Tensor]:
-        """One batch's share of `tensors` for the GGN."""
+        """What one batch adds to each of `tensors`, when the curvature is the GGN."""
+
+    @staticmethod
+    def hessian_terms(hessian_rows: Iterable[tuple[slice, Tensor]], layout: Layout) -> dict[str, Tensor]:
+        """What one batch adds to each of `tensors`, given its exact Hessian a few rows at a time."""
+        raise InputError("this hessian_structure cannot hold the exact Hessian; use curvature='ggn'")
 
     @property
     @abstractmethod

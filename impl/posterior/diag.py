@@ -1,13 +1,20 @@
 """The diagonal of the curvature."""
 
+from collections.abc import Iterable
+
+import torch
 from torch import Tensor
 
 from farcheck.impl.model import likelihood
-from farcheck.impl.model.jacobians import Block, HeadJacobian, Jacobian
+from farcheck.impl.model.jacobians import Block, HeadJacobian, Jacobian, Layout
 from farcheck.impl.posterior.blockwise import Blockwise, Eigenbasis
 
 
 class Diagonal(Blockwise):
+    @classmethod
+    def suits_auto(cls, layout: Layout, exact: bool) -> bool:
+        return True
+
     @staticmethod
     def terms(logits: Tensor, jacobian: Jacobian) -> dict[str, Tensor]:
         if isinstance(jacobian, HeadJacobian):
@@ -16,6 +23,11 @@ class Diagonal(Blockwise):
         else:
             diagonals = [block_diagonal(logits, block) for block in jacobian.blocks]
         return {f"{name}.diagonal": d for name, d in zip(jacobian.layout.shapes, diagonals, strict=True)}
+
+    @staticmethod
+    def hessian_terms(hessian_rows: Iterable[tuple[slice, Tensor]], layout: Layout) -> dict[str, Tensor]:
+        diagonal = torch.cat([piece[:, rows].diagonal().clone() for rows, piece in hessian_rows])
+        return {f"{name}.diagonal": part.flatten().clone() for name, part in layout.split(diagonal).items()}
 
     def _eigenbases(self) -> list[Eigenbasis]:
         return [Eigenbasis(self.tensors[f"{name}.diagonal"][:, None]) for name in self.layout.shapes]

@@ -1,5 +1,6 @@
 """The dense curvature."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Self
 
@@ -8,8 +9,10 @@ from torch import Tensor
 
 from farcheck.impl.model import likelihood
 from farcheck.impl.model.jacobians import HeadJacobian, Jacobian, Layout
-from farcheck.impl.posterior.base import LaplacePosterior, contrasts
+from farcheck.impl.posterior.base import LaplacePosterior, contrasts, refuse_dense
 from farcheck.impl.posterior.dense import Dense
+
+_MOST_FOR_AUTO = 4096
 
 
 class Full(Dense, LaplacePosterior):
@@ -20,6 +23,15 @@ class Full(Dense, LaplacePosterior):
         self._curvature = tensors["curvature"].view(layout.size, layout.size)
         self._lower = self._factorise()
 
+    @classmethod
+    def suits_auto(cls, layout: Layout, exact: bool) -> bool:
+        return exact or layout.size <= _MOST_FOR_AUTO
+
+    @classmethod
+    def check_request(cls, layout: Layout, exact: bool) -> None:
+        super().check_request(layout, exact)
+        refuse_dense(layout.size, "a full posterior", "use hessian_structure='kron' or 'diag'")
+
     @staticmethod
     def terms(logits: Tensor, jacobian: Jacobian) -> dict[str, Tensor]:
         if isinstance(jacobian, HeadJacobian):
@@ -29,6 +41,11 @@ class Full(Dense, LaplacePosterior):
             root = likelihood.times_hessian_root(logits[rows], piece.dense()).flatten(0, 1)
             curvature.addmm_(root.T, root)
         return {"curvature": curvature}
+
+    @staticmethod
+    def hessian_terms(hessian_rows: Iterable[tuple[slice, Tensor]], layout: Layout) -> dict[str, Tensor]:
+        hessian = torch.cat([piece for _, piece in hessian_rows])
+        return {"curvature": (hessian + hessian.T) / 2}
 
     @cached_property
     def eigenvalues(self) -> Tensor:

@@ -4,18 +4,30 @@ A weight's block is (the sum of the GGN at the layer's output) ⊗ (the mean of 
 is a block of its own, whose input is 1. Parameters of other layers keep the diagonal of the GGN.
 """
 
+import math
+
 import torch
 from torch import Tensor
 
 from farcheck.impl.model import likelihood
-from farcheck.impl.model.jacobians import HeadJacobian, Jacobian
-from farcheck.impl.posterior.base import refuse_dense
+from farcheck.impl.model.jacobians import HeadJacobian, Jacobian, Layout
+from farcheck.impl.posterior.base import MOST_DENSE, refuse_dense
 from farcheck.impl.posterior.blockwise import Blockwise, Eigenbasis
 from farcheck.impl.posterior.diag import block_diagonal
 from farcheck.support.errors import InputError
 
 
 class Kronecker(Blockwise):
+    @classmethod
+    def suits_auto(cls, layout: Layout, exact: bool) -> bool:
+        sides = [max(shape[0], math.prod(shape[1:])) for shape in layout.shapes.values() if len(shape) > 1]
+        return not exact and max(sides, default=0) <= MOST_DENSE
+
+    @classmethod
+    def check_request(cls, layout: Layout, exact: bool) -> None:
+        if exact:
+            raise InputError("the exact Hessian has no Kronecker form; use 'full', 'diag' or curvature='ggn'")
+
     @staticmethod
     def terms(logits: Tensor, jacobian: Jacobian) -> dict[str, Tensor]:
         terms: dict[str, Tensor] = {}

@@ -96,7 +96,7 @@ class Laplace(GaussianPredictor):
             first = next(data)
             network.features(take(first.inputs, slice(2)))
             subset = SUBSETS[self._subset_name](network)
-            structure = choose_structure(self._structure, subset, self._exact_hessian)
+            structure = choose_structure(self._structure, subset.layout, self._exact_hessian)
             sums, log_likelihood = accumulate(subset, structure, self._exact_hessian, chain([first], data))
         self._adopt(network, structure, sums, log_likelihood, subset)
         return self
