@@ -54,7 +54,7 @@ class HeadJacobian:
     @classmethod
     def of(cls, features: Tensor, layout: Layout, constant: float = 1.0) -> Self:
         if len(layout.shapes) == 2:
-            features = torch.nn.functional.pad(features, (0, 1), value=constant)
+            features = _with_bias_feature(features, constant)
         return cls(features, layout)
 
     @property
@@ -85,6 +85,11 @@ class HeadJacobian:
     def times(self, vectors: Tensor) -> Tensor:
         """J·v for each of S vectors, shaped (S, N, outputs)."""
         return torch.einsum("nd,skd->snk", self.features, vectors[:, self.layout.by_class(vectors.device)])
+
+
+def _with_bias_feature(features: Tensor, constant: float) -> Tensor:
+    """Append the column that the bias multiplies."""
+    return torch.nn.functional.pad(features, (0, 1), value=constant)
 
 
 class Block(NamedTuple):

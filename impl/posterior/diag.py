@@ -19,7 +19,7 @@ class Diagonal(Blockwise):
     def terms(logits: Tensor, jacobian: Jacobian) -> dict[str, Tensor]:
         if isinstance(jacobian, HeadJacobian):
             weights = likelihood.hessian_diagonal(logits).T
-            diagonals = [(weights @ part.square()).flatten() for part in jacobian.parts]
+            diagonals = [_head_diagonal(weights, part) for part in jacobian.parts]
         else:
             diagonals = [block_diagonal(logits, block) for block in jacobian.blocks]
         return {f"{name}.diagonal": d for name, d in zip(jacobian.layout.shapes, diagonals, strict=True)}
@@ -31,6 +31,11 @@ class Diagonal(Blockwise):
 
     def _eigenbases(self) -> list[Eigenbasis]:
         return [Eigenbasis(self.tensors[f"{name}.diagonal"][:, None]) for name in self.layout.shapes]
+
+
+def _head_diagonal(weights: Tensor, features: Tensor) -> Tensor:
+    """The GGN's diagonal for the head's weight or bias. `weights` is p(1 − p), shaped (outputs, N)."""
+    return (weights @ features.square()).flatten()
 
 
 def block_diagonal(logits: Tensor, block: Block) -> Tensor:

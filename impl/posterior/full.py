@@ -56,8 +56,7 @@ class Full(Dense, LaplacePosterior):
 
     @cached_property
     def factor(self) -> Tensor:
-        inverse: Tensor = torch.linalg.solve_triangular(self._lower.T, self._identity(), upper=True)
-        return inverse
+        return self._inverse_of_upper(self._lower.T)
 
     def unwhiten(self, vectors: Tensor) -> Tensor:
         return vectors @ self._lower
@@ -80,6 +79,10 @@ class Full(Dense, LaplacePosterior):
     def _spectrum(self) -> tuple[Tensor, Tensor]:
         values, vectors = torch.linalg.eigh(self._curvature)
         return self._without_rounding(values), vectors
+
+    def _inverse_of_upper(self, upper: Tensor) -> Tensor:
+        inverse: Tensor = torch.linalg.solve_triangular(upper, self._identity(), upper=True)
+        return inverse
 
     def _without_rounding(self, eigenvalues: Tensor) -> Tensor:
         return eigenvalues.clamp_min(0) if self.semidefinite else eigenvalues

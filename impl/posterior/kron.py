@@ -58,9 +58,13 @@ class Kronecker(Blockwise):
             if f"{name}.diagonal" in self.tensors:
                 raise InputError(f"{name} sees only some of the examples; use hessian_structure='diag'")
             left_values, left = outputs[_outputs_key(name)]
-            right_values, right = _decompose(self.tensors[f"{name}.inputs"] / self.tensors[f"{name}.count"])
+            right_values, right = _decompose(self._input_factor(name))
             bases.append(Eigenbasis(torch.outer(left_values, right_values), left, right))
         return bases
+
+    def _input_factor(self, name: str) -> Tensor:
+        """The mean of aaᵀ over the layer's inputs a. The output factor is already a sum over the data."""
+        return self.tensors[f"{name}.inputs"] / self.tensors[f"{name}.count"]
 
 
 def _outputs_key(name: str) -> str:

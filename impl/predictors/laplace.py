@@ -204,8 +204,7 @@ class Laplace(GaussianPredictor):
 
     @property
     def _exact_hessian(self) -> bool:
-        # The logits are linear in the last layer, so there the exact Hessian is the GGN.
-        return self._curvature == "hessian" and self._subset_name == "all"
+        return _needs_exact_hessian(self._curvature, self._subset_name)
 
     @property
     def _network(self) -> Classifier:
@@ -287,3 +286,8 @@ class Laplace(GaussianPredictor):
             network, saved.record["structure"], saved.under("posterior."), saved.record["log_likelihood"]
         )
         return laplace
+
+
+def _needs_exact_hessian(curvature: str, subset_of_weights: str) -> bool:
+    # The logits are linear in the last layer's weights, so for those the exact Hessian equals the GGN.
+    return curvature == "hessian" and subset_of_weights == "all"

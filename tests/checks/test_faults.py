@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 
 import pytest
@@ -17,12 +18,39 @@ def test_the_claim_that_should_catch_a_fault_does(fault):
 
 
 def test_a_copy_without_a_change_is_not_caught():
-    assert catch(replace(FAULTS[0], name="no-fault", wrong=FAULTS[0].right)).claims == ()
+    harmless = replace(FAULTS[0], wrong=lambda right, *arguments: right(*arguments))
+    assert catch(harmless).claims == ()
 
 
-def test_a_fault_whose_place_is_gone_is_refused():
-    with pytest.raises(LookupError, match="0 times"):
-        planted(replace(FAULTS[0], name="stale", right="no such source"))
+def test_a_target_that_cannot_be_replaced_is_refused():
+    def gone():
+        pass
+
+    gone.__module__, gone.__qualname__ = "farcheck.impl.model.likelihood", "gone"
+    for target in (gone, fc.Laplace.from_covariance, fc.Laplace.mean.fget):
+        with pytest.raises(LookupError, match="has no function or ordinary method"):
+            planted(replace(FAULTS[0], target=target))
+    with pytest.raises(LookupError, match="is not part of"):
+        planted(replace(FAULTS[0], target=catch))
+
+
+def test_a_fault_reaches_the_modules_that_import_its_target_by_name():
+    faulty = load_implementation("farcheck.checks.faults:pooled-without-two")
+    theirs, ours = (each.Laplace.fit.__globals__["STRUCTURES"]["full"] for each in (faulty, fc))
+    values = torch.tensor([1.0, -1.0])
+    wrong, right = (each.terms.__globals__["contrasts"](values, 0)[0].item() for each in (theirs, ours))
+    assert (wrong, right) == pytest.approx((1, 2**0.5))
+
+
+def test_planting_changes_no_imported_module():
+    planted(FAULTS[0])
+    before = {
+        name: dict(vars(each)) for name, each in sys.modules.items() if name.startswith("farcheck.impl")
+    }
+    names = set(sys.modules)
+    planted(replace(FAULTS[3], name="planted-again"))
+    assert set(sys.modules) == names
+    assert {name: vars(sys.modules[name]) for name in before} == before
 
 
 def test_planting_leaves_the_original_alone():

@@ -6,8 +6,8 @@ A fault's name is an attribute of this module, so `--implementation farcheck.che
 from dataclasses import dataclass
 from types import SimpleNamespace
 
-from farcheck.checks.faults.catalogue import FAULTS, PlantedFault
-from farcheck.checks.faults.planting import planted
+from farcheck.checks.faults.catalogue import FAULTS
+from farcheck.checks.faults.planting import PlantedFault, planted
 from farcheck.checks.run import check_claim
 from farcheck.theorems import catalog
 
@@ -16,24 +16,28 @@ _QUICK_STRIDE = 5
 
 @dataclass(frozen=True)
 class Caught:
+    """Whether one planted fault was caught by the claim that should catch it."""
+
     fault: str
     description: str
     claims: tuple[str, ...]
-    """The claim that should point to the cause, if its check fails as in a default run."""
+    """The id of that claim if its check failed, and nothing if the fault went unnoticed."""
     summary: str
-    """What that check says."""
+    """The problem that the check reported."""
 
 
 def run_faults(quick: bool = False) -> list[Caught]:
+    """Plant each fault in turn and check its claim. With `quick`, plant only every fifth."""
     return [catch(fault) for fault in FAULTS[:: _QUICK_STRIDE if quick else 1]]
 
 
 def catch(fault: PlantedFault, seed: int = 0) -> Caught:
+    """Check the fault's claim on the faulty implementation, with the examples of a default run."""
     claim = next(each for each in catalog.claims() if each.id == fault.claim)
     evidence = check_claim(claim, planted(fault), seed=seed, shrinks=0)
     # A fault that only crashes the code would be no test of the claims.
     caught = not evidence.passed and evidence.violation is not None and evidence.violation.kind != "error"
-    return Caught(fault.name, fault.description, (claim.id,) * caught, evidence.problem or "")
+    return Caught(fault.name, fault.description, (claim.id,) if caught else (), evidence.problem or "")
 
 
 def __getattr__(name: str) -> SimpleNamespace:

@@ -1,59 +1,99 @@
-"""Import a private copy of farcheck.impl with one piece of its source replaced. The original is untouched."""
+"""Make a private copy of `farcheck.impl` in which one function is replaced.
 
-import sys
-from collections.abc import Sequence
-from functools import cache
+The modules' unchanged code is run again in new module objects, which import one another and never enter
+`sys.modules`. So all other code in the process goes on seeing the real `farcheck.impl`.
+"""
+
+import builtins
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, reduce, wraps
 from importlib import import_module
-from importlib.abc import Loader, MetaPathFinder
-from importlib.machinery import ModuleSpec
-from importlib.util import find_spec
-from pathlib import Path
+from importlib.util import find_spec, module_from_spec
 from types import ModuleType, SimpleNamespace
+from typing import Any
 
 import farcheck
-from farcheck.checks.faults.catalogue import PlantedFault
 from farcheck.checks.protocol import FACTORIES
 
-_ORIGINAL = "farcheck.impl"
+_PACKAGE = "farcheck.impl"
 
 
-class _Copier(MetaPathFinder, Loader):
-    def __init__(self, fault: PlantedFault) -> None:
-        self.fault, self.package = fault, "_farcheck_" + fault.name.replace("-", "_")
+@dataclass(frozen=True)
+class PlantedFault:
+    """One mistake: `wrong` is called in place of `target`, and the check of `claim` should then fail."""
 
-    def find_spec(
-        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        if fullname.partition(".")[0] != self.package:
-            return None
-        original = find_spec(fullname.replace(self.package, _ORIGINAL))
-        assert original is not None
-        is_package = original.submodule_search_locations is not None
-        return ModuleSpec(fullname, self, origin=original.origin, is_package=is_package)
-
-    def exec_module(self, module: ModuleType) -> None:
-        assert module.__spec__ is not None and module.__spec__.origin is not None
-        fault, path = self.fault, module.__spec__.origin
-        source = Path(path).read_text(encoding="utf-8")
-        if module.__name__ == f"{self.package}.{fault.module}":
-            if (count := source.count(fault.right)) != 1:
-                raise LookupError(
-                    f"{fault.name}: {fault.module} holds {fault.right!r} {count} times, not once"
-                )
-            source = source.replace(fault.right, fault.wrong)
-        exec(compile(source.replace(_ORIGINAL, self.package), path, "exec"), vars(module))
+    name: str
+    description: str
+    claim: str
+    target: Callable[..., object]
+    """A function or an ordinary method of `farcheck.impl`."""
+    wrong: Callable[..., object]
+    """Takes the correct function, followed by that function's arguments."""
 
 
 @cache
 def planted(fault: PlantedFault) -> SimpleNamespace:
-    """The protocol's members, from the faulty copy."""
-    copier = _Copier(fault)
-    sys.meta_path.insert(0, copier)
-    try:
-        homes = {
-            name: getattr(farcheck, name).__module__.replace(_ORIGINAL, copier.package) for name in FACTORIES
-        }
-        import_module(f"{copier.package}.{fault.module}")
-        return SimpleNamespace(**{name: getattr(import_module(home), name) for name, home in homes.items()})
-    finally:
-        sys.meta_path.remove(copier)
+    """An implementation with this fault, under the names that the checks look for."""
+    if not _is_copied(fault.target.__module__):
+        raise LookupError(f"{fault.name}: {fault.target.__qualname__} is not part of {_PACKAGE}")
+    copy = _FaultyCopy(fault)
+    copy.module(fault.target.__module__)
+    homes = {name: copy.module(getattr(farcheck, name).__module__) for name in FACTORIES}
+    return SimpleNamespace(**{name: getattr(home, name) for name, home in homes.items()})
+
+
+class _FaultyCopy:
+    """The copies of the modules, each made when it is first needed."""
+
+    def __init__(self, fault: PlantedFault) -> None:
+        self._fault = fault
+        self._modules: dict[str, ModuleType] = {}
+
+    def module(self, name: str) -> ModuleType:
+        if name not in self._modules:
+            spec = import_module(name).__spec__
+            assert spec is not None and spec.loader is not None
+            module = self._modules[name] = module_from_spec(spec)
+            # An import statement calls the `__import__` that it finds in its own module's builtins.
+            vars(module)["__builtins__"] = vars(builtins) | {"__import__": self._import}
+            spec.loader.exec_module(module)
+            # No other copy has imported this one yet, so `from module import target` gets the wrong function.
+            if name == self._fault.target.__module__:
+                _replace_target(module, self._fault)
+        return self._modules[name]
+
+    def _import(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] = (), level: int = 0
+    ) -> ModuleType:
+        """Like `__import__`, but it gives the copies of the modules in `farcheck.impl`."""
+        if not _is_copied(name):
+            return builtins.__import__(name, globals, locals, fromlist, level)
+        if not fromlist:
+            raise ImportError(f"`import {name}` would reach the real package; write `from … import …`")
+        module = self.module(name)
+        for member in fromlist:
+            if hasattr(module, "__path__") and find_spec(f"{name}.{member}"):
+                setattr(module, member, self.module(f"{name}.{member}"))
+        return module
+
+
+def _is_copied(module_name: str) -> bool:
+    return module_name == _PACKAGE or module_name.startswith(f"{_PACKAGE}.")
+
+
+def _replace_target(module: ModuleType, fault: PlantedFault) -> None:
+    *classes, name = fault.target.__qualname__.split(".")
+    owner = reduce(getattr, classes, module)
+    right = vars(owner).get(name)
+    if not inspect.isfunction(right):
+        raise LookupError(
+            f"{fault.name}: {module.__name__} has no function or ordinary method {fault.target.__qualname__}"
+        )
+
+    @wraps(right)
+    def wrong(*args: object, **kwargs: object) -> object:
+        return fault.wrong(right, *args, **kwargs)
+
+    setattr(owner, name, wrong)

@@ -35,7 +35,7 @@ class Kinks:
         """`above` where `left` is eventually strictly above `right`. So a ReLU at exactly 0 is off."""
         slope, offset = left.slope - right.slope, left.offset - right.offset
         self._note(slope, offset)
-        wins = (slope > 0) | ((slope == 0) & (offset > 0))
+        wins = _eventually_positive(slope, offset)
         return Line(*(torch.where(wins, a, b) for a, b in zip(above, otherwise, strict=True)))
 
     def ranks(self, line: Line) -> Tensor:
@@ -51,5 +51,15 @@ class Kinks:
             return
         crossings = torch.where(slope == 0, 0.0, -offset / slope).detach()
         by_ray = crossings.ndim > 0 and len(crossings) == len(self.beta)
-        last = crossings.reshape(len(self.beta) if by_ray else 1, -1).amax(1)
+        last = _last_crossing(crossings.reshape(len(self.beta) if by_ray else 1, -1))
         self.beta = torch.maximum(self.beta, last)
+
+
+def _eventually_positive(slope: Tensor, offset: Tensor) -> Tensor:
+    """Where δ·slope + offset is positive for all large δ."""
+    return (slope > 0) | ((slope == 0) & (offset > 0))
+
+
+def _last_crossing(crossings: Tensor) -> Tensor:
+    """The largest δ in each row, where a row lists the δ at which the lines of one ray cross zero."""
+    return crossings.amax(1)

@@ -119,11 +119,16 @@ def _widened(
 
     # The meta device skips the default initialisation, which would draw from the global generator.
     wider = WidenedLinear(width, kept + rows, bias=layer.bias is not None, device="meta")
-    wider.weight = grown(nn.functional.pad(layer.weight.detach(), (0, columns)))
+    wider.weight = grown(_with_zero_columns(layer.weight.detach(), columns))
     if layer.bias is not None:
         wider.bias = grown(layer.bias.detach())
     wider.free_rows = rows + (getattr(layer, "free_rows", 0) if kept else 0)
     return wider.train(layer.training)
+
+
+def _with_zero_columns(weight: Tensor, columns: int) -> Tensor:
+    """Append the outgoing weights of the new units. They are exactly zero, so that the output stays."""
+    return nn.functional.pad(weight, (0, columns))
 
 
 def _replace(model: nn.Module, replacements: dict[nn.Module, nn.Module]) -> nn.Module:

@@ -48,11 +48,16 @@ class Sampled:
         log_spread = (self._log_scale - log_t.clamp_min(LOWEST_LOG_T) / 2)[:, None]
         kept = log_spread.clamp_max(_HIGHEST_LOG_SPREAD)
         logits = self._mean * (kept - log_spread).exp() + self._deviations * kept.exp()
-        return likelihood.log_proba(logits).logsumexp(0) - math.log(len(logits))
+        return _log_mean_proba(logits)
 
     def classes(self, log_t: Tensor) -> Tensor:
         # A Gaussian logit is symmetric, so the class is its mean's sign even where the samples tie.
         return (likelihood.columns(self._mean) if self._keeps_class else self.log_proba(log_t)).argmax(1)
+
+
+def _log_mean_proba(logits: Tensor) -> Tensor:
+    """The log of the probabilities' mean over the samples, which are the first axis."""
+    return likelihood.log_proba(logits).logsumexp(0) - math.log(len(logits))
 
 
 def _noise(size: int, samples: int, seed: int, device: torch.device) -> Iterator[Tensor]:

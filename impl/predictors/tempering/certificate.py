@@ -39,15 +39,18 @@ class Certificate:
             return 0.0
         # The largest gap between logits that keeps the top probability within the bound.
         gap = math.log1p(self.classes * self.eps) - math.log1p(-self.eps * self.classes / (self.classes - 1))
-        return self.lengthscale * math.sqrt(4 * max(self._log_gap_at_data - math.log(gap), 0))
+        return self._distance_for_gap(gap)
 
     def confidence_bound(self, distance: Any) -> Tensor:
         """The highest confidence that an input can have at `distance` from the nearest training input."""
         scaled = as_tensor(distance, "the distance").double() / self.lengthscale
-        gap = (self._log_gap_at_data - scaled.square() / 4).exp()
+        gap = (self._log_gap_at_data() - scaled.square() / 4).exp()
         return 1 / (1 + (self.classes - 1) * torch.exp(-gap))
 
-    @property
+    def _distance_for_gap(self, gap: float) -> float:
+        """The distance from the training inputs beyond which no two logits differ by more than `gap`."""
+        return self.lengthscale * math.sqrt(4 * max(self._log_gap_at_data() - math.log(gap), 0))
+
     def _log_gap_at_data(self) -> float:
         """The log of the bound G on the gap between logits, at d = 0."""
         if self.K == 0:
@@ -74,9 +77,14 @@ def certify(fit: Fit, link: Link, points: int, lengthscale: float, eps: float) -
             "no certificate: the head's weights are shared with the features or computed from other "
             "parameters; give the head a plain weight and bias of its own"
         )
-    root = fit.posterior.unwhiten(fit.subset.head_vector())
+    root = _scaled_head(fit)
     scale = row_scale(root[None])
     constant = (scale * torch.linalg.vector_norm(root / scale)).item()
     return Certificate(
         constant, points, lengthscale, eps, classes, link.link_approx if outputs > 1 else "pooled"
     )
+
+
+def _scaled_head(fit: Fit) -> Tensor:
+    """The head's parameters a, scaled so that their squared length is K² = aᵀΣ⁻¹a."""
+    return fit.posterior.unwhiten(fit.subset.head_vector())

@@ -59,7 +59,7 @@ class Density:
                 rate = min(max(_exponent(1.0, lengthscale), -1e300), -1e-300)
                 torch.mul(excess, rate, out=terms).clamp_min_(_NEGLIGIBLE).exp_()
                 total[rows] = torch.logaddexp(
-                    total[rows], _exponent(distance, lengthscale) + terms.sum(1).log()
+                    total[rows], _exponent(distance, lengthscale) + _log_row_sums(terms)
                 )
         return totals
 
@@ -79,6 +79,9 @@ class Density:
             )
         return x
 
+    def _centred(self, queries: Tensor) -> Tensor:
+        return queries - self._centre
+
     def _centred_blocks(self) -> Iterator[tuple[slice, Tensor]]:
         """Each block overwrites the last."""
         buffer = self._centre.new_empty(self._flat[: self._block_rows].shape)
@@ -91,7 +94,7 @@ class Density:
             queries = x[rows].reshape(-1, len(self._centre)).to(self._centre)
             divisor = (row_scale(queries) / _LARGEST_QUERY).clamp_min(1)
             queries = queries / divisor[:, None]
-            centred = queries - self._centre
+            centred = self._centred(queries)
             lengths = centred.square().sum(1, keepdim=True)
             for columns, block in self._centred_blocks():
                 squares = (lengths + self._lengths[columns]).addmm_(centred, block.T, alpha=-2)
@@ -110,6 +113,10 @@ def _exponent(distance: Distance, lengthscale: float) -> Distance:
     """The log of the kernel."""
     scaled = distance / lengthscale
     return -scaled * scaled / 2
+
+
+def _log_row_sums(terms: Tensor) -> Tensor:
+    return terms.sum(1).log()
 
 
 def _recompute(squares: Tensor, cancelled: Tensor, queries: Tensor, points: Tensor) -> None:

@@ -65,8 +65,7 @@ class DynamicTempering(GaussianPredictor):
     def predict(self, x: Any, **options: Unpack[LinkOptions]) -> Tensor:
         if not self._link.overridden(options).keeps_class(self._fit.subset.layout.outputs):
             return super().predict(x, **options)
-        density, _ = self._kernel
-        return self.laplace.predict(density.checked(as_points(x, "tempering")), **options)
+        return self._untempered_classes(x, options)
 
     def certificate(self, eps: float = 0.01, *, link_approx: str | None = None) -> Certificate:
         """Beyond its `radius` from the training inputs, the confidence is at most 1/classes + eps."""
@@ -93,6 +92,11 @@ class DynamicTempering(GaussianPredictor):
     @property
     def _link(self) -> Link:
         return self.laplace._link
+
+    def _untempered_classes(self, x: Any, options: LinkOptions) -> Tensor:
+        """The classes under a link for which t cannot change them, so that t need not be computed."""
+        density, _ = self._kernel
+        return self.laplace.predict(density.checked(as_points(x, "tempering")), **options)
 
     def _log_t(self, inputs: Inputs) -> Tensor:
         return self.log_t(inputs)
