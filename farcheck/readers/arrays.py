@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.utils.data import Subset, TensorDataset
 
-from farcheck.readers.data import INPUT_NAMES, LABEL_NAMES, Data, Role, folded
+from farcheck.impl.data.names import INPUT_NAMES, LABEL_NAMES, folded
+from farcheck.readers.data import Data, Role
 from farcheck.readers.objects import from_arrays
 from farcheck.readers.torch_files import read_torch_file
 from farcheck.support.errors import InputError

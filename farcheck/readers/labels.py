@@ -10,7 +10,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from farcheck.readers.data import Data, folded
+from farcheck.impl.data.names import folded
+from farcheck.readers.data import Data
 from farcheck.readers.tables import numbers
 from farcheck.support.errors import InputError
 from farcheck.support.text import quoted

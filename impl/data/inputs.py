@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from farcheck.impl.data.names import LABEL_KEYS
 from farcheck.support.errors import InputError
 from farcheck.support.progress import track
 
 Inputs: TypeAlias = Tensor | dict[str, Tensor]
 Item = TypeVar("Item")
 
-LABEL_KEYS = ("labels", "label")
 _MOST_ROWS = 1024
 _MOST_NUMBERS = 2**23
 

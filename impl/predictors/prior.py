@@ -77,10 +77,11 @@ def by_marginal_likelihood(fit: Fit, grid: Tensor) -> float:
 def by_held_out_loss(fit: Fit, link: Link, grid: Tensor, val: Any, ood: Any, ood_weight: float) -> float:
     """The mean NLL on `val`, plus `ood_weight` times the mean cross-entropy against uniform on `ood`."""
     seed = draw_seed(link.generator) if link.samples else 0
+    fitted_on_dicts = isinstance(fit.subset.network.example, dict)
 
     def mean_loss(data: Any, name: str, loss: Callable[[Tensor, Batch, slice], Tensor]) -> Tensor:
         total, seen = torch.zeros_like(grid), 0
-        for batch in batches(data, name):
+        for batch in batches(data, name, model_takes_dicts=fitted_on_dicts):
             for rows, at in fit.subset.pieces(batch.inputs, _numbers_per_example(fit, link, grid)):
                 total += loss(_log_proba_curve(fit, link, seed, at, grid), batch, rows)
                 seen += len(at.logits)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
-from farcheck.readers.data import LABEL_NAMES, folded
+from farcheck.impl.data.names import LABEL_NAMES, folded
 from farcheck.readers.tables.cells import Row, Sheet
 from farcheck.readers.tables.numbers import is_number
 from farcheck.support.errors import InputError

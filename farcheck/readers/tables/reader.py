@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from farcheck.readers.data import LABEL_NAMES, Data, Role, folded
+from farcheck.impl.data.names import LABEL_NAMES, folded
+from farcheck.readers.data import Data, Role
 from farcheck.readers.tables import numbers
 from farcheck.readers.tables.cells import Row, Sheet
 from farcheck.readers.tables.headers import Header, find_header, find_label, is_index

@@ -115,7 +115,7 @@ def _sample(data: Any, name: str) -> tuple[list[Inputs], int]:
     generator = torch.Generator().manual_seed(0)
     kept: list[tuple[Inputs, Tensor]] = []
     total = 0
-    with closing(batches(data, name)) as stream:
+    with closing(batches(data, name, model_takes_dicts=True)) as stream:
         for inputs, _ in stream:
             total += row_count(inputs)
             kept.append((inputs, torch.rand(row_count(inputs), generator=generator, dtype=torch.float64)))
