@@ -1,4 +1,4 @@
-"""The forms that data may take, and what bad arguments get."""
+"""Calls of the predictors: each form of data gives the same fit, and bad arguments are refused."""
 
 import math
 import subprocess

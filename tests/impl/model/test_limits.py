@@ -1,4 +1,4 @@
-"""Limits along rays, always held against predictions at a large finite distance."""
+"""Limits along rays, always compared with predictions at a large finite distance."""
 
 import pytest
 import torch

@@ -65,7 +65,7 @@ def test_a_file_of_format_1_keeps_opening(set_weights, close, structure):
     fresh = fc.DynamicTempering(fc.Laplace(model, "all", structure, prior_precision=2).fit(train), 0.5).fit(
         train
     )
-    loaded = fc.load(Path(__file__).with_name("format_1") / f"{structure}.safetensors", model)
+    loaded = fc.load(Path(__file__).parents[1] / "format_1" / f"{structure}.safetensors", model)
     close(loaded.predict_proba([[0.7], [-1.5]]), fresh.predict_proba([[0.7], [-1.5]]))
     close(loaded.certificate().radius, fresh.certificate().radius)
     close(loaded.laplace.log_marginal_likelihood(), fresh.laplace.log_marginal_likelihood())
