@@ -1,29 +1,30 @@
-"""Runs cvc5 on a JSON list of SMT-LIB scripts from standard input, and prints one answer a line.
+"""Puts one script to cvc5, inside a process that `SolverRunner` has started.
 
-It is run as a script, and imports nothing of farcheck. Its argument is the CPU seconds for each script.
-When they are spent the operating system ends the process, which no solver can overrun.
+That process cannot import farcheck, so this file imports only cvc5 and the standard library.
 """
 
-import json
-import signal
-import sys
+from typing import TYPE_CHECKING
 
 import cvc5
 
+if TYPE_CHECKING:
+    from farcheck.support.processes.serving import CpuLimit
 
-def answer(script: str) -> str:
+
+def answer(cpu_limit: "CpuLimit", script: str, seconds: float) -> str:
+    """`sat`, `unsat` or `unknown`. If the time runs out, the process ends without an answer."""
+    # cvc5 lets no Python thread run while it works, so nothing can interrupt it.
+    with cpu_limit(seconds, None):
+        printed = _run(script).strip()
+    return printed if printed in {"sat", "unsat"} else "unknown"
+
+
+def _run(script: str) -> str:
     terms = cvc5.TermManager()
     solver, symbols = cvc5.Solver(terms), cvc5.SymbolManager(terms)
     parser = cvc5.InputParser(solver, symbols)
     parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, script, "obligation")
-    output = ""
+    printed = ""
     while not (command := parser.nextCommand()).isNull():
-        output += command.invoke(solver, symbols)
-    return output.strip() if output.strip() in {"sat", "unsat"} else "unknown"
-
-
-if __name__ == "__main__":
-    for each in json.load(sys.stdin):
-        signal.setitimer(signal.ITIMER_PROF, float(sys.argv[1]))
-        print(answer(each), flush=True)
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        printed += command.invoke(solver, symbols)
+    return printed

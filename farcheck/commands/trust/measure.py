@@ -1,4 +1,4 @@
-"""Run the three measures of trust on all cores, and judge their figures."""
+"""Mutate the claims, plant faults and ask a second solver, on all cores, and say what went wrong."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -11,12 +11,15 @@ from farcheck.commands.trust.mutation import Attack, MutantResult, attack
 from farcheck.proof.syntax.claim import Claim, Fact
 from farcheck.support.processes.pool import Job, run_jobs
 from farcheck.theorems import catalog, library
+from farcheck.theorems.transport import claims_and_witnesses
 
 if TYPE_CHECKING:
     from farcheck.checks.faults import Caught
 
 PER_CLAIM, PER_LEMMA, QUICK_PER_CLAIM = 8, 2, 4
+"""How many false mutants to look for: of a claim, of a lemma, and of a claim in a quick run."""
 LEAST_CONFIRMED = 0.8
+"""The share of the obligations that cvc5 must confirm."""
 QUICK_CLAIMS = (
     "dpt.t-bounds",
     "dpt.lemma1.repaired",
@@ -24,12 +27,14 @@ QUICK_CLAIMS = (
     "far.ratio",
     "dpt.kde-mass.repaired",
 )
-"""Between them they use sums, limits, induction, matrices and a trusted fact."""
-_BATCH = 40
+"""The claims of a quick run. Between them they use sums, limits, induction, matrices and a trusted fact."""
+_OBLIGATIONS_PER_JOB = 40
 
 
 @dataclass(frozen=True)
 class Measures:
+    """All that one run of `farcheck trust` found."""
+
     quick: bool
     seed: int
     attacks: Sequence[Attack]
@@ -37,17 +42,20 @@ class Measures:
     obligations: Mapping[str, str]
     """Z3's unsatisfiable scripts, by a name such as `far.ratio/001`."""
     opinions: Mapping[str, str] | None
-    """cvc5's, by the same names; None if it is not installed."""
+    """cvc5's opinion of each obligation, by the same names, or None if cvc5 is not installed."""
 
     @property
     def trials(self) -> list[MutantResult]:
+        """The result of every mutant of every claim."""
         return [trial for each in self.attacks for trial in each.trials]
 
     @property
     def problems(self) -> list[str]:
+        """A sentence for each reason why the run fails."""
         found = []
         for each in self.attacks:
-            found += [f"{each.claim} itself was not proved"] * (not each.proved)
+            if not each.proved:
+                found.append(f"{each.claim} itself was not proved")
             found += [
                 f"a false mutant of {each.claim} was accepted" for trial in each.trials if trial.accepted
             ]
@@ -56,13 +64,15 @@ class Measures:
         found += [f"the planted fault {each.fault} was not caught" for each in self.caught if not each.claims]
         if self.opinions:
             counts = Counter(self.opinions.values())
-            found += [f"cvc5 contradicts {counts['contradicted']} obligations"] * (counts["contradicted"] > 0)
+            if counts["contradicted"]:
+                found.append(f"cvc5 contradicts {counts['contradicted']} obligations")
             if counts["confirmed"] < LEAST_CONFIRMED * len(self.opinions):
                 found.append(f"cvc5 confirms fewer than {LEAST_CONFIRMED:.0%} of the obligations")
         return found
 
 
 def measure(quick: bool, seed: int) -> Measures:
+    """Run all three measures. `quick` keeps to a few claims and faults, and `seed` chooses the mutants."""
     targets = _targets(quick)
     attacks: dict[str, Job] = {
         f"the mutants of {claim.id}": partial(attack, claim, wanted, seed)
@@ -73,7 +83,7 @@ def measure(quick: bool, seed: int) -> Measures:
         "the planted faults": partial(_faults, quick),
         "the obligations": partial(second_solver.obligations, checked),
     }
-    done = run_jobs("mutants and faults", others, attacks)
+    done = run_jobs("mutants and faults", others, attacks, shared=claims_and_witnesses)
     scripts = {
         f"{id}/{number:03}": script
         for id, own in done["the obligations"].items()
@@ -96,16 +106,20 @@ def _targets(quick: bool) -> dict[Claim, int]:
 
 
 def _faults(quick: bool) -> "list[Caught]":
-    from farcheck.checks.faults import run_faults  # Torch, which only one worker needs
+    # This loads Torch, which only one worker needs.
+    from farcheck.checks.faults import run_faults
 
     return run_faults(quick=quick)
 
 
 def _second_opinions(named: Mapping[str, str]) -> dict[str, str]:
+    """cvc5's opinion of each script, by the script's name."""
     scripts = list(named.values())
     jobs = {
-        f"cvc5 from obligation {start}": partial(second_solver.recheck, scripts[start : start + _BATCH])
-        for start in range(0, len(scripts), _BATCH)
+        f"cvc5 from obligation {start}": partial(
+            second_solver.recheck, scripts[start : start + _OBLIGATIONS_PER_JOB]
+        )
+        for start in range(0, len(scripts), _OBLIGATIONS_PER_JOB)
     }
     answers = (answer for batch in run_jobs("cvc5", jobs).values() for answer in batch)
     return dict(zip(named, answers, strict=True))

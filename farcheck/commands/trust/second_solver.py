@@ -1,29 +1,23 @@
-"""Put the obligations that Z3 found unsatisfiable to cvc5, under a hard limit."""
+"""Ask a second solver, cvc5, about each obligation: a script that Z3 found unsatisfiable."""
 
-import json
-import subprocess
-import sys
 from collections.abc import Iterable, Sequence
 from importlib import metadata
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
-from unittest.mock import patch
 
 from farcheck.proof.kernel.oracles.smt import solver
 from farcheck.proof.syntax.claim import Claim
 from farcheck.proof.tactics.checker import Checker
 from farcheck.support.errors import InputError
+from farcheck.support.processes.solvers import SolverFailed, SolverNotStarted, SolverRunner
 
 SECONDS = 2.0
-"""Of CPU time, for one obligation."""
+"""The CPU time that cvc5 gets for one obligation."""
 OPINIONS = {"unsat": "confirmed", "unknown": "open", "sat": "contradicted"}
-
-_CHILD = Path(__file__).with_name("cvc5_child.py")
+"""What each answer of cvc5 means for Z3's answer."""
 
 
 def version() -> str | None:
-    """None if the optional extra is not installed."""
+    """The version of cvc5, or None if that optional extra is not installed."""
     try:
         return metadata.version("cvc5")
     except metadata.PackageNotFoundError:
@@ -33,35 +27,27 @@ def version() -> str | None:
 def obligations(claims: Iterable[Claim]) -> dict[str, list[str]]:
     """Every script that Z3 finds unsatisfiable, under the id of the first claim whose check needs it.
 
-    They are overheard at the solver, so those behind witnesses and a rule's premises are there too.
+    They are recorded at the solver, so they include those that check a witness or the premises of a rule.
     """
-    checker, ask = Checker(), solver.check
-    owners: dict[str, str] = {}
-
-    def overheard(script: str, strategy: str, seconds: float) -> solver.Reply:
-        reply = ask(script, strategy, seconds)
-        if reply.status == "unsat":
-            owners.setdefault(script, claim.id)
-        return reply
-
-    with patch.object(solver, "check", overheard):
-        for claim in claims:
+    checker = Checker()
+    seen: set[str] = set()
+    by_claim: dict[str, list[str]] = {}
+    for claim in claims:
+        with solver.recording_unsat() as scripts:
             checker.check(claim)
-    return {id: [script for script, _ in own] for id, own in groupby(owners.items(), itemgetter(1))}
+        if new := [script for script in dict.fromkeys(scripts) if script not in seen]:
+            by_claim[claim.id] = new
+            seen.update(new)
+    return by_claim
 
 
 def recheck(scripts: Sequence[str], seconds: float = SECONDS) -> list[str]:
-    """For each script, one of the `OPINIONS`."""
-    answers: list[str] = []
-    while rest := list(scripts[len(answers) :]):
-        child = subprocess.run(
-            [sys.executable, "-P", _CHILD, str(seconds)],
-            input=json.dumps(rest),
-            capture_output=True,
-            text=True,
-        )
-        if child.returncode > 0:
-            raise InputError(f"cvc5 failed: {child.stderr.strip().splitlines()[-1]}")
-        # A signal ended it: the time limit, or a crash. Either leaves that one script open.
-        answers += child.stdout.split() + ["unknown"] * (child.returncode < 0)
-    return [OPINIONS[answer] for answer in answers[: len(scripts)]]
+    """For each script, one of the `OPINIONS`. A script stays open if cvc5 crashes or runs out of time."""
+    cvc5 = SolverRunner("cvc5", Path(__file__).with_name("cvc5_child.py"))
+    try:
+        answers = [cvc5.ask({"script": script, "seconds": seconds}) for script in scripts]
+    except (SolverNotStarted, SolverFailed) as error:
+        raise InputError(f"cvc5 failed: {error}") from error
+    finally:
+        cvc5.stop_idle()
+    return [OPINIONS[answer or "unknown"] for answer in answers]

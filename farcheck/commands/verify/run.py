@@ -14,62 +14,77 @@ from farcheck.proof.tactics.results import Result, Verdict
 from farcheck.support.processes.pool import Job, run_jobs
 from farcheck.theorems import catalog, library
 from farcheck.theorems.facts import FACTS
+from farcheck.theorems.transport import claims_and_witnesses
 
 Replays = dict[Witness, Replay | None]
+"""What each witness of a claim gave when it was run on Torch."""
 
 
 def verify(claims: Sequence[Claim], options: Options) -> Verification:
     """Check these of the catalogue's claims, with the lemmas and the facts that they cite."""
-    needed = library.closure([*claims, *(FACTS if len(claims) == len(catalog.claims()) else ())])
+    # A run of the whole catalogue also checks the facts that no claim cites.
+    whole_catalogue = len(claims) == len(catalog.claims())
+    needed = library.closure([*claims, *FACTS] if whole_catalogue else claims)
     provable = [claim for claim in needed if not isinstance(claim, Fact)]
     facts = [fact for fact in FACTS if fact in needed]
     drawn = [claim for claim in claims if claim.id in CAPTIONS and options.implementation is None]
     on_torch: dict[str, Job] = {
-        **{_name("figure", claim): partial(_draw, claim) for claim in drawn},
-        **{_name("check", claim): partial(_on_torch, claim, options) for claim in [*claims, *facts]},
+        **{_job_name("figure", claim): partial(_draw, claim) for claim in drawn},
+        **{
+            _job_name("check", claim): partial(_check_on_torch, claim, options) for claim in [*claims, *facts]
+        },
     }
-    done = run_jobs(
-        "verifying", on_torch, {_name("proof", claim): partial(_prove, claim) for claim in provable}
-    )
+    proofs: dict[str, Job] = {_job_name("proof", claim): partial(_prove, claim) for claim in provable}
+    done = run_jobs("verifying", on_torch, proofs, shared=claims_and_witnesses)
 
-    def got(kind: str, claim: Claim) -> Any:
-        return done[_name(kind, claim)]
+    def result_of(kind: str, claim: Claim) -> Any:
+        return done[_job_name(kind, claim)]
 
     return Verification(
         options,
-        entries={claim.id: _entry(got("proof", claim), *got("check", claim)) for claim in claims},
-        lemmas={claim.id: got("proof", claim) for claim in provable if claim not in claims},
-        facts={fact.id: got("check", fact)[0] for fact in facts},
-        figures={claim.id: got("figure", claim) for claim in drawn},
+        entries={
+            claim.id: _checked_claim(result_of("proof", claim), *result_of("check", claim))
+            for claim in claims
+        },
+        lemmas={claim.id: result_of("proof", claim) for claim in provable if claim not in claims},
+        facts={fact.id: result_of("check", fact)[0] for fact in facts},
+        figures={claim.id: result_of("figure", claim) for claim in drawn},
     )
 
 
-def _name(kind: str, claim: Claim) -> str:
+def _job_name(kind: str, claim: Claim) -> str:
+    """The job's key, which is also its name in the message if its process dies."""
     return f"the {kind} of {claim.id}"
 
 
-def _entry(result: Result, evidence: Evidence, replays: Replays) -> CheckedClaim:
+def _checked_claim(result: Result, evidence: Evidence, replays: Replays) -> CheckedClaim:
+    """Join a claim's proof and its numeric check. Only the replay of the witness that refuted it is kept."""
     witness = result.point.witness if result.point and result.verdict == Verdict.REFUTED else None
     return CheckedClaim(result, evidence, None if witness is None else replays.get(witness))
 
 
 @cache
 def _checker() -> Checker:
+    """The one checker of this process, which remembers the lemmas that it has proved."""
     return Checker()
 
 
 def _prove(claim: Claim) -> Result:
-    """The claim's verdict. A process proves each lemma once."""
     return _checker().check(claim)
 
 
-def _on_torch(claim: Claim, options: Options) -> tuple[Evidence, Replays]:
+def _check_on_torch(claim: Claim, options: Options) -> tuple[Evidence, Replays]:
+    """Test the claim on drawn examples and, if it is recorded as false, on its witnesses.
+
+    Every witness is replayed, because the proof that will pick one of them runs in another process.
+    """
     evidence = checks.check_claim(claim, options.implementation, options.examples, options.seed)
     witnesses = claim.witnesses if claim.fault and options.implementation is None else ()
     return evidence, {each: checks.replay(claim, each) for each in witnesses}
 
 
 def _draw(claim: Claim) -> bytes:
+    # This loads Torch and Matplotlib, which only some workers need.
     from farcheck.commands.verify.pages.figures import draw
 
     return draw(claim)

@@ -1,1 +1,1 @@
-"""Runs work in other processes, and stops it."""
+"""Starts and stops every process that farcheck uses: the workers of the pool, and the solvers."""

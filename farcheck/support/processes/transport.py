@@ -1,40 +1,32 @@
-"""Pickling between farcheck's own processes. The library's claims and witnesses travel by name."""
+"""Pickling in which the objects that both processes already have travel by name, and keep their identity."""
 
 import io
 import pickle
-from functools import cache
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from farcheck.theorems import library
+Shared = Callable[[], Mapping[str, object]]
+"""A module's function that returns those objects by name. It must return the same objects on every call."""
 
 
-@cache
-def _shared() -> dict[str, object]:
-    claims = library.by_id()
-    witnesses = {f"{id}/{n}": each for id, claim in claims.items() for n, each in enumerate(claim.witnesses)}
-    return {**claims, **witnesses}
+def dumps(value: object, shared: Shared) -> bytes:
+    """Pickle `value`, with a name in the place of each shared object."""
+    names = {id(each): name for name, each in shared().items()}
 
+    class Pickler(pickle.Pickler):
+        def persistent_id(self, obj: object) -> str | None:
+            return names.get(id(obj))
 
-@cache
-def _names() -> dict[int, str]:
-    return {id(value): name for name, value in _shared().items()}
-
-
-class _Pickler(pickle.Pickler):
-    def persistent_id(self, obj: object) -> str | None:
-        return _names().get(id(obj))
-
-
-class _Unpickler(pickle.Unpickler):
-    def persistent_load(self, pid: str) -> object:
-        return _shared()[pid]
-
-
-def dumps(value: object) -> bytes:
     buffer = io.BytesIO()
-    _Pickler(buffer).dump(value)
+    Pickler(buffer).dump(value)
     return buffer.getvalue()
 
 
-def loads(data: bytes) -> Any:
-    return _Unpickler(io.BytesIO(data)).load()
+def loads(data: bytes, shared: Shared) -> Any:
+    """Unpickle what `dumps` made, with this process's own object in the place of each name."""
+
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, pid: str) -> object:
+            return shared()[pid]
+
+    return Unpickler(io.BytesIO(data)).load()

@@ -68,9 +68,9 @@ def test_a_broken_derivation_of_a_true_claim_fails_and_gets_a_page(tmp_path):
 SCRIPT = """
 import os, sys
 import farcheck as fc
-from farcheck.proof.kernel.oracles.smt import solver
+from farcheck.support.processes.child import running
 print(fc.prove("exp(x) > x").verdict, "torch" in sys.modules)
-print(*(child.process.pid for child in solver._children))
+print(*(child.process.pid for child in running))
 """
 
 

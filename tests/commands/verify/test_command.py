@@ -44,7 +44,7 @@ def elsewhere(tmp_path, monkeypatch):
 def in_process(monkeypatch):
     """Without workers, which each take seconds to start."""
     monkeypatch.setattr(
-        run, "run_jobs", lambda _, *lanes: {k: job() for lane in lanes for k, job in lane.items()}
+        run, "run_jobs", lambda _, *lanes, shared: {k: job() for lane in lanes for k, job in lane.items()}
     )
 
 
@@ -81,7 +81,7 @@ def test_a_selection_leaves_a_complete_report_alone(in_process, tmp_path):
 
 
 def test_an_interrupted_run_leaves_the_last_report_whole(in_process, monkeypatch, tmp_path):
-    def interrupt(*_):
+    def interrupt(*_, shared):
         raise KeyboardInterrupt
 
     farcheck("verify", "map.confidence", "--examples", 2)

@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from farcheck.proof.kernel.logic.budget import GaveUp, deadline
+from farcheck.proof.kernel.logic.budget import OutOfTime, deadline
 from farcheck.proof.kernel.oracles.smt import solver
+from farcheck.support.processes.child import running
 
 PIGEONS = 14
 HARD = "".join(
@@ -20,7 +21,12 @@ HARD = "".join(
 )
 PROGRAM = """
 import os, sys
+from farcheck.support.processes.child import running
 from farcheck.proof.kernel.oracles.smt import solver
+
+def solver_pid():
+    [child] = running
+    return child.process.pid
 
 def status(k):
     return solver.check(f"(declare-fun x () Real)(assert (= (* x x) (- {k} 2)))", "nlsat", 5).status
@@ -32,7 +38,7 @@ def square_is(k):
 
 
 def start(folder, body):
-    (folder / "program.py").write_text(PROGRAM + body)
+    (folder / "program.py").write_text(PROGRAM + body, encoding="utf-8")
     return subprocess.Popen([sys.executable, "program.py"], cwd=folder, stdout=subprocess.PIPE, text=True)
 
 
@@ -62,18 +68,31 @@ def test_the_cpu_limit_ends_a_query(strategy):
 
 def test_the_deadline_ends_a_query_and_its_process():
     solver.stop_all()
-    with pytest.raises(GaveUp, match="time limit"), deadline(0.3):
+    with pytest.raises(OutOfTime, match="time limit"), deadline(0.3):
         solver.check(HARD, "core", 1000)
-    assert not solver._children
+    assert not running
     assert square_is(7).status == "unsat"
 
 
 def test_a_worker_that_died_is_replaced():
     square_is(101)
-    for child in solver._idle:
+    assert running
+    for child in running:
         child.process.kill()
         child.process.wait()
     assert square_is(102).status == "sat"
+
+
+def test_every_unsat_answer_is_recorded_even_if_it_was_remembered():
+    first, second = (f"(assert (< {k} 0))" for k in (1, 2))
+    solver.check(first, "core", 5)
+    with solver.recording_unsat() as outer:
+        solver.check(second, "core", 5)
+        with solver.recording_unsat() as inner:
+            solver.check("(assert true)", "core", 5)
+            solver.check(first, "core", 5)
+    solver.check(second, "core", 5)
+    assert (outer, inner) == ([second, first], [first])
 
 
 def test_threads_get_their_own_answers():
@@ -84,9 +103,9 @@ def test_threads_get_their_own_answers():
 
 
 def test_a_script_without_a_guard_beside_stray_modules(tmp_path):
-    (tmp_path / "z3.py").write_text("raise SystemExit('the wrong z3')")
-    (tmp_path / "libz3.so").write_text("not a library")
-    with start(tmp_path, "print(status(1), solver._idle[0].process.pid)") as program:
+    (tmp_path / "z3.py").write_text("raise SystemExit('the wrong z3')", encoding="utf-8")
+    (tmp_path / "libz3.so").write_bytes(b"not a library")
+    with start(tmp_path, "print(status(1), solver_pid())") as program:
         answer, pid = program.communicate()[0].split()
     assert answer == "unsat"
     assert has_ended(pid)
@@ -106,9 +125,27 @@ if __name__ == "__main__":
 
 
 def test_a_busy_worker_does_not_outlive_a_killed_parent(tmp_path):
-    body = f"status(1)\nprint(solver._idle[0].process.pid, flush=True)\nsolver.check({HARD!r}, 'core', 60)"
+    body = f"status(1)\nprint(solver_pid(), flush=True)\nsolver.check({HARD!r}, 'core', 60)"
     with start(tmp_path, body) as program:
         pid = int(program.stdout.readline())
         time.sleep(0.1)
         os.kill(program.pid, signal.SIGKILL)
     assert has_ended(pid)
+
+
+def test_a_forked_process_does_not_keep_the_solver_of_its_killed_parent_alive(tmp_path):
+    body = """
+import time
+status(1)
+pid = solver_pid()
+if forked := os.fork():
+    print(pid, forked, flush=True)
+time.sleep(120)
+"""
+    with start(tmp_path, body) as program:
+        pid, forked = map(int, program.stdout.readline().split())
+        program.kill()
+    try:
+        assert has_ended(pid)
+    finally:
+        os.kill(forked, signal.SIGKILL)

@@ -1,4 +1,8 @@
-"""A wall-clock deadline that the solver and every long loop of the kernel observe."""
+"""The deadline of a proof, measured on the clock. Each thread has its own.
+
+Nothing interrupts the work when it passes. Instead, every long loop calls `seconds_left`, and the wait for
+the solver lasts no longer than that.
+"""
 
 import math
 import time
@@ -10,11 +14,14 @@ _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 
 
 class GaveUp(Exception):
-    """A limit on time or size was met, or no rule applies. The verdict is then unknown."""
+    """A limit on time or size was reached, or no rule applies. The verdict is then unknown."""
 
 
 class OutOfTime(GaveUp):
     """The deadline has passed."""
+
+    def __init__(self, message: str = "the time limit was reached") -> None:
+        super().__init__(message)
 
 
 @contextmanager
@@ -28,8 +35,8 @@ def deadline(seconds: float) -> Iterator[None]:
 
 
 def seconds_left() -> float:
-    """The time that remains; raises `GaveUp` when none does."""
+    """The time until the deadline, or infinity if there is none. Raises `OutOfTime` once it has passed."""
     left = _deadline.get() - time.monotonic()
     if left <= 0:
-        raise OutOfTime("the time limit was reached")
+        raise OutOfTime
     return left
