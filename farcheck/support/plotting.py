@@ -1,9 +1,12 @@
-"""One look for every figure: readable by the colour-blind, the same bytes on every run, no pyplot state.
+"""The style that all figures share.
 
-with style():
-    figure = new_figure(5, 3)
-    figure.subplots().plot(x, y, **line(0))
-    data = to_png(figure)
+Colour-blind readers can tell the series apart, every run gives the same bytes, and pyplot is left alone.
+
+>>> with style():
+...     figure = new_figure(5, 3)
+...     lines = figure.subplots().plot([0, 1], [0, 1], **line(0))
+...     to_png(figure)[1:4]
+b'PNG'
 """
 
 from contextlib import AbstractContextManager
@@ -11,8 +14,8 @@ from io import BytesIO
 from typing import Any
 
 import matplotlib.style
-from cycler import cycler
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's palette, without its pale yellow.
 PALETTE = ("#D55E00", "#E69F00", "#0072B2", "#009E73", "#CC79A7", "#56B4E9", "#000000")
@@ -20,6 +23,7 @@ DASHES = (":", "-.", "--", "-", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)), (0, (1, 3)
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 CONFIDENCE_MAP = "viridis"
 GUIDE = "#777777"
+"""The grey of lines that only guide the eye."""
 
 _STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=PALETTE),
@@ -41,7 +45,7 @@ def style() -> AbstractContextManager[None]:
 
 
 def new_figure(width: float, height: float) -> Figure:
-    """A figure of that size in inches, which pyplot does not know of, so it needs no closing."""
+    """A figure of that size in inches. It is not registered with pyplot, so it need not be closed."""
     return Figure((width, height), layout="constrained")
 
 
@@ -51,7 +55,7 @@ def line(index: int) -> dict[str, Any]:
 
 
 def to_png(figure: Figure) -> bytes:
-    """The figure as a PNG file without the version stamp."""
+    """The figure as a PNG file without Matplotlib's version in it, which would change the bytes."""
     buffer = BytesIO()
     figure.savefig(buffer, format="png", metadata={"Software": None})
     return buffer.getvalue()
