@@ -1,4 +1,4 @@
-"""`python -m farcheck`."""
+"""Makes `python -m farcheck` run the `farcheck` command."""
 
 from farcheck.cli import main
 

@@ -1,4 +1,4 @@
-"""Write a folder of results whole or not at all, and never touch a file that farcheck did not write."""
+"""Write results whole or not at all. In a folder of results, never touch a file that is not farcheck's."""
 
 import json
 import secrets
@@ -11,7 +11,9 @@ from pathlib import Path
 from farcheck.support.errors import InputError
 
 SCHEMA = 1
+"""The version of the format of farcheck's JSON files."""
 MANIFEST = ".farcheck-files.json"
+"""The file in each folder of results that lists what farcheck wrote there."""
 
 
 def to_json(fields: Mapping[str, object]) -> str:
@@ -21,9 +23,10 @@ def to_json(fields: Mapping[str, object]) -> str:
 
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
-    """Yield an empty folder to write in; if the block ends well, its files replace the last run's.
+    """Yield an empty folder to write in; if the block succeeds, its files replace the last run's.
 
-    The folder's fitness is checked on entry, so wrap the long computation too.
+    An unusable `folder` is refused on entry. So put the long computation inside the block too, and the user
+    hears of the problem before waiting for it.
     """
     created = not folder.exists()
     _refuse_foreign(folder, ["README.md"], _written_before(folder))
@@ -71,6 +74,7 @@ def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
 
 
 def _written_before(folder: Path) -> set[str]:
+    """The files that the last run wrote, according to its manifest. Names outside `folder` are ignored."""
     manifest = folder / MANIFEST
     if not manifest.is_file():
         return set()
@@ -85,6 +89,7 @@ def _written_before(folder: Path) -> set[str]:
 
 
 def _refuse_foreign(folder: Path, names: list[str], ours: set[str]) -> None:
+    """Raise if writing any of `names` would replace something that is not among `ours`."""
     for name in names:
         path = folder / name
         if path.is_dir() or (path.exists() and name not in ours):
@@ -92,6 +97,7 @@ def _refuse_foreign(folder: Path, names: list[str], ours: set[str]) -> None:
 
 
 def _publish(new: Path, old: Path, folder: Path) -> None:
+    """Move the last run's files out to `old`, and those of `new` in. A failure undoes every move."""
     names = sorted(path.relative_to(new).as_posix() for path in new.rglob("*") if path.is_file())
     ours = _written_before(folder)
     _refuse_foreign(folder, names, ours)

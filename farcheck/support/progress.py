@@ -11,5 +11,5 @@ _QUIET_SECONDS = 2.0
 
 
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
-    """Yield `items` behind a progress bar."""
+    """Yield `items` while a progress bar counts them. Give the `total` if `items` has no length."""
     yield from tqdm(items, description, total, leave=False, delay=_QUIET_SECONDS, mininterval=0.5)

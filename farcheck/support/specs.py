@@ -24,13 +24,17 @@ def load_object(spec: str) -> object:
 
 
 def load_module(source: str) -> ModuleType:
-    """Import a `.py` file or a dotted module name, as a script beside it would."""
+    """Import a `.py` file or a dotted module name.
+
+    The file's folder, or for a module name the working directory, is added to the end of `sys.path`, so that
+    the code can import its neighbours.
+    """
     is_file = source.endswith(".py")
     if is_file and not Path(source).is_file():
         raise InputError(f"there is no file {source}")
-    home = str(Path(source).resolve().parent if is_file else Path.cwd())
-    if home not in sys.path:
-        sys.path.append(home)
+    folder = str(Path(source).resolve().parent if is_file else Path.cwd())
+    if folder not in sys.path:
+        sys.path.append(folder)
     try:
         return _run_file(Path(source).resolve()) if is_file else importlib.import_module(source)
     except InputError:
@@ -40,7 +44,7 @@ def load_module(source: str) -> ModuleType:
 
 
 def _run_file(path: Path) -> ModuleType:
-    # The name is unique, so a user's impl.py or torch.py shadows nothing.
+    # The module's name is made from its path, so that a user's impl.py or torch.py hides no other module.
     name = f"_farcheck_user_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
     module = ModuleType(name)
     module.__file__ = str(path)
