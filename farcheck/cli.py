@@ -1,22 +1,27 @@
-"""The `farcheck` command. Each subcommand's module imports Torch or SymPy only when it runs."""
+"""The `farcheck` command.
 
+Each folder of `farcheck/commands` is a subcommand: its `command.py` defines a Click command with the folder's
+name. That file imports Torch or SymPy only when the command runs, so that `farcheck --help` is quick.
+"""
+
+import importlib
+import pkgutil
 import signal
 import sys
 
 import click
 
 from farcheck import __version__
-from farcheck.commands.audit.command import audit
-from farcheck.commands.prove.command import prove
-from farcheck.commands.reproduce.command import reproduce
-from farcheck.commands.trust.command import trust
+from farcheck import commands as command_folders
 from farcheck.commands.verify.browse import list_claims, show
-from farcheck.commands.verify.command import verify
+from farcheck.support.console import escape_missing_characters
 from farcheck.support.errors import InputError
 from farcheck.support.text import printable
 
 
 class _Commands(click.Group):
+    """Reports bad input and Ctrl-C with a message and an exit status, instead of a traceback."""
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
@@ -34,17 +39,17 @@ def commands() -> None:
     """Check claims about the confidence of classifiers far from their training data."""
 
 
-commands.add_command(audit)
-commands.add_command(prove)
-commands.add_command(reproduce)
-commands.add_command(verify)
+for folder in pkgutil.iter_modules(command_folders.__path__):
+    if folder.ispkg:
+        module = importlib.import_module(f"farcheck.commands.{folder.name}.command")
+        commands.add_command(getattr(module, folder.name))
 commands.add_command(list_claims)
 commands.add_command(show)
-commands.add_command(trust)
 
 
 def main() -> None:
     """Run the command line."""
-    # Unwinding on SIGTERM lets staged output and child processes clean up after themselves.
+    escape_missing_characters(for_json="--json" in sys.argv)
+    # Exiting by an exception runs the code that removes unfinished output and stops child processes.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     commands(prog_name="farcheck")
