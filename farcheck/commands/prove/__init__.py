@@ -1,1 +1,1 @@
-"""Your own claims: one line, a TOML derivation or a Python one, handed to the checker and presented."""
+"""`farcheck prove`: reads a user's own claim from a line or a file, checks it, and presents the answer."""

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from farcheck.commands.prove import display
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.syntax.operators import Expr
 from farcheck.proof.syntax.printing import plain
 from farcheck.proof.tactics.results import Result, StepResult, Verdict
+from farcheck.reporting.steps import broken
+from farcheck.reporting.view import ResultView, variable_first
 
 _SYMPY: Mapping[str, Callable[..., Expr]] = {
     "add": sp.Add,
@@ -30,13 +31,41 @@ _SYMPY: Mapping[str, Callable[..., Expr]] = {
 
 @dataclass(frozen=True, repr=False)
 class Answer:
-    """The checker's verdict on a claim, and on each step of its derivation. It is true if all of it holds."""
+    """The checker's verdict on a claim, and on each step of its derivation.
+
+    An answer counts as true if the claim and all its steps are proved, and the steps lead to the claim.
+    Printing it shows how the claim was read and why it got its verdict. A notebook typesets the same.
+
+    Attributes:
+        verdict: `proved`, `refuted`, `undefined`, `vacuous` or `unknown`.
+        counterexample: Exact values, by name, at which the claim is false or undefined. Otherwise None.
+        condition: The side condition that fails, if the claim is undefined. Otherwise None.
+        steps: The result for each step. It has a `verdict`, and a `method` that says how that was decided.
+        broken: The numbers of the steps that were not proved, counted from 1.
+        gap: Why the steps do not lead to the claim, although each of them holds. Otherwise empty.
+        advice: What to try next. It is empty if there is nothing to mend.
+        timed_out: Whether the time limit was reached.
+        result: The checker's own result. Its `facts` are those that the proof takes on trust.
+
+    >>> import farcheck as fc
+    >>> answer = fc.prove("x^2 > 0")
+    >>> answer.verdict, answer.counterexample
+    ('refuted', {'x': 0})
+    >>> fc.prove("x/x = 1").condition
+    'x != 0'
+
+    A true claim can have a false step:
+
+    >>> answer = fc.prove("x <= x + 2", steps=["x <= x + 3", "<= x + 2"])
+    >>> answer.verdict, answer.broken, bool(answer)
+    ('proved', [2], False)
+    >>> answer.advice
+    'Mend step 2, or add an assumption that rules its point out.'
+    """
 
     result: Result
     steps: tuple[StepResult, ...] = ()
-    """Each has a `verdict`, and a `method` that says how it was decided."""
     gap: str = ""
-    """Why the steps, although each holds, do not lead to the claim."""
     timed_out: bool = False
 
     @property
@@ -49,18 +78,18 @@ class Answer:
         """Exact SymPy values, by name, at which the claim is false or undefined."""
         if self.result.point is None or self.result.verdict == Verdict.PROVED:
             return None
-        return {name: _exact(value) for name, value in self.result.point.witness.values.items()}
+        return {name: _as_sympy(value) for name, value in self.result.point.witness.values.items()}
 
     @property
     def condition(self) -> str | None:
         """The side condition that fails, if the verdict is undefined."""
         point = self.result.point
-        return None if point is None or point.condition is None else plain(display.turned(point.condition))
+        return None if point is None or point.condition is None else plain(variable_first(point.condition))
 
     @property
     def broken(self) -> list[int]:
         """The numbers, from 1, of the steps that were not proved."""
-        return [number for number, step in enumerate(self.steps, 1) if step.verdict != Verdict.PROVED]
+        return list(broken(self.steps))
 
     @property
     def advice(self) -> str:
@@ -91,16 +120,20 @@ class Answer:
         return self.result.verdict == Verdict.PROVED and not self.broken and not self.gap
 
     def __repr__(self) -> str:
-        return display.as_text(self)
+        return self._view().as_text()
 
     def _repr_markdown_(self) -> str:
-        return display.as_markdown(self)
+        return self._view().as_markdown()
+
+    def _view(self) -> ResultView:
+        return ResultView(self.result, self.steps, self.gap, after={"next": self.advice})
 
 
-def _exact(value: object) -> Expr:
+def _as_sympy(value: object) -> Expr:
+    """Turn a value that the checker found into SymPy's form. One that an author gave is in it already."""
     if not isinstance(value, Term):
         return value
-    args = [_exact(arg) for arg in value.args]
+    args = [_as_sympy(arg) for arg in value.args]
     if value.op == "num":
         return sp.Rational(*value.data.as_integer_ratio())
     if value.op in {"pow", "root"}:

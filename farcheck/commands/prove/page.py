@@ -1,11 +1,12 @@
-"""An answer as the Markdown page that `farcheck verify` writes for the papers' claims."""
+"""Writes an answer as a Markdown page, of the kind that `farcheck verify` writes for the papers' claims."""
 
 from pathlib import Path
 
 from farcheck.commands.prove.answer import Answer
-from farcheck.commands.prove.display import as_json, trusted_facts
-from farcheck.reporting.markup import bullets, prose, section
-from farcheck.reporting.page import claim_page
+from farcheck.commands.prove.display import as_json
+from farcheck.reporting.markdown.markup import bullets, prose, section
+from farcheck.reporting.markdown.page import claim_page
+from farcheck.reporting.view import NOTEBOOK, fact_text
 from farcheck.support.output import write_files
 
 
@@ -13,6 +14,6 @@ def write_page(answer: Answer, folder: Path) -> None:
     """Write README.md and answer.json. Use it inside `staged`."""
     gap = answer.gap and prose(f"Each step holds, but they do not lead to the claim: {answer.gap}.")
     advice = section("What to try next", gap, prose(answer.advice))
-    trusted = section("Taken on trust", bullets(trusted_facts(answer)))
+    trusted = section("Taken on trust", bullets(fact_text(fact, NOTEBOOK) for fact in answer.result.facts))
     page = claim_page(answer.result, printed_title="The derivation", after=[trusted, advice])
     write_files(folder, {"README.md": page, "answer.json": as_json(answer)})

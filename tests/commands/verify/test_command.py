@@ -145,12 +145,26 @@ def test_list_has_a_line_for_each_claim():
     [
         (
             "dpt.lemma1",
-            [r"verdict +refuted \(edge\)", r"witness +x = \[0\]", "printed +1 +false", "1 +holds"],
+            [
+                "^refuted, and the printed proof breaks at step 1",
+                "fault +edge",
+                "source +From the draft, §4, Lemma 1",
+                r"\n +x = \[0\]\n",
+                "printed 1 +refuted",
+                "remark +Add the hypothesis",
+                "proof 1 +proved",
+            ],
         ),
-        ("lemma.squeeze", ["verdict +proved"]),
-        ("fact.fatou", ["verdict +taken on trust", "source +G. B. Folland"]),
+        ("lemma.squeeze", ["^proved\n", "id +lemma.squeeze"]),
+        ("fact.fatou", ["^taken on trust\n", "source +G. B. Folland"]),
     ],
 )
 def test_show_gives_the_verdict_with_its_grounds(id, patterns):
     shown = farcheck("show", id).stdout
     assert [pattern for pattern in patterns if not re.search(pattern, shown)] == []
+
+
+def test_the_summary_says_that_a_check_failed_without_markup(in_process, tmp_path):
+    (tmp_path / "wide.py").write_text(WIDE_KERNEL, encoding="utf-8")
+    done = farcheck("verify", "dpt.t-bounds", "--examples", 8, "--implementation", "wide.py:ours")
+    assert "on Torch: failed\n" in done.stdout

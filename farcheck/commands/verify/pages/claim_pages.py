@@ -6,9 +6,9 @@ from farcheck.commands.verify.pages.captions import CAPTIONS
 from farcheck.commands.verify.pages.papers import FAULTS, attribution, paper_of
 from farcheck.proof.syntax.claim import Claim
 from farcheck.proof.tactics.results import Result, Verdict
-from farcheck.reporting.markup import Markup, blocks, prose, section
-from farcheck.reporting.page import BADGES, claim_page
-from farcheck.reporting.statement import outline
+from farcheck.reporting.markdown.markup import Markup, blocks, prose, section
+from farcheck.reporting.markdown.page import BADGES, claim_page
+from farcheck.reporting.markdown.statement import outline
 from farcheck.support.text import escape
 from farcheck.theorems import catalog, library
 from farcheck.theorems.notation.symbols import GLOSSARY

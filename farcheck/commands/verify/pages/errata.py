@@ -5,9 +5,10 @@ from farcheck.commands.verify.pages.claim_pages import fault_text, markup_for, r
 from farcheck.commands.verify.pages.papers import Paper, paper_of, place, position
 from farcheck.proof.tactics.results import Result, Verdict
 from farcheck.reporting import steps
-from farcheck.reporting.markup import Markup, blocks, bullets, section
-from farcheck.reporting.points import describe
-from farcheck.reporting.statement import outline
+from farcheck.reporting.markdown import proofs
+from farcheck.reporting.markdown.markup import Markup, blocks, bullets, section
+from farcheck.reporting.markdown.points import describe
+from farcheck.reporting.markdown.statement import outline
 from farcheck.support.text import counted, escape
 
 
@@ -48,7 +49,7 @@ def _item(number: int, result: Result, outcome: Verification, markup: Markup) ->
     if result.point is not None and not proved:
         witness = f"**Counterexample.** {describe(result.point, result.statement, markup)}"
     wrong = [
-        " ".join([f"{steps.stated(step, markup)} is {steps.WORDS[step.verdict]}.", escape(step.note)])
+        " ".join([f"{proofs.stated(step, markup)} is {steps.WORDS[step.verdict]}.", escape(step.note)])
         for step in steps.broken(result.printed).values()
     ]
     change = escape(claim.remark) or (f"{markup.cite(claim)} has a proof that holds." if proved else "")

@@ -17,7 +17,7 @@ from farcheck.proof.syntax.operators import Expr
 from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.tactics.points.certify import counterexample
 from farcheck.proof.tactics.results import Point
-from farcheck.reporting.points import number
+from farcheck.reporting.markdown.points import as_float
 from farcheck.support import plotting
 from farcheck.support.plotting import GUIDE, PALETTE, line
 from farcheck.theorems.dpt import theorem1
@@ -47,7 +47,7 @@ class _Scene:
     witness: NetworkWitness
 
     def given(self, name: str) -> float:
-        return number(self.witness.values[name])
+        return as_float(self.witness.values[name])
 
     def tensor(self, name: str) -> Tensor:
         return torch.tensor(_rounded(self.witness.values[name]), dtype=torch.float64)
@@ -76,7 +76,7 @@ class _Scene:
 
 
 def _rounded(value: Expr) -> Any:
-    return [_rounded(each) for each in value] if isinstance(value, list | tuple) else number(value)
+    return [_rounded(each) for each in value] if isinstance(value, list | tuple) else as_float(value)
 
 
 def _confidence(predictor: Predictor, inputs: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from farcheck.commands.verify.outcome import Verification
 from farcheck.proof.syntax.claim import Claim, Fact
 from farcheck.proof.tactics.results import Result, Verdict
-from farcheck.reporting.markup import blocks, section
+from farcheck.reporting.markdown.markup import blocks, section
 from farcheck.support.text import fenced
 from farcheck.theorems import catalog, library
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from farcheck.checks.evidence import Evidence
 from farcheck.commands.verify.outcome import CheckedClaim
-from farcheck.reporting.markup import blocks, bullets, folded
+from farcheck.reporting.markdown.markup import blocks, bullets, folded
 from farcheck.support.text import counted, escape, fenced, listing
 
 _REPLAYS = {
@@ -14,17 +14,23 @@ _REPLAYS = {
 
 
 def tally(evidence: Evidence) -> str:
-    """A few words for a table's cell."""
+    """The outcome of a numeric check in a few plain words."""
     if evidence.skipped is not None:
         return "skipped"
     if not evidence.passed:
-        return "**failed**"
+        return "failed"
     if evidence.violation is not None:
         return "violation found"
     return f"held in {evidence.hypotheses_held - evidence.undecided} of {evidence.examples}"
 
 
+def tally_cell(evidence: Evidence) -> str:
+    """The same for the cell of a Markdown table, in bold if the check failed."""
+    return tally(evidence) if evidence.passed else f"**{tally(evidence)}**"
+
+
 def evidence_text(evidence: Evidence) -> str:
+    """The section of a claim's page that reports its numeric check."""
     if evidence.skipped is not None:
         return f"The check was skipped: {escape(evidence.skipped)}"
     drawn = f"Hypothesis drew {counted(evidence.examples, 'example')}, of which {evidence.hypotheses_held}"

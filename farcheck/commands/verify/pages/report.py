@@ -11,9 +11,9 @@ from farcheck.commands.verify.pages.papers import FAULTS, PAPERS, paper_of, posi
 from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.tactics.results import Verdict
 from farcheck.reporting import steps
-from farcheck.reporting.markup import Markup
-from farcheck.reporting.page import BADGES
-from farcheck.reporting.statement import typeset
+from farcheck.reporting.markdown.markup import Markup
+from farcheck.reporting.markdown.page import BADGES
+from farcheck.reporting.markdown.statement import typeset
 from farcheck.support.templates import render
 from farcheck.support.text import printable
 from farcheck.theorems import catalog, library
@@ -37,7 +37,7 @@ def report_files(outcome: Verification) -> dict[str, str | bytes]:
 
 def _filled(template: str, outcome: Verification, **values: object) -> str:
     shared = {"outcome": outcome, "markup": markup_for(outcome), "command": _command(outcome)}
-    return render(__package__, template, {**shared, "tally": numeric.tally, "papers": PAPERS, **values})
+    return render(__package__, template, {**shared, "tally": numeric.tally_cell, "papers": PAPERS, **values})
 
 
 def _command(outcome: Verification) -> str:

@@ -1,20 +1,18 @@
-"""Terms and exact values as GitHub's mathematics, and the few other pieces of markup that the pages share."""
+"""The pieces that pages are built from: formulas, links to claims, paragraphs, lists and sections."""
 
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-import sympy as sp
-
 from farcheck.proof.kernel.logic.terms import SYMBOLS, Term, subterms
 from farcheck.proof.syntax.claim import Claim
-from farcheck.proof.syntax.from_sympy import convert
 from farcheck.proof.syntax.printing import latex
+from farcheck.reporting.witnesses import in_latex, spell
 from farcheck.support.text import escape, fenced, listing
 from farcheck.theorems.notation.symbols import Gloss
 
 _ONE_LINE = 90
-"""Characters of LaTeX beyond which a conjunction is set part by part, since a formula never wraps."""
+"""A conjunction with more characters of LaTeX than this is split, because GitHub never wraps a formula."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +20,7 @@ class Markup:
     """How one page spells symbols and refers to other claims."""
 
     glossary: Mapping[tuple[str, int], Gloss] = field(default_factory=dict)
+    """The LaTeX and the meaning of each known symbol, by its name and its number of arguments."""
     addresses: Mapping[str, str] = field(default_factory=dict)
     """Where the page of a claim or a fact is, by id."""
 
@@ -30,17 +29,21 @@ class Markup:
         return latex(term, {use[0]: self._template(*use) for use in uses if use in self.glossary})
 
     def _template(self, name: str, arity: int) -> str:
-        """A glossed family takes subscripts even at numbers, so that f₀ is not taken for f(0)."""
+        """The glossary's LaTeX for a symbol, with `#1`, `#2` and so on in the places of its arguments.
+
+        Where the glossary gives them no place, they become subscripts. Otherwise f₀ would be set as f(0).
+        """
         spelt = self.glossary[name, arity].latex
         if arity == 0 or "#" in spelt or "_" in spelt:
             return spelt
         return f"{spelt}_{{{','.join(f'#{position + 1}' for position in range(arity))}}}"
 
     def inline(self, term: Term) -> str:
+        """A formula within a sentence."""
         return " and ".join(map(math, self._parts(term)))
 
     def block(self, term: Term) -> str:
-        """A displayed formula. GitHub shows one only at the top level, outside lists and folds."""
+        """A displayed formula. GitHub shows one only at the top level, outside lists and <details>."""
         lines = self._parts(term)
         body = " \\cr\n".join(lines)
         return fenced(f"\\begin{{gathered}}\n{body}\n\\end{{gathered}}" if len(lines) > 1 else body, "math")
@@ -52,26 +55,16 @@ class Markup:
         return [line for part in term.args for line in self._parts(part)]
 
     def exact(self, value: object) -> str:
-        """LaTeX for a witness's value: a number, a function, or nested lists of these."""
-        if isinstance(value, sp.Lambda):
-            return ", ".join(map(self.exact, value.variables)) + r" \mapsto " + self.exact(value.expr)
-        if not isinstance(value, list | tuple):
-            return self.latex(convert(value))
-        if value and all(_is_row(row) and len(row) == len(value[0]) for row in value):
-            rows = r" \cr ".join(" & ".join(map(self.exact, row)) for row in value)
-            return rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}"
-        return r"\left(" + ", ".join(map(self.exact, value)) + r"\right)"
+        """LaTeX for one of a witness's values."""
+        return spell(value, in_latex(self.latex))
 
     def cite(self, claim: Claim | str) -> str:
+        """The claim's id, as a link if the claim has a page."""
         id = claim if isinstance(claim, str) else claim.id
         return f"[{escape(id)}]({self.addresses[id]})" if id in self.addresses else escape(id)
 
     def cite_all(self, claims: Iterable[Claim | str]) -> str:
         return listing(map(self.cite, claims))
-
-
-def _is_row(value: object) -> bool:
-    return isinstance(value, list | tuple) and not any(isinstance(cell, list | tuple) for cell in value)
 
 
 def math(source: str) -> str:
@@ -81,11 +74,12 @@ def math(source: str) -> str:
 
 
 def prose(text: str) -> str:
-    """An author's text at the start of a line, where `- `, `1. ` and `===` would be markup too."""
+    """Escape an author's text for the start of a line, where `- `, `1. ` and `===` would be markup too."""
     return re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", escape(text.strip()))
 
 
 def folded(summary: str, body: str) -> str:
+    """A part of the page that stays hidden until the reader clicks on `summary`."""
     return f"<details>\n<summary>{summary}</summary>\n\n{body}\n\n</details>"
 
 
@@ -94,17 +88,17 @@ def bullets(items: Iterable[str]) -> str:
 
 
 def blocks(*parts: str) -> str:
-    """Paragraphs, without the empty ones."""
+    """Join paragraphs, and leave out the empty ones."""
     return "\n\n".join(part for part in parts if part)
 
 
 def section(title: str, *parts: str, level: int = 2) -> str:
-    """Nothing at all if it has no content."""
+    """A heading with its paragraphs, or nothing if all of them are empty."""
     return blocks(f"{'#' * level} {title}", *parts) if any(parts) else ""
 
 
-def figure(value: float) -> str:
-    """Six decimals, or more where they would hide the distance from 0 or 1."""
+def rounded(value: float) -> str:
+    """Write a number with six decimals, or with nine if it lies very close to a whole number."""
     if value == int(value) and abs(value) < 1e9:
         return str(int(value))
     if not 1e-4 <= abs(value) < 1e9:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from farcheck.proof.syntax.claim import Fact
 from farcheck.proof.tactics.results import Result, Verdict
 from farcheck.reporting import steps
-from farcheck.reporting.markup import Markup, blocks, bullets, folded, prose, section
-from farcheck.reporting.points import describe
-from farcheck.reporting.statement import typeset
+from farcheck.reporting.markdown import proofs
+from farcheck.reporting.markdown.markup import Markup, blocks, bullets, folded, prose, section
+from farcheck.reporting.markdown.points import describe
+from farcheck.reporting.markdown.statement import typeset
 from farcheck.support.text import escape
 
 BADGES = {
@@ -36,10 +37,15 @@ def claim_page(
     at_witness: Sequence[str] = (),
     after: Sequence[str] = (),
 ) -> str:
-    """The page. The claim's own words are escaped; the keyword arguments are Markdown already.
+    """Write the page. The claim's own words are escaped here; the paragraphs passed in must be Markdown.
 
-    `summary` stands under the verdict in place of the claim's source and remark, `at_witness` ends the
-    section on the witness, and `after` ends the page.
+    Args:
+        result: The checker's result on the claim.
+        markup: How to spell symbols, and where the pages of other claims are.
+        summary: Paragraphs to put under the verdict, in place of the claim's source and remark.
+        printed_title: The heading over the author's own steps.
+        at_witness: Paragraphs to add to the section on the witness.
+        after: Paragraphs to add at the end of the page.
     """
     claim, statement = result.claim, result.statement
     if summary is None:
@@ -51,7 +57,7 @@ def claim_page(
             *summary,
             section("Statement", prose(claim.reading), typeset(statement, markup)),
             _witness(result, markup, at_witness),
-            section(printed_title, steps.numbered(result.printed, statement, markup)),
+            section(printed_title, proofs.numbered(result.printed, statement, markup)),
             _proof(result, markup),
             _grounds(result, markup),
             *after,
@@ -87,17 +93,15 @@ def _proof(result: Result, markup: Markup) -> str:
             "A point that meets the hypotheses", describe(result.point, result.statement, markup)
         )
     title = "Proof" if proved else "The attempt at a proof"
-    return section(title, steps.numbered(result.proof, result.statement, markup), example)
+    return section(title, proofs.numbered(result.proof, result.statement, markup), example)
 
 
 def _grounds(result: Result, markup: Markup) -> str:
-    cited = [
-        markup.cite(each)
-        + (f": {escape(each.title)}" if each.title else "")
-        + " (taken on trust)" * isinstance(each, Fact)
-        for each in result.uses
-    ]
-    trust = f"Taken on trust, here or in what it cites: {markup.cite_all(result.rests_on)}."
+    cited = []
+    for claim in result.uses:
+        item = f"{markup.cite(claim)}: {escape(claim.title)}" if claim.title else markup.cite(claim)
+        cited.append(f"{item} (taken on trust)" if isinstance(claim, Fact) else item)
+    trust = f"It takes {markup.cite_all(result.rests_on)} on trust, directly or through what it cites."
     if not result.rests_on:
         trust = "It takes no fact on trust." if result.verdict == Verdict.PROVED else ""
     return section("What it rests on", bullets(cited), trust)

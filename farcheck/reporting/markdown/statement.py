@@ -8,16 +8,18 @@ from farcheck.proof.kernel.logic.terms import Term, apply, variable_kind
 from farcheck.proof.syntax.claim import Claim
 from farcheck.proof.syntax.from_sympy import convert
 from farcheck.proof.syntax.statements import statement_of
-from farcheck.reporting.markup import Markup, blocks, bullets, folded
+from farcheck.reporting.markdown.markup import Markup, blocks, bullets, folded
 from farcheck.support.text import counted, escape, listing, table
 
 _LONG = 260
-"""Characters of LaTeX beyond which a shared definition is folded away."""
+"""A definition from the glossary is folded away if it has more characters of LaTeX than this."""
 _SHORT = 24
+"""Hypotheses with at most this many characters of LaTeX may share a line."""
 _INDICES = "ijpq"
 
 
 def typeset(statement: Statement, markup: Markup) -> str:
+    """The whole statement, with a table of the symbols that the glossary explains."""
     long = [each for each in statement.definitions if _is_long(each, markup)]
     short = [each for each in statement.definitions if each not in long]
     noun = "hypotheses" if len(statement.hypotheses) > 1 else "hypothesis"
@@ -31,21 +33,20 @@ def typeset(statement: Statement, markup: Markup) -> str:
 
 
 def outline(claim: Claim, markup: Markup, beside: Claim | None = None) -> str:
-    """The goal, without the standing hypotheses, and with only those definitions that it names itself.
+    """A short form of the statement: its goal, its assumptions and the definitions that the goal names.
 
-    Definitions that differ from those of the claim `beside` it are shown too, and equal ones are not.
+    The hypotheses that only describe the model are left out. `beside` is a claim that the reader has just
+    seen. A definition that both claims have is shown only if it differs between them.
     """
     statement, assumed = statement_of(claim), list(map(convert, claim.assume))
-    others = {_use(each): each.shown for each in statement_of(beside).definitions} if beside else {}
-    definitions = [
-        each
-        for each in statement.definitions
-        if (
-            others[_use(each)] is not each.shown
-            if _use(each) in others
-            else each.name in statement.goal.names and not _is_long(each, markup)
-        )
-    ]
+    others = {_glossary_key(each): each.shown for each in statement_of(beside).definitions} if beside else {}
+
+    def is_needed(definition: Definition) -> bool:
+        if _glossary_key(definition) in others:
+            return others[_glossary_key(definition)] is not definition.shown
+        return definition.name in statement.goal.names and not _is_long(definition, markup)
+
+    definitions = [each for each in statement.definitions if is_needed(each)]
     return blocks(
         markup.block(statement.goal),
         _introduced("provided that", _hypotheses(assumed, markup)),
@@ -53,7 +54,7 @@ def outline(claim: Claim, markup: Markup, beside: Claim | None = None) -> str:
     )
 
 
-def _use(definition: Definition) -> tuple[str, int]:
+def _glossary_key(definition: Definition) -> tuple[str, int]:
     return definition.name, len(definition.parameters)
 
 
@@ -62,7 +63,7 @@ def _introduced(words: str, text: str) -> str:
 
 
 def _hypotheses(hypotheses: Sequence[Term], markup: Markup) -> str:
-    """A list, on which neighbouring short ones share a line."""
+    """List the hypotheses, with neighbouring short ones on one line."""
     runs = groupby(hypotheses, key=lambda each: len(markup.latex(each)) <= _SHORT)
     lines = (
         [", ".join(map(markup.inline, run))] if short else map(markup.inline, run) for short, run in runs
@@ -71,7 +72,7 @@ def _hypotheses(hypotheses: Sequence[Term], markup: Markup) -> str:
 
 
 def _definitions(definitions: Sequence[Definition], markup: Markup) -> str:
-    """A definition holds at all arguments, so its quantifiers would only be clutter."""
+    """List the definitions without their quantifiers, since a definition holds for all arguments."""
     lines = []
     for definition in definitions:
         equation = definition.shown
@@ -83,20 +84,26 @@ def _definitions(definitions: Sequence[Definition], markup: Markup) -> str:
 
 
 def _is_long(definition: Definition, markup: Markup) -> bool:
-    shared = _use(definition) in markup.glossary
+    shared = _glossary_key(definition) in markup.glossary
     recursive = definition.name in definition.function.names
     return shared and (recursive or len(markup.latex(definition.shown)) > _LONG)
 
 
 def _symbols(statement: Statement, markup: Markup) -> str:
+    """Explain the symbols of the glossary in a table, and say what the other free symbols range over."""
     defined = {definition.name for definition in statement.definitions}
     rows = []
     free: dict[str, list[str]] = {"real": [], "integer": [], "real-valued": [], "integer-valued": []}
     for name, (kind, arity) in statement.signature().items():
         if gloss := markup.glossary.get((name, arity)):
-            rows.append((markup.inline(_generic(name, kind, arity, gloss.latex)), escape(gloss.meaning)))
+            rows.append(
+                (
+                    markup.inline(_with_typical_arguments(name, kind, arity, gloss.latex)),
+                    escape(gloss.meaning),
+                )
+            )
         elif name not in defined:
-            free[kind + "-valued" * (arity > 0)].append(markup.inline(Term(kind, data=name)))
+            free[f"{kind}-valued" if arity else kind].append(markup.inline(Term(kind, data=name)))
     ranges = [f"{kind} {listing(names)}" for kind, names in free.items() if names]
     return blocks(
         f"for all {' and all '.join(ranges)}." if ranges else "",
@@ -104,9 +111,9 @@ def _symbols(statement: Statement, markup: Markup) -> str:
     )
 
 
-def _generic(name: str, kind: str, arity: int, template: str) -> Term:
-    """The symbol at typical arguments: δ where it scales the input, and indices elsewhere."""
-    scaled = [Term("real", data="delta")] * ("#1 x" in template)
+def _with_typical_arguments(name: str, kind: str, arity: int, template: str) -> Term:
+    """Apply a symbol to δ where it scales the input, to l for a layer, and to indices elsewhere."""
+    scaled = [Term("real", data="delta")] if "#1 x" in template else []
     letters = ("l" if "^{(#" in template else "") + _INDICES
     indices = [Term("integer", data=letter) for letter in letters[: arity - len(scaled)]]
     return Term(kind, *scaled, *indices, data=name)
