@@ -1,4 +1,4 @@
-"""Keep users' text as text, in Markdown and in the terminal."""
+"""Helpers for writing text: lists and tables, and escaping for Markdown and for the terminal."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -30,19 +30,22 @@ def fenced(text: str, language: str = "") -> str:
 
 
 def listing(words: Iterable[str]) -> str:
-    """`a, b and c`."""
+    """Join words as in `a, b and c`."""
     *first, last = [*words] or [""]
     return f"{', '.join(first)} and {last}" if first else last
 
 
 def counted(number: int, noun: str) -> str:
+    """A number with its noun, as in `1 claim` and `1,200 claims`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def quoted(names: Iterable[object], most: int = 8) -> str:
-    """Quote a few of `names` for a message."""
+    """Quote the first `most` of `names` for a message."""
     shown = [repr(str(name)[:60]) for name in islice(names, most + 1)]
-    return ", ".join(shown[:most] + ["…"] * (len(shown) > most)) or "nothing"
+    if len(shown) > most:
+        shown[most] = "…"
+    return ", ".join(shown) or "nothing"
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:

@@ -10,13 +10,17 @@ from farcheck.support.errors import InputError
 from farcheck.support.output import staged
 
 
-# A claim may start with a minus sign, and -h must not be found among its letters.
+# A claim may start with a minus sign. If -h were an option, click would find it in `-tanh(x) < 1`.
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("claim", metavar="CLAIM-OR-FILE")
-@click.option("--assume", metavar="H", multiple=True, help='A hypothesis such as "0 < x < 1". Repeatable.')
-@click.option("--timeout", default=60.0, show_default=True, help="Seconds after which the answer is unknown.")
+@click.option(
+    "--assume", metavar="H", multiple=True, help='A hypothesis such as "0 < x < 1". You may give several.'
+)
+@click.option("--timeout", default=60.0, show_default=True, help="Give up after this many seconds.")
 @click.option("--json", "as_json", is_flag=True, help="Print the answer as JSON.")
-@click.option("--out", metavar="DIR", type=Path, help="Also write a Markdown page there.")
+@click.option(
+    "--out", metavar="DIR", type=Path, help="Also write the answer to this folder, as Markdown and JSON."
+)
 @click.pass_context
 def prove(
     context: click.Context,
@@ -26,7 +30,7 @@ def prove(
     as_json: bool,
     out: Path | None,
 ) -> None:
-    """Is this claim true? Which steps of its derivation hold?
+    """Check whether a claim is true, and which steps of its derivation hold.
 
     \b
       farcheck prove "log(1+x) <= x" --assume "x > -1"

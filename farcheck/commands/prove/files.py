@@ -22,15 +22,18 @@ _KEYS = ("schema", "title", "source", "claim", "assume", "define", "steps", "imp
 
 
 @dataclass(frozen=True)
-class Derivation:
+class ClaimFile:
+    """The contents of a TOML file: a claim with its steps, and the code to test against it."""
+
     claim: Claim
     implementation: Mapping[str, str]
     """For a defined name, the `file.py:name` of the function that computes it. Only pytest loads these."""
     dtype: str
+    """The name of the floating-point type in which those functions are tested."""
 
 
-def read_toml(path: Path, assume: Collection[object] = ()) -> Derivation:
-    """The file's derivation, under its own assumptions and `assume`."""
+def read_toml(path: Path, assume: Collection[object] = ()) -> ClaimFile:
+    """Read a TOML derivation, and add the hypotheses `assume` to its own."""
     text = _decode(path)
     try:
         fields = tomllib.loads(text)
@@ -41,7 +44,7 @@ def read_toml(path: Path, assume: Collection[object] = ()) -> Derivation:
     except (RecursionError, ValueError):
         raise InputError(f"{path} holds lists nested too deeply, or a number with too many digits") from None
     try:
-        return _derivation(fields, path.name.split(".")[0] or "claim", assume)
+        return _from_fields(fields, path.name.split(".")[0] or "claim", assume)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -62,6 +65,7 @@ def load_claim(spec: str) -> Claim:
 
 
 def _decode(path: Path) -> str:
+    """The file's text, without what editors and web pages add to it."""
     start = first_bytes(path)
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes for a derivation")
@@ -77,7 +81,7 @@ def _decode(path: Path) -> str:
     return re.sub(r"\A```(toml)?$|^```\s*\Z", "", text.replace("\xa0", " "), flags=re.MULTILINE)
 
 
-def _derivation(fields: Mapping[str, object], name: str, assume: Collection[object]) -> Derivation:
+def _from_fields(fields: Mapping[str, object], name: str, assume: Collection[object]) -> ClaimFile:
     schema = fields.get("schema", SCHEMA)
     if str(schema) not in {f"{SCHEMA}", f"{SCHEMA}.0"}:
         raise InputError(f"its schema is {schema!r}, and this farcheck reads {SCHEMA}; upgrade farcheck")
@@ -92,15 +96,15 @@ def _derivation(fields: Mapping[str, object], name: str, assume: Collection[obje
     )
     title, source = (_text(fields.get(key, ""), key) for key in ("title", "source"))
     dtype = _text(fields.get("dtype", "float32"), "dtype")
-    return Derivation(replace(claim, title=title, source=source), implementation, dtype)
+    return ClaimFile(replace(claim, title=title, source=source), implementation, dtype)
 
 
 def _refuse_unknown(fields: Mapping[str, object], known: Collection[str]) -> None:
     for key in fields:
         if key not in known:
             close = difflib.get_close_matches(key.lower(), known, 1, 0.5)
-            mend = f"did you mean {close[0]!r}?" if close else f"the keys are {quoted(known)}"
-            raise InputError(f"unknown key {key!r}; {mend}")
+            hint = f"did you mean {close[0]!r}?" if close else f"the keys are {quoted(known)}"
+            raise InputError(f"unknown key {key!r}; {hint}")
 
 
 def _text(value: object, key: str) -> str:
@@ -113,13 +117,14 @@ def _text(value: object, key: str) -> str:
 def _table(value: object, key: str) -> dict[str, str]:
     if not isinstance(value, dict):
         raise InputError(f'{key} must be a table: a line [{key}], and under it lines like name = "..."')
-    # TOML puts every key after a header into that table, where a lost `assume` would pass for a name.
+    # TOML puts every key after a header into that table, so `assume` would be taken for a name there.
     if misplaced := [name for name in value if name in _KEYS]:
         raise InputError(f"{misplaced[0]} stands under [{key}]; move it above the first line in brackets")
     return {name: _text(each, f"{key}.{name}") for name, each in value.items()}
 
 
 def _lines(value: object) -> list[object]:
+    """The items of a list, or the lines of a string."""
     if isinstance(value, str):
         return [line for line in value.split("\n") if line.strip()]
     return value if isinstance(value, list) else [value]

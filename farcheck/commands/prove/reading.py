@@ -20,7 +20,8 @@ MAX_PARTS = 200
 
 _CONTINUES = re.compile(r"\s*[<>=≤≥⩽⩾]")
 _ORDERS = frozenset({"eq", "lt", "le", "gt", "ge"})
-# Greek and Cyrillic letters that are drawn like Latin ones. `ℓ` is not, though Unicode folds it to `l`.
+# Greek and Cyrillic letters that are drawn like Latin ones.
+# Unicode would also fold `ℓ` to `l`, although they look different, so `ℓ` is mapped to a sign of its own.
 _DRAWN_AS = str.maketrans("ΑΒΕΖΗΙΚΜΝΟΡΤΧοАВЕКМНОРСТХаеорсухℓ", "ABEZHIKMNOPTXoABEKMHOPCTXaeopcyx$")
 
 
@@ -39,14 +40,14 @@ def read_claim(
     steps: Iterable[Expr] | Expr = (),
     name: str = "claim",
 ) -> Claim:
-    """The claim with `steps` as its proof. If they form one chain, `claim` may be None."""
-    reader = _Reader()
+    """Build the claim, with `steps` as its proof. If the steps form one chain, `claim` may be None."""
+    reader = _PartReader()
     definitions = [reader.definition(symbol, value) for symbol, value in _limited(_pairs(define))]
     hypotheses = reader.assumptions(assume)
     proof = reader.proof(
         [each if isinstance(each, WrittenStep | Step) else WrittenStep(each) for each in listed(steps)]
     )
-    goal = _ends(proof) if claim is None else reader.read(claim, "statement", "the claim")
+    goal = _implied_goal(proof) if claim is None else reader.read(claim, "statement", "the claim")
     reader.check_names()
     read = Claim(name, goal=goal, define=definitions, assume=hypotheses, proof=proof)
     statement_of(read).refuse_hidden_variables(*reader.terms)
@@ -54,17 +55,18 @@ def read_claim(
 
 
 def read_assumptions(assume: Iterable[Expr] | Expr) -> list[Expr]:
-    return _Reader().assumptions(assume)
+    return _PartReader().assumptions(assume)
 
 
 def listed(parts: Iterable[Expr] | Expr) -> list[Expr]:
-    """One part by itself is a list of one."""
+    """The parts as a list. A single part may be given by itself, without a list around it."""
     if parts is None:
         return []
     return _limited(parts) if isinstance(parts, Iterable) and not isinstance(parts, str | bytes) else [parts]
 
 
 def _limited(parts: Iterable[Expr]) -> list[Expr]:
+    """The parts as a list, unless there are too many. An endless iterator is refused too."""
     kept = [part for part, _ in zip(parts, range(MAX_PARTS + 1), strict=False)]
     if len(kept) > MAX_PARTS:
         raise InputError(
@@ -79,19 +81,22 @@ def _pairs(define: Mapping[str, Expr] | None) -> Iterable[tuple[str, Expr]]:
     return (define or {}).items()
 
 
-class _Reader:
+class _PartReader:
+    """Parses the parts of one claim, and keeps what it has read so that their names can be compared."""
+
     def __init__(self) -> None:
-        self.euler = False
+        self.uses_euler = False
         self.terms: list[Term] = []
 
     def read(self, part: Expr, kind: Kind, where: str, after: Term | None = None) -> Expr:
+        """Parse a part if it is text. `where` names it in an error, and `after` is its missing left side."""
         if not isinstance(part, str):
             return part
         try:
             term = parse(part, kind, after)
         except InputError as error:
             raise InputError(f"cannot read {where}. {error}") from None
-        self.euler |= uses_euler(part)
+        self.uses_euler |= uses_euler(part)
         self.terms.append(term)
         return term
 
@@ -105,7 +110,7 @@ class _Reader:
         return Define(symbol, self.read(value, "number", f"the definition of {name}"))
 
     def proof(self, lines: Sequence[WrittenStep | Step]) -> list[Step]:
-        """The steps, each run of relations that start where the last one ended being one chain."""
+        """Read the steps. Consecutive relations form a chain if each starts where the last one ended."""
         runs: list[list[Step]] = []
         end = None
         for number, line in enumerate(lines, 1):
@@ -125,8 +130,9 @@ class _Reader:
         return [run[0] if len(run) == 1 else Chain(run) for run in runs]
 
     def check_names(self) -> None:
+        """Refuse a name that means two things, and two names that look like one."""
         names = {name for term in self.terms for name in term.names}
-        if self.euler and "e" in names:
+        if self.uses_euler and "e" in names:
             raise InputError(
                 "e is Euler's number where it is the base of a power, but a variable in another line. "
                 "Write exp(1) for the number, or rename the variable"
@@ -165,7 +171,8 @@ def _links(formula: Expr) -> list[Term]:
     return links if chained else []
 
 
-def _ends(proof: Sequence[Step]) -> Expr:
+def _implied_goal(proof: Sequence[Step]) -> Expr:
+    """The claim that goes without saying: the only step, or the relation between the ends of a chain."""
     match proof:
         case [Have() as only]:
             return only.formula

@@ -1,1 +1,1 @@
-"""`farcheck verify`: proves the catalogue's claims, checks them on Torch, and records both."""
+"""`farcheck verify`, `list` and `show`: check the catalogue's claims by proof and on Torch, and report."""

@@ -6,7 +6,11 @@ import click
 @click.command("list")
 @click.argument("ids", metavar="[ID]...", nargs=-1)
 def list_claims(ids: tuple[str, ...]) -> None:
-    """List the claims with their recorded verdicts, without checking them."""
+    """List the claims with their recorded verdicts, without checking them.
+
+    An ID also selects the claims under it: `dpt.theorem1` includes `dpt.theorem1.repaired`. An ID that ends
+    in a slash, such as `relu/`, selects a whole folder of theorems/.
+    """
     from farcheck.commands.verify import terminal
     from farcheck.theorems import catalog
 
@@ -18,7 +22,8 @@ def list_claims(ids: tuple[str, ...]) -> None:
 def show(id: str) -> None:
     """Check a claim's proof, and show its statement, steps and witness.
 
-    An ID also selects the claims under it. A lemma or a fact that a proof cites can be shown too.
+    An ID also selects the claims under it, and `relu/` selects that folder of theorems/. The ID may also be
+    that of a lemma or a fact that a proof cites.
     """
     from farcheck.commands.verify import terminal
     from farcheck.proof.tactics.checker import Checker
@@ -27,4 +32,6 @@ def show(id: str) -> None:
     cited = [claim for name, claim in library.by_id().items() if name == id and claim not in catalog.claims()]
     checker = Checker()
     for position, claim in enumerate(cited or catalog.select([id])):
-        click.echo("\n" * (position > 0) + terminal.details(checker.check(claim)))
+        if position > 0:
+            click.echo()
+        click.echo(terminal.details(checker.check(claim)))

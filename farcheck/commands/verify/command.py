@@ -19,7 +19,7 @@ SELECTION = "selection"
     "--out",
     metavar="DIR",
     type=Path,
-    help=f"Where to write.  [default: {OUT}, or {OUT_FOR_IMPLEMENTATION} for another implementation]",
+    help=f"The report's folder.  [default: {OUT}, or {OUT_FOR_IMPLEMENTATION} for another implementation]",
 )
 @click.option(
     "--examples",
@@ -33,7 +33,9 @@ SELECTION = "selection"
     "--seed", metavar="S", default=0, show_default=True, help="The same seed gives the same report."
 )
 @click.option(
-    "--implementation", metavar="SPEC", help="file.py:name or package.module:name, to check in place of ours."
+    "--implementation",
+    metavar="SPEC",
+    help="Check this code in place of farcheck's own. Give file.py:name or package.module:name.",
 )
 @click.pass_context
 def verify(
@@ -46,10 +48,12 @@ def verify(
 ) -> None:
     """Prove or refute the papers' claims, check them on Torch, and write a report.
 
-    An ID also selects the claims under it, as `dpt` and `dpt.theorem1` do; `farcheck list` shows them. If
-    DIR holds a report of all claims, that of a selection goes to DIR/selection.
+    Without an ID, it checks all claims; `farcheck list` shows them. An ID also selects the claims under it,
+    so `dpt` includes `dpt.theorem1`. An ID that ends in a slash, such as `relu/`, selects a whole folder of
+    theorems/. If DIR already holds a report on all claims, the report on a selection goes to DIR/selection.
 
-    The exit status is 1 if a verdict is not the recorded one, or if proof and numbers disagree.
+    The exit status is 1 if a verdict is not the one that the claim's file records, or if Torch's numbers
+    disagree with a verdict.
     """
     from farcheck.commands.verify import record, run, terminal
     from farcheck.commands.verify.outcome import Options

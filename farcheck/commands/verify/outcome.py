@@ -16,6 +16,8 @@ from farcheck.theorems import catalog
 
 @dataclass(frozen=True)
 class Options:
+    """The options of the command that affect the report."""
+
     examples: int = DEFAULT_EXAMPLES
     seed: int = 0
     implementation: str | None = None
@@ -23,12 +25,12 @@ class Options:
 
 @dataclass(frozen=True)
 class CheckedClaim:
-    """One of the catalogue's claims, checked both ways."""
+    """One of the catalogue's claims, with the checker's result and the outcome of its numeric check."""
 
     result: Result
     evidence: Evidence
     replay: Replay | None = None
-    """Its counterexample on Torch, if that is a network."""
+    """Its counterexample as evaluated by Torch, if the counterexample is a network."""
 
     @property
     def claim(self) -> Claim:
@@ -36,13 +38,14 @@ class CheckedClaim:
 
     @property
     def replayed(self) -> dict[Term, bool]:
-        """For each of the witness's figures that Torch computes too, whether the two agree."""
+        """For each quantity that both the checker and Torch compute at the witness, whether they agree."""
         exact = self.result.point.values if self.result.point else {}
         found = self.replay.values if self.replay else {}
         return {t: isclose(found[t], exact[t], rel_tol=1e-6, abs_tol=1e-9) for t in exact if t in found}
 
     @property
     def problems(self) -> list[str]:
+        """Each way in which the proof, the numbers and the recorded verdict disagree."""
         found = []
         verdict, recorded = self.result.verdict, catalog.recorded_verdict(self.claim)
         if verdict != recorded:
@@ -58,11 +61,14 @@ class CheckedClaim:
 
 @dataclass(frozen=True)
 class Verification:
+    """Everything that one run found. Each mapping is keyed by the id of a claim."""
+
     options: Options
     entries: Mapping[str, CheckedClaim]
     lemmas: Mapping[str, Result] = field(default_factory=dict)
-    """Whatever else the entries cite, but for facts."""
+    """The claims that the entries cite, and that are neither entries themselves nor facts."""
     facts: Mapping[str, Evidence] = field(default_factory=dict)
+    """The numeric check of each fact that is taken on trust."""
     figures: Mapping[str, bytes] = field(default_factory=dict)
     """PNG files, by the id of the claim that they explain."""
 
@@ -72,6 +78,7 @@ class Verification:
 
     @property
     def complete(self) -> bool:
+        """Whether all of the catalogue's claims were selected."""
         return len(self.entries) == len(catalog.claims())
 
     @property
@@ -81,7 +88,7 @@ class Verification:
 
     @property
     def problems(self) -> list[tuple[str, str]]:
-        """Ids, each with a sentence on what is wrong. The run passes if there are none."""
+        """Pairs of an id and what is wrong with it. The run passes if there are none."""
         return [
             *((id, problem) for id, entry in self.entries.items() for problem in entry.problems),
             *(

@@ -1,4 +1,4 @@
-"""results.json: the run as data. It holds no date and no timing, so equal runs give equal files."""
+"""Writes results.json. It holds no date and no timing, so equal runs give equal files."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Any
 from farcheck.checks.evidence import Evidence
 from farcheck.commands.verify.outcome import CheckedClaim, Verification
 from farcheck.proof.syntax.printing import plain
-from farcheck.proof.tactics.results import Result
+from farcheck.proof.tactics.results import Result, Verdict
 from farcheck.support.output import to_json
 from farcheck.theorems import catalog
 
@@ -29,6 +29,7 @@ def as_json(outcome: Verification) -> str:
 
 
 def holds_complete_report(folder: Path) -> bool:
+    """Whether the folder has a report on all claims, which that of a selection should not replace."""
     try:
         return json.loads((folder / FILE).read_bytes())["complete"] is True
     except (OSError, ValueError, KeyError, TypeError):
@@ -36,7 +37,7 @@ def holds_complete_report(folder: Path) -> bool:
 
 
 def proof_record(result: Result) -> dict[str, Any]:
-    """What must not differ between two runs, whatever their machines and seeds."""
+    """The part of a claim's record that is the same on every machine and for every seed."""
     return {
         "id": result.claim.id,
         "verdict": result.verdict,
@@ -49,7 +50,7 @@ def proof_record(result: Result) -> dict[str, Any]:
 def _claim(entry: CheckedClaim) -> dict[str, Any]:
     claim, point = entry.claim, entry.result.point
     witness = None
-    if point is not None and entry.result.verdict != "proved":
+    if point is not None and entry.result.verdict != Verdict.PROVED:
         witness = {
             "values": {plain(term): float(f"{value:.12g}") for term, value in point.values.items()},
             "on_torch": None if entry.replay is None else entry.replay.outcome,

@@ -1,4 +1,4 @@
-"""A claim's page within the report: with its source, its repair, its figure and its numbers."""
+"""A claim's page in the report, which adds its source, repair, figure and numeric check to its proof."""
 
 from farcheck.commands.verify.outcome import Verification
 from farcheck.commands.verify.pages import numeric
@@ -17,7 +17,7 @@ PAGES = "claims"
 
 
 def markup_for(outcome: Verification, root: str = "") -> Markup:
-    """For a page from which `root` leads to the report's folder."""
+    """The symbols and links for one page. `root` is `../` for a claim's page, and empty for the others."""
     addresses = {id: f"{id}.md" if root else f"{PAGES}/{id}.md" for id in outcome.results}
     addresses |= {id: f"{root}facts.md#{id.replace('.', '')}" for id in outcome.facts}
     return Markup(GLOSSARY, addresses)
@@ -27,32 +27,31 @@ def page_of(id: str, outcome: Verification) -> str:
     result, entry, markup = outcome.results[id], outcome.entries.get(id), markup_for(outcome, "../")
     users = [other for other, each in outcome.results.items() if result.claim in each.uses]
     picture = image(id, outcome, "../")
-    refuted = result.verdict == Verdict.REFUTED
+    remark = prose(result.claim.remark)
+    if remark and result.verdict == Verdict.REFUTED:
+        remark = f"**What to change.** {remark}"
+    numeric_title = "On the implementation" if outcome.options.implementation else "On Torch"
     return claim_page(
         result,
         markup,
         summary=[
             *(f"> **Something is wrong:** {escape(text)}" for name, text in outcome.problems if name == id),
             _origin(result, outcome, markup),
-            ("**What to change.** " if refuted and result.claim.remark else "") + prose(result.claim.remark),
+            remark,
             picture,
         ],
         at_witness=[numeric.replay_text(entry)] if entry else [],
         after=[
             f"It is cited by {markup.cite_all(users)}." if users else "",
             section("Repair", repair_text(result, outcome, markup)),
-            section(
-                "On the implementation" if outcome.options.implementation else "On Torch",
-                numeric.evidence_text(entry.evidence),
-            )
-            if entry
-            else "",
+            section(numeric_title, numeric.evidence_text(entry.evidence)) if entry else "",
             "[All claims](../README.md)",
         ],
     )
 
 
 def image(id: str, outcome: Verification, root: str = "") -> str:
+    """The claim's figure with its caption, if it has one."""
     if id not in outcome.figures:
         return ""
     return blocks(f"![A plot for {escape(id)}]({root}figures/{id}.png)", f"*{escape(CAPTIONS[id])}*")
@@ -63,6 +62,7 @@ def repair_of(claim: Claim) -> Claim | None:
 
 
 def repair_text(result: Result, outcome: Verification, markup: Markup) -> str:
+    """The repaired claim with its verdict and its statement, if there is one."""
     if (repair := repair_of(result.claim)) is None:
         return ""
     checked = outcome.results.get(repair.id)
@@ -74,6 +74,7 @@ def repair_text(result: Result, outcome: Verification, markup: Markup) -> str:
 
 
 def fault_text(result: Result) -> str:
+    """A sentence on how badly a refuted claim fails."""
     fault = result.claim.fault
     return (
         f"**{FAULTS[fault].name}:** {FAULTS[fault].meaning}."
@@ -83,9 +84,10 @@ def fault_text(result: Result) -> str:
 
 
 def _origin(result: Result, outcome: Verification, markup: Markup) -> str:
+    """A paragraph on who makes the claim, and on how it relates to the errata or to another claim."""
     claim = result.claim
     if library.is_lemma(claim):
-        return "A lemma of ours, which other proofs cite."
+        return "This is a lemma of ours, which other proofs cite."
     sentences = [escape(attribution(claim)), fault_text(result)]
     if original := catalog.original(claim):
         sentences.append(f"It repairs {markup.cite(original)}.")

@@ -35,13 +35,13 @@ def draw(claim: Claim) -> bytes:
     with plotting.style():
         figure = plotting.new_figure(6.4, 3.1)
         axes = figure.subplots()
-        _PLOTS[claim.id](axes, _Scene(claim, witness))
+        _PLOTS[claim.id](axes, _TorchWitness(claim, witness))
         return plotting.to_png(figure)
 
 
 @dataclass(frozen=True)
-class _Scene:
-    """A witness in Torch."""
+class _TorchWitness:
+    """A claim's exact witness, rebuilt with floating-point tensors and Torch predictors."""
 
     claim: Claim
     witness: NetworkWitness
@@ -83,27 +83,29 @@ def _confidence(predictor: Predictor, inputs: Tensor) -> Tensor:
     return predictor.predict_proba(inputs).amax(1)
 
 
-def _steps(start: float, end: float, count: int = 400) -> Tensor:
+def _spaced(start: float, end: float, count: int = 400) -> Tensor:
     return torch.linspace(start, end, count, dtype=torch.float64)
 
 
 def _level(axes: Axes, height: float, label: str, colour: str = GUIDE, start: float = 0.01) -> None:
+    """Draw a labelled horizontal line. The label begins at the fraction `start` of the plot's width."""
     axes.axhline(height, color=colour, linewidth=1)
     axes.text(start, height, label, color=colour, va="bottom", transform=axes.get_yaxis_transform())
 
 
 def _radius(axes: Axes, radius: float, name: str, colour: str) -> None:
+    """Draw a labelled vertical line."""
     axes.axvline(radius, color=colour, linewidth=1)
     label = f" {name}\n radius {radius:.2f}"
     axes.text(radius, 0.99, label, color=colour, va="top", transform=axes.get_xaxis_transform())
 
 
-def _theorem1(axes: Axes, scene: _Scene) -> None:
-    distance, printed = scene.exact(theorem1.d), scene.exact(theorem1.PRINTED_RADIUS)
-    repaired = scene.exact(sqrt(theorem1.REPAIRED_SQUARED_RADIUS))
-    confidence, promised = map(scene.exact, scene.claim.goal.args)
-    ray = _steps(1, 5)[:, None] * scene.tensor("x")
-    along, found = scene.tempered.distance(ray), _confidence(scene.tempered, ray)
+def _theorem1(axes: Axes, source: _TorchWitness) -> None:
+    distance, printed = source.exact(theorem1.d), source.exact(theorem1.PRINTED_RADIUS)
+    repaired = source.exact(sqrt(theorem1.REPAIRED_SQUARED_RADIUS))
+    confidence, promised = map(source.exact, source.claim.goal.args)
+    ray = _spaced(1, 5)[:, None] * source.tensor("x")
+    along, found = source.tempered.distance(ray), _confidence(source.tempered, ray)
     axes.plot(along, found, **_TEMPERED)
     broken = ((along >= printed) & (found > promised)).tolist()
     axes.fill_between(along, promised, found, where=broken, color=PALETTE[0], alpha=0.25, linewidth=0)
@@ -120,9 +122,9 @@ def _theorem1(axes: Axes, scene: _Scene) -> None:
     )
 
 
-def _near_data(axes: Axes, scene: _Scene) -> None:
-    inputs, datum = _steps(0, 5)[:, None], scene.tensor("x")
-    curves = {"Network": fc.MAP(scene.laplace.model), "Tempered": scene.tempered, "Laplace": scene.laplace}
+def _near_data(axes: Axes, source: _TorchWitness) -> None:
+    inputs, datum = _spaced(0, 5)[:, None], source.tensor("x")
+    curves = {"Network": fc.MAP(source.laplace.model), "Tempered": source.tempered, "Laplace": source.laplace}
     for (label, predictor), style in zip(curves.items(), [_NETWORK, _TEMPERED, _LAPLACE], strict=True):
         axes.plot(inputs, _confidence(predictor, inputs), label=label, **style)
         axes.plot(datum, _confidence(predictor, datum[None]), "o", color=style["color"])
@@ -132,24 +134,24 @@ def _near_data(axes: Axes, scene: _Scene) -> None:
     axes.legend(loc="upper right", bbox_to_anchor=(1, 0.93))
 
 
-def _laplace_bound(axes: Axes, scene: _Scene) -> None:
-    repaired, printed = scene.exact(sigmoid(REPAIRED_LOGIT)), scene.exact(scene.claim.goal.rhs)
-    scales = 10 ** _steps(0, 3)
-    axes.semilogx(scales, _confidence(scene.laplace, scales[:, None] * scene.tensor("x")), **_TEMPERED)
+def _laplace_bound(axes: Axes, source: _TorchWitness) -> None:
+    repaired, printed = source.exact(sigmoid(REPAIRED_LOGIT)), source.exact(source.claim.goal.rhs)
+    scales = 10 ** _spaced(0, 3)
+    axes.semilogx(scales, _confidence(source.laplace, scales[:, None] * source.tensor("x")), **_TEMPERED)
     _level(axes, printed, f"printed bound {printed:.4f}", PALETTE[0])
     _level(axes, repaired, f"repaired bound {repaired:.4f}", PALETTE[2])
     axes.set(xlabel="Scale δ of the input", ylabel="Laplace confidence", xlim=(1, 1000), ylim=(0.55, 0.79))
 
 
-def _certificate(axes: Axes, scene: _Scene) -> None:
-    certificate = scene.tempered.certificate(scene.given("eps"))
-    reach, data = 1.5 * certificate.radius, scene.tensor("X")
+def _certificate(axes: Axes, source: _TorchWitness) -> None:
+    certificate = source.tempered.certificate(source.given("eps"))
+    reach, data = 1.5 * certificate.radius, source.tensor("X")
     sides = (
-        _steps(low - reach, high + reach, 130) for low, high in zip(data.amin(0), data.amax(0), strict=True)
+        _spaced(low - reach, high + reach, 130) for low, high in zip(data.amin(0), data.amax(0), strict=True)
     )
-    grid, distances = torch.cartesian_prod(*sides), _steps(0, reach)
-    found = _confidence(scene.tempered, grid)
-    axes.scatter(scene.tempered.distance(grid), found, 3, _TEMPERED["color"], linewidths=0, label="Inputs")
+    grid, distances = torch.cartesian_prod(*sides), _spaced(0, reach)
+    found = _confidence(source.tempered, grid)
+    axes.scatter(source.tempered.distance(grid), found, 3, _TEMPERED["color"], linewidths=0, label="Inputs")
     axes.plot(distances, certificate.confidence_bound(distances), label="Bound", **_LAPLACE)
     _level(axes, certificate.bound, "½ + ε", start=0.93)
     _radius(axes, certificate.radius, "certified", PALETTE[2])

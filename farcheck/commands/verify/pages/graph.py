@@ -1,11 +1,9 @@
 """Which claim rests on which, as Mermaid diagrams that are small enough to read."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from farcheck.commands.verify.outcome import Verification
 from farcheck.proof.syntax.claim import Claim, Fact
 from farcheck.proof.tactics.results import Result, Verdict
-from farcheck.reporting.markdown.markup import blocks, section
 from farcheck.support.text import fenced
 from farcheck.theorems import catalog, library
 
@@ -18,26 +16,9 @@ _STYLES = {
 _SIGNS = {"proved": "✓ ", "refuted": "✗ ", "trusted": "", "open": "? "}
 
 
-def page(outcome: Verification) -> str:
-    groups = (
-        section(title, diagram([claim for claim in claims if claim.id in outcome.results], outcome.results))
-        for title, claims in catalog.grouped().items()
-    )
-    return (
-        blocks(
-            "# What rests on what",
-            "An arrow leads from a claim, or from a grey [fact taken on trust](facts.md), to a claim whose "
-            "verdict cites it, directly or through lemmas. A dotted arrow leads from a refuted claim (✗) to "
-            "its repair. The checker marks a claim as proved (✓) only when all that it cites is proved or "
-            "trusted. Claims without an arrow are left out.",
-            *groups,
-            "[All claims](README.md)",
-        )
-        + "\n"
-    )
-
-
-def diagram(claims: list[Claim], results: Mapping[str, Result]) -> str:
+def diagram(claims: Sequence[Claim], results: Mapping[str, Result]) -> str:
+    """What these claims cite or repair. It is empty if there would be no arrow."""
+    claims = [claim for claim in claims if claim.id in results]
     edges = [(each, "-->", claim) for claim in claims for each in _nearest(claim, results)]
     originals = ((catalog.original(claim), claim) for claim in claims)
     edges += [(old, "-.->", new) for old, new in originals if old is not None and old.id in results]
@@ -59,6 +40,7 @@ def _style(claim: Claim, results: Mapping[str, Result]) -> str:
 
 
 def _cited(claim: Claim, results: Mapping[str, Result], through_claims: bool) -> Iterator[Claim]:
+    """The claims and facts that it cites, directly or through lemmas, and on request through claims too."""
     for each in results[claim.id].uses if claim.id in results else ():
         if not library.is_lemma(each):
             yield each

@@ -34,21 +34,19 @@ def evidence_text(evidence: Evidence) -> str:
     if evidence.skipped is not None:
         return f"The check was skipped: {escape(evidence.skipped)}"
     drawn = f"Hypothesis drew {counted(evidence.examples, 'example')}, of which {evidence.hypotheses_held}"
-    sentences = [
-        f"{drawn} met the hypotheses.",
-        f"In {evidence.undecided} of those, too little precision was left to tell."
-        * (evidence.undecided > 0),
-        "" if evidence.violation else "None violated the statement.",
-    ]
-    lines = [
-        " ".join(filter(None, sentences)),
-        "" if evidence.passed else f"**The check failed:** {escape(str(evidence.problem))}",
-    ]
-    if (violation := evidence.violation) is not None:
-        lines += [
-            f"It found a violation by itself, and shrank it: {escape(violation.summary)}" * evidence.passed,
-            folded("Python for that example", fenced(violation.code, "python")) if violation.code else "",
-        ]
+    sentences = [f"{drawn} met the hypotheses."]
+    if evidence.undecided:
+        sentences.append(f"In {evidence.undecided} of those, too little precision was left to tell.")
+    violation = evidence.violation
+    if violation is None:
+        sentences.append("None violated the statement.")
+    lines = [" ".join(sentences)]
+    if not evidence.passed:
+        lines.append(f"**The check failed:** {escape(str(evidence.problem))}")
+    elif violation is not None:
+        lines.append(f"It found a violation by itself, and shrank it: {escape(violation.summary)}")
+    if violation is not None and violation.code:
+        lines.append(folded("Python for that example", fenced(violation.code, "python")))
     details = {
         "Posteriors": _counts(evidence.structures),
         "Hard cases reached": _counts(evidence.hard_cases),
@@ -63,11 +61,12 @@ def _counts(counts: Mapping[str, int]) -> str:
 
 
 def replay_text(entry: CheckedClaim) -> str:
+    """What came of rebuilding the exact witness in Torch, with the Python that does so."""
     if (replay := entry.replay) is None:
         return ""
     sentence = _REPLAYS.get(
         replay.outcome, f"**Rebuilt in Torch, the witness comes out as {replay.outcome}.**"
     )
     if agreeing := sum(entry.replayed.values()):
-        sentence += f" Torch gives {agreeing} of the figures above to six digits."
+        sentence += f" Torch reproduces {agreeing} of the values above to six digits."
     return blocks(sentence, fenced(replay.code, "python"))

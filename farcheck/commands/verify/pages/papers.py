@@ -7,18 +7,23 @@ from farcheck.proof.syntax.claim import Claim, Source
 
 @dataclass(frozen=True)
 class Paper:
+    """One of the papers whose claims are checked."""
+
     name: str
     citation: str
     items: tuple[str, ...] = ("",)
-    """Its numbered items in order. A claim that names none stands where the empty one is."""
+    """Its theorems and equations in order. A claim that names no item is sorted at the empty string."""
 
     @property
     def errata(self) -> str:
+        """The name of the file that holds its errata."""
         return f"errata-{self.name}.md"
 
 
 @dataclass(frozen=True)
 class FaultKind:
+    """How badly a refuted claim fails, in the words of the report."""
+
     name: str
     meaning: str
 
@@ -41,7 +46,7 @@ PAPERS = (
 FAULTS = {
     "substantive": FaultKind("Substantive", "it fails in ordinary cases"),
     "edge": FaultKind("Edge case", "it fails only in a special case that it does not exclude"),
-    "slip": FaultKind("Slip", "a typo, an index or a loose word"),
+    "slip": FaultKind("Slip", "it has a typo, a wrong index or a loose word"),
 }
 
 
@@ -69,6 +74,7 @@ def attribution(claim: Claim) -> str:
 
 
 def short_source(claim: Claim) -> str:
+    """Such as `draft §4, Theorem 1`, or `ours`."""
     return str(_source(claim))
 
 

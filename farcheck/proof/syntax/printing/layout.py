@@ -14,29 +14,39 @@ from farcheck.proof.kernel.logic.lowering import shape
 from farcheck.proof.kernel.logic.terms import ONE, SYMBOLS, Term, apply, fresh, lift, subterms, variable_kind
 
 Level = IntEnum("Level", "ANY IMPLIES OR AND NOT RELATION SUM SIGNED OPEN PRODUCT POWER ATOM")
-"""How tightly a piece holds together. An OPEN one, such as a sum over an index, takes in what follows it."""
+"""Precedence, from the loosest to the tightest.
+
+A SIGNED piece starts with a minus sign. An OPEN one, such as a sum over an index, extends to the right as far
+as it can, so it needs brackets if a factor follows.
+"""
 
 _RISING, _FALLING = {"lt", "le", "eq"}, {"gt", "ge", "eq"}
 _SLOT = re.compile(r"@(\d)(?::([A-Z]+):)?")
 
 
 class Piece(NamedTuple):
+    """Printed text, with the precedence of its outermost operator."""
+
     text: str
     level: Level = Level.ATOM
 
 
 class Printer(ABC):
-    forms: ClassVar[Mapping[str, Piece]]
-    """`@1` is the first argument, and `@1:POWER:` brackets it unless it holds that tightly.
+    """Prints one term. A subclass supplies the notation."""
 
+    forms: ClassVar[Mapping[str, Piece]]
+    """How each operator is written, with slots for its arguments.
+
+    `@1` is the first argument. `@1:POWER:` is the same, in brackets if its precedence is below POWER.
     A λ counts as two arguments, its variable and its body.
     """
     words: ClassVar[Mapping[str, str]]
+    """How `and`, `or` and the names of functions are written."""
 
     def __init__(self, term: Term) -> None:
         self.spelt: dict[str, str] = {}
         self.taken = {self.forms["pi"].text}
-        # Generated names come last, so that it is they that yield in a clash.
+        # A generated name contains #. Those come last, so that in a clash the author's name stays as it is.
         symbols = [node.data for node in subterms(term) if node.op in SYMBOLS]
         for name in sorted(dict.fromkeys(symbols), key=lambda name: "#" in name):
             self.assign_name(name)
@@ -50,12 +60,14 @@ class Printer(ABC):
 
     @abstractmethod
     def symbol(self, term: Term, hidden: int = 0) -> Piece:
-        """A symbol with its arguments, but for the last `hidden` ones."""
+        """A symbol with its arguments, of which the last `hidden` are left out."""
 
     @abstractmethod
-    def times(self, left: str, right: str) -> str: ...
+    def times(self, left: str, right: str) -> str:
+        """The sign to put between these two factors."""
 
     def assign_name(self, name: str, others: str = "") -> None:
+        """Choose an unused spelling: the name itself, or one of the letters `others`, or the name primed."""
         wanted = self.spell(name.partition("#")[0])
         choices = itertools.chain([wanted], others, (self.primed(wanted, n) for n in itertools.count(1)))
         self.spelt[name] = next(choice for choice in choices if choice not in self.taken)
@@ -65,16 +77,18 @@ class Printer(ABC):
         return text + "'" * count
 
     def at(self, term: Term | Piece, level: Level = Level.ANY) -> str:
+        """The term's text, in brackets if its precedence is below `level`."""
         piece = self.piece(term) if isinstance(term, Term) else term
         return piece.text if piece.level >= level else self.bracket(piece.text)
 
     def fill(self, op: str, *args: Term | Piece) -> Piece:
+        """Put the arguments into the slots of the operator's form."""
         form = self.forms[op]
         text = _SLOT.sub(lambda slot: self.at(args[int(slot[1]) - 1], Level[slot[2] or "ANY"]), form.text)
         return Piece(text, form.level)
 
     def opened(self, binder: Term, function: Term) -> list[Piece]:
-        """The variables of nested λs, and then their body."""
+        """Print the variables of nested λs, and then their body. Any other term gives a single piece."""
         if function.op != "lambda":
             return [self.piece(function)]
         variable = fresh(function.data, variable_kind(binder))
@@ -84,6 +98,7 @@ class Printer(ABC):
         return pieces
 
     def piece(self, term: Term) -> Piece:
+        """Print a term without brackets around it."""
         match term.op, term.args:
             case "real" | "integer", _:
                 return self.symbol(term)
@@ -104,7 +119,7 @@ class Printer(ABC):
             case "max" | "min", _:
                 return self.call(term.op, [self.piece(part) for part in _flattened(term)])
             case "not", [Term(op="eq") as equation] if all(node.op != "limit" for node in subterms(term)):
-                # With a limit the two differ: `ne` says that the limit exists.
+                # A limit is excepted, because `ne` would also say that the limit exists.
                 return self.fill("ne", *equation.args)
             case "lambda", _:
                 return self.mapping(self.opened(Term("forall_real"), term))
@@ -120,6 +135,7 @@ class Printer(ABC):
         return Piece(self.words.get(op, self.spell(op)) + self.bracket(", ".join(arg.text for arg in args)))
 
     def number(self, value: Fraction) -> Piece:
+        """A number as a decimal if that is exact and the denominator is over 20, and else as a fraction."""
         if value < 0:
             return Piece("-" + self.number(-value).text, Level.SIGNED)
         if value.denominator == 1:
@@ -153,6 +169,7 @@ class Printer(ABC):
         return Piece(text, Level.OPEN if last.level == Level.OPEN else Level.PRODUCT)
 
     def connect(self, op: str, parts: tuple[Term, ...]) -> Piece:
+        """Join formulas by `and` or `or`. A conjunction such as `a < b and b < c` becomes `a < b < c`."""
         if not parts:
             return self.fill("true" if op == "and" else "false")
         runs = [[parts[0]]]
@@ -174,6 +191,7 @@ class Printer(ABC):
         return Piece(first.text + "".join(rest), first.level)
 
     def of_matrices(self, term: Term) -> Piece:
+        """Print a matrix, an entry or a claim of definiteness, by the matrix's name where it has one."""
         match term.op, term.args:
             case "entry", [Term(op="matrix") as matrix, row, column]:
                 return self.piece(apply(matrix.args[2], row, column))
@@ -208,6 +226,6 @@ def _flattened(term: Term) -> Iterator[Term]:
 
 
 def _digits(whole: int) -> str:
-    """Python's own conversion refuses numbers of some thousands of digits."""
+    """Like `str`, which refuses a number of more than a few thousand digits."""
     high, low = divmod(whole, 10**600)
     return _digits(high) + str(low).zfill(600) if high else str(low)

@@ -1,6 +1,6 @@
 """Terms as LaTeX that GitHub's Markdown and notebooks both render.
 
-Markdown eats a backslash before punctuation and reads `<`, `|` and `*` as its own, so none of these is used.
+Markdown drops a backslash before punctuation, and takes `<`, `|` and `*` for markup, so none is used.
 """
 
 from __future__ import annotations
@@ -98,6 +98,7 @@ _WORDS = {
     "asin": r"\arcsin",
     "trace": r"\mathrm{tr}",
 }
+# Commands that make a formula taller than a line, so that brackets around it must grow.
 _TALL = re.compile(r"\\(frac|sum|int|lim|begin|left|min_)")
 _GROUP = re.compile(r"\{[^{}]*\}|\([^()]*\)|\[[^][]*\]|\\l[Vv]ert(?:(?!\\l[Vv]ert).)*?\\r[Vv]ert")
 
@@ -108,10 +109,11 @@ def latex(term: Term, names: Mapping[str, str] = MappingProxyType({})) -> str:
     `names` gives symbols a template, such as `f(#1 x)` or `\tilde{v}`. Arguments that it leaves out become
     subscripts, and a whole vector or matrix is shown without its indices.
     """
-    return _Latex(term, names).at(term)
+    return _LatexPrinter(term, names).at(term)
 
 
 def _word(text: str) -> str:
+    """LaTeX for one part of a name. A character that could be a command is shown by its code point."""
     if (greek := _GREEK.get(text.removeprefix("\\"))) is not None:
         return f"\\{greek}"
     if re.fullmatch("[A-Za-z]|[0-9]+", text):
@@ -123,8 +125,8 @@ def _word(text: str) -> str:
     )
 
 
-def _outline(text: str) -> str:
-    """What stands outside all brackets."""
+def _outside_brackets(text: str) -> str:
+    """The text with each bracketed group replaced by `@`."""
     while (shorter := _GROUP.sub("@", text)) != text:
         text = shorter
     return text
@@ -141,19 +143,21 @@ def _opened(term: Term, seen: set[Term]) -> Iterator[Term]:
             yield from _opened(arg, seen)
 
 
-class _Latex(Printer):
+class _LatexPrinter(Printer):
+    """The notation of a paper, in which indices are subscripts and factors stand side by side."""
+
     forms, words = _FORMS, _WORDS
 
     def __init__(self, term: Term, names: Mapping[str, str]) -> None:
         self.names = names
         uses = [node for node in subterms(term) if node.op in SYMBOLS]
-        # A place that ever holds an index is a subscript throughout, so that a₀ matches aᵢ.
+        # An argument that is an index anywhere in the term is a subscript everywhere, so a₀ matches aᵢ.
         opened = (node for node in _opened(term, set()) if node.op in SYMBOLS)
         self.indices = {
             (n.data, k) for n in opened for k, a in enumerate(n.args) if a.names and is_integer(a)
         }
         super().__init__(term)
-        # A template such as f(#1 x) shows letters that no bound variable may then take.
+        # A template such as f(#1 x) contains letters, which must not be used for bound variables too.
         for template in {names[node.data] for node in uses if node.data in names}:
             self.taken.update(
                 re.findall(r"\\[A-Za-z]+|[A-Za-z]", re.sub(r"\\(mathrm|text)\{.*?\}", "", template))
@@ -190,7 +194,7 @@ class _Latex(Printer):
         )
         beside = ", ".join(others.values())
         text = self._place(template, shown)
-        outline = _outline(text)
+        outline = _outside_brackets(text)
         level = Level.SUM if re.search("[-+]", outline) else Level.ATOM
         if level == Level.ATOM and re.search(
             r"\^|/|\\frac|\\sqrt|[^ ] +[^ ]", re.sub(r"\\(tilde|hat|bar) ", "", outline)
@@ -201,10 +205,12 @@ class _Latex(Printer):
         return Piece(text + (self.bracket(beside) if beside else ""), level)
 
     def _place(self, template: str, args: tuple[Term, ...]) -> str:
+        """Put arguments into a symbol's template, and remove the slots for which there are none."""
+
         def argument(slot: re.Match[str]) -> str:
             arg, before, after = args[int(slot[1]) - 1], template[: slot.start()], template[slot.end() :]
             if arg is ONE and after.startswith(" x"):
-                return "\0"
+                return "\0"  # f(1 x) is written f(x). This mark is removed below, with the space after it.
             if before.endswith(("_", "^")):
                 return f"{{{self.at(arg)}}}"
             enclosed = before.rstrip().endswith(tuple("({[,")) and after.lstrip().startswith(tuple(")}],"))
@@ -227,7 +233,7 @@ class _Latex(Printer):
             case "div", [Term(op="neg", args=[above]), below]:
                 return self.piece(-(above / below))
             case "div", [Term(op="mul", args=[Term(op="div") as factor, *rest]), below]:
-                return self.piece(factor * (Term("mul", *rest) / below))  # π/8·v/t is two fractions
+                return self.piece(factor * (Term("mul", *rest) / below))  # π/8·v/t is set as two fractions
             case "abs", [inner]:
                 text = self.at(inner)
                 tall = _TALL.search(text)

@@ -56,10 +56,12 @@ _FORMS = {
 
 def plain(term: Term) -> str:
     """The term as text for a terminal."""
-    return _Plain(term).at(term)
+    return _TextPrinter(term).at(term)
 
 
-class _Plain(Printer):
+class _TextPrinter(Printer):
+    """The notation that users type."""
+
     forms = _FORMS
     words = {"and": " and ", "or": " or "}  # noqa: RUF012
 
