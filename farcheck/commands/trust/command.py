@@ -13,19 +13,22 @@ DEFAULT_OUT = Path("reports/trust")
 
 
 @click.command()
-@click.option("--quick", is_flag=True, help="A few claims and faults only. It writes nothing without --out.")
-@click.option("--out", metavar="DIR", type=Path, help=f"Where to write.  [default: {DEFAULT_OUT}]")
-@click.option("--seed", metavar="S", default=0, show_default=True, help="Chooses among the mutants.")
-@click.option("--smtlib", metavar="DIR", type=Path, help="Also write the solver's obligations there.")
+@click.option("--quick", is_flag=True, help="Use only a few claims and faults. Writes nothing without --out.")
+@click.option("--out", metavar="DIR", type=Path, help=f"The report's folder.  [default: {DEFAULT_OUT}]")
+@click.option("--seed", metavar="S", default=0, show_default=True, help="Decides which mutants are tried.")
+@click.option(
+    "--smtlib", metavar="DIR", type=Path, help="Also write Z3's queries to this folder, as SMT-LIB."
+)
 @click.pass_context
 def trust(context: click.Context, quick: bool, out: Path | None, seed: int, smtlib: Path | None) -> None:
     """Measure whether the suite would notice a wrong proof, wrong code or a wrong solver.
 
-    It mutates the proved claims, plants faults in the Torch implementation, and puts Z3's obligations to
-    cvc5 if that is installed. The full run takes some minutes.
+    It changes the proved claims until they are false, and gives these mutants to the checker. It plants
+    faults in the Torch implementation. If cvc5 is installed, it asks that solver to confirm Z3's answers.
+    The full run takes a few minutes.
 
-    The exit status is 1 if a false mutant is accepted, a claim has none, a fault goes unnoticed, or cvc5
-    contradicts Z3 or confirms fewer than 80% of its answers.
+    The exit status is 1 if a false mutant is accepted, if no false mutant of some claim is found, if a
+    planted fault goes unnoticed, or if cvc5 contradicts Z3 or confirms fewer than 80% of its answers.
     """
     from farcheck.commands.trust import measure, report
 

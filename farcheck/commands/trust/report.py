@@ -1,12 +1,12 @@
-"""The measures of trust as Markdown, as JSON, for the terminal, and the obligations as SMT-LIB files."""
+"""Presents the measures of trust as Markdown, as JSON and in the terminal, and exports Z3's queries."""
 
 from collections import Counter
 from collections.abc import Iterable
 
 from farcheck.commands.trust import second_solver
 from farcheck.commands.trust.measure import Measures
-from farcheck.commands.trust.mutants import KINDS
 from farcheck.commands.trust.mutation import MutantResult
+from farcheck.commands.trust.mutation.mutants import KINDS
 from farcheck.proof.syntax.printing import plain
 from farcheck.proof.tactics.results import Obstacle
 from farcheck.support.output import to_json
@@ -24,6 +24,7 @@ _STOPS = {
 
 
 def files(measures: Measures) -> dict[str, str]:
+    """The content of the report's two files, by name."""
     attacks = measures.attacks
     values = {
         "measures": measures,
@@ -42,11 +43,12 @@ def files(measures: Measures) -> dict[str, str]:
 
 
 def smtlib(measures: Measures) -> dict[str, str]:
-    """Each obligation as a file that any solver reads, under the claim whose proof needs it."""
+    """Each query as an SMT-LIB file, in a folder named after the claim whose proof needs it."""
     return {f"{name}.smt2": f"; Z3 answers unsat.\n{script}" for name, script in measures.obligations.items()}
 
 
 def summary(measures: Measures) -> str:
+    """One line for each measure, for the terminal."""
     totals = _totals(measures)
     mutants, faults, opinions = totals["mutants"], totals["faults"], totals["obligations"]
     second = ", ".join(f"{count} {opinion}" for opinion, count in opinions.items())
@@ -63,6 +65,7 @@ def _is_lemma(id: str) -> bool:
 
 
 def _stop(trial: MutantResult) -> str:
+    """Where the checker stopped in a mutant's proof, in words."""
     return _STOPS[trial.obstacle or Obstacle.OTHER]
 
 

@@ -31,12 +31,14 @@ def trust(*arguments):
 def test_the_quick_part_finds_nothing_wrong(tmp_path):
     run = trust("--quick", "--out", tmp_path / "report", "--smtlib", tmp_path / "queries")
     assert run.exit_code == 0, run.output
-    totals = json.loads((tmp_path / "report/trust.json").read_text())["totals"]
+    totals = json.loads((tmp_path / "report/trust.json").read_text(encoding="utf-8"))["totals"]
     assert totals["mutants"]["false"] == measure.QUICK_PER_CLAIM * len(measure.QUICK_CLAIMS)
     assert totals["faults"]["caught"] >= 6
-    assert f"**0** of {totals['mutants']['false']}" in (tmp_path / "report/README.md").read_text()
+    assert f"**0** of {totals['mutants']['false']}" in (tmp_path / "report/README.md").read_text(
+        encoding="utf-8"
+    )
     queries = sorted((tmp_path / "queries").rglob("*.smt2"))
-    assert solver.check(queries[0].read_text(), "nlsat", 2).status == "unsat"
+    assert solver.check(queries[0].read_text(encoding="utf-8"), "nlsat", 2).status == "unsat"
     assert sum(totals["obligations"].values()) == (len(queries) if second_solver.version() else 0)
 
 
@@ -56,7 +58,7 @@ def test_the_quick_part_finds_nothing_wrong(tmp_path):
 def test_each_shortfall_fails_the_run_and_heads_the_page(monkeypatch, tmp_path, change, words):
     monkeypatch.setattr(measure, "measure", lambda *_: replace(SOUND, **change))
     run = trust("--out", tmp_path)
-    page = (tmp_path / "README.md").read_text()
+    page = (tmp_path / "README.md").read_text(encoding="utf-8")
     assert run.exit_code == bool(words) == ("This run failed" in page)
     assert words in run.stderr
     assert words in page.partition("| Measure")[0]

@@ -1,4 +1,4 @@
-"""Seeded random statements go through the whole checker, and each verdict is held against 120 digits.
+"""Seeded random statements go through the whole checker, and each verdict is tested at 120 digits.
 
 The reference shares nothing with the kernel: Python evaluates the very text that the parser reads.
 """

@@ -4,8 +4,9 @@ import pytest
 from sympy import exp, symbols
 
 from farcheck.commands.trust import mutation
-from farcheck.commands.trust.falsify import Falsifier
-from farcheck.commands.trust.mutants import mutants
+from farcheck.commands.trust.mutation import run
+from farcheck.commands.trust.mutation.falsify import Falsifier
+from farcheck.commands.trust.mutation.mutants import mutants
 from farcheck.proof.syntax.from_sympy import convert
 from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.tactics.proving import context
@@ -27,7 +28,7 @@ CLAIM = Claim(
 
 @pytest.fixture(autouse=True)
 def checker_without_memory(monkeypatch):
-    monkeypatch.setattr(mutation, "blind_checker", lambda: Checker(explain=False))
+    monkeypatch.setattr(run, "blind_checker", lambda: Checker(explain=False))
 
 
 def test_a_change_to_the_goal_is_made_in_the_proof_too():

@@ -1,4 +1,4 @@
-"""The small changes to a term that a slip of the pen would make."""
+"""Small changes to a term, like those that a slip of the pen would make."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -31,13 +31,15 @@ _NEAR_ONE = (Fraction(99, 100), Fraction(101, 100), Fraction(1, 2), Fraction(2))
 
 @dataclass(frozen=True)
 class Edit:
+    """The replacement of one subterm by another."""
+
     kind: str
     """`constant`, `relation` or `operator`."""
     old: Term
     new: Term
 
     def __call__(self, term: Term) -> Term:
-        """The term with this change made wherever it can be."""
+        """The term with every occurrence of `old` replaced."""
         done = {self.old: self.new}
         for node in subterms(term):
             if node not in done:
@@ -54,25 +56,28 @@ def edits(term: Term) -> Iterator[Edit]:
             yield from (Edit("operator", node, new) for new in _operators(node))
 
 
-def _with(node: Term, position: int, *args: Term) -> Term:
+def _replace_argument(node: Term, position: int, *args: Term) -> Term:
+    """Put `args` in the place of one argument. With no `args`, that argument is dropped."""
     return node.with_args([*node.args[:position], *args, *node.args[position + 1 :]])
 
 
 def _constants(node: Term) -> Iterator[Term]:
+    """The node with a number changed, or with the right side of its relation scaled or shifted."""
     if node.op == "pow":
         yield Term("pow", *node.args, data=node.data + 1)
     if node.op == "matrix_eq":
-        yield _with(node, 1, Term("scale", lift(2), node.args[1]))
+        yield _replace_argument(node, 1, Term("scale", lift(2), node.args[1]))
     for position, arg in enumerate(node.args if node.op in _COMPARISONS | _ARITHMETIC else ()):
         if arg.op == "num":
             values = [arg.data + 1, arg.data - 1, *(arg.data * factor for factor in _NEAR_ONE if arg.data)]
-            yield from (_with(node, position, lift(value)) for value in values)
+            yield from (_replace_argument(node, position, lift(value)) for value in values)
         elif node.op in _COMPARISONS and position == 1 and arg.op != "infinity":
-            yield from (_with(node, position, lift(factor) * arg) for factor in _NEAR_ONE)
-            yield _with(node, position, arg + 1)
+            yield from (_replace_argument(node, position, lift(factor) * arg) for factor in _NEAR_ONE)
+            yield _replace_argument(node, position, arg + 1)
 
 
 def _operators(node: Term) -> Iterator[Term]:
+    """The node with its operator dropped or exchanged, or with one operand left out."""
     if node.op in _DROPPABLE:
         yield node.args[0]
     elif node.op in {"max", "min"}:
@@ -80,4 +85,4 @@ def _operators(node: Term) -> Iterator[Term]:
     elif node.op == "div":
         yield Term("mul", *node.args)
     elif node.op in {"add", "mul", "matrix_add"}:
-        yield from (_with(node, position) for position in range(len(node.args)))
+        yield from (_replace_argument(node, position) for position in range(len(node.args)))

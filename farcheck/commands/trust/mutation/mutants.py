@@ -1,10 +1,10 @@
-"""Mutants of a proved claim. A change to the statement is made in the proof too, so the two still fit."""
+"""Makes mutants of a proved claim. The proof is changed along with the statement, so the two still fit."""
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from farcheck.commands.trust.edits import Edit, edits
+from farcheck.commands.trust.mutation.edits import Edit, edits
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.syntax.claim import Claim, Define, Have, MeanValue, Obtain, Step
 from farcheck.proof.syntax.from_sympy import convert
@@ -25,16 +25,21 @@ _EXPRESSIONS = frozenset(
 
 @dataclass(frozen=True)
 class Mutant:
+    """A claim with one change."""
+
     kind: str
+    """What was changed, as a key of `KINDS`."""
     before: Term
     """The goal, hypothesis, definition or step as it was."""
     after: Term | None
-    """None for a hypothesis that was dropped."""
+    """The same part after the change, or None for a hypothesis that was dropped."""
     edit: Edit | None
+    """The change that is still to be made in the proof, if any."""
     statement: Claim
-    """The changed statement, with the steps that it keeps, not yet changed."""
+    """The changed statement, with the proof as it is before `edit`."""
 
     def claim(self) -> Claim:
+        """The changed statement with the changed proof."""
         if self.edit is None:
             return self.statement
         return replace(self.statement, proof=_edited(self.statement.proof, self.edit))
@@ -56,7 +61,7 @@ def unchanged(original: Claim) -> Claim:
 
 
 def mutants(original: Claim) -> Iterator[Mutant]:
-    """All of them, true, false and malformed alike."""
+    """Every mutant of the claim, whether it is true, false or malformed."""
     claim, statement = unchanged(original), statement_of(original)
     goal, hypotheses = statement.goal, statement.hypotheses
     for edit in edits(goal):
@@ -72,11 +77,11 @@ def mutants(original: Claim) -> Iterator[Mutant]:
         for edit in edits(value := convert(old.value)):
             define = _spliced(claim.define, position, Define(old.symbol, edit(value), *old.ranges))
             yield Mutant("definition", value, edit(value), edit, replace(claim, define=define))
-    yield from _false_steps(claim, statement.signature().keys())
+    yield from _changed_steps(claim, statement.signature().keys())
 
 
-def _false_steps(claim: Claim, names: Set[str]) -> Iterator[Mutant]:
-    """The proof up to a changed step, as a proof of what that step now says."""
+def _changed_steps(claim: Claim, names: Set[str]) -> Iterator[Mutant]:
+    """Mutants that change one step, end the proof there, and claim what the changed step says."""
     for position, step in enumerate(claim.proof):
         if isinstance(step, Obtain | MeanValue):
             return  # Later steps speak of a value that no witness knows.
@@ -89,10 +94,12 @@ def _false_steps(claim: Claim, names: Set[str]) -> Iterator[Mutant]:
 
 
 def _spliced(items: Sequence[Any], position: int, *new: Any) -> list[Any]:
+    """The items, with the one at `position` replaced by `new`, or dropped."""
     return [*items[:position], *new, *items[position + 1 :]]
 
 
 def _edited(part: Any, edit: Edit) -> Any:
+    """Make the edit throughout a proof, a step or an expression."""
     if isinstance(part, Step):
         names = [each.name for each in fields(part) if each.name in _EXPRESSIONS]
         return replace(part, **{name: _edited(getattr(part, name), edit) for name in names})

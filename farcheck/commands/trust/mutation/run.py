@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from random import Random
 
-from farcheck.commands.trust.falsify import Falsifier
-from farcheck.commands.trust.mutants import KINDS, Mutant, mutants, unchanged
+from farcheck.commands.trust.mutation.falsify import Falsifier
+from farcheck.commands.trust.mutation.mutants import KINDS, Mutant, mutants, unchanged
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.syntax.claim import Claim
 from farcheck.proof.syntax.statements import statement_of
@@ -14,8 +14,8 @@ from farcheck.proof.tactics.checker import Checker
 from farcheck.proof.tactics.results import Closing, Obstacle, Verdict
 from farcheck.support.errors import InputError
 
-_LOOKS = 12
-"""How many mutants of one kind are looked at, for each false one that is wanted of that kind."""
+_MOST_MISSES = 12
+"""The search among one kind of mutant ends after this many in a row that could not be shown false."""
 
 
 @dataclass(frozen=True)
@@ -26,15 +26,19 @@ class MutantResult:
     before: Term
     after: Term | None
     false: bool
-    """If not, it is undefined at the point, and must be rejected all the same."""
+    """Whether it is false at the point. Otherwise it is undefined there, and must be rejected too."""
     accepted: bool
     reason: str
+    """The checker's message on why it rejected the proof."""
     obstacle: Obstacle | None = None
 
 
 @dataclass(frozen=True)
 class Attack:
+    """What the checker made of the mutants of one claim."""
+
     claim: str
+    """The claim's id."""
     proved: bool
     """Whether the same checker proves the claim itself. Otherwise a rejection would show nothing."""
     trials: tuple[MutantResult, ...]
@@ -42,7 +46,7 @@ class Attack:
 
 @cache
 def blind_checker() -> Checker:
-    """It seeks no counterexample, so only the proof rules stand between a mutant and `proved`."""
+    """A checker that looks for no counterexample, so that only its proof rules can reject a mutant."""
     return Checker(explain=False)
 
 
@@ -84,6 +88,7 @@ def attack(claim: Claim, wanted: int, seed: int) -> Attack:
 
 
 def _in_turn(streams: list[Iterator[tuple[Mutant, bool]]]) -> Iterator[tuple[Mutant, bool]]:
+    """Take one item from each stream in turn, until all are used up."""
     while streams:
         if (item := next(stream := streams.pop(0), None)) is not None:
             yield item
@@ -91,9 +96,9 @@ def _in_turn(streams: list[Iterator[tuple[Mutant, bool]]]) -> Iterator[tuple[Mut
 
 
 def _certified(pool: list[Mutant], falsifier: Falsifier, random: Random) -> Iterator[tuple[Mutant, bool]]:
-    """Well-formed mutants that are false (True) or undefined (False), until too many in a row are neither."""
+    """The mutants that are false or undefined at some point, each with whether it is false."""
     random.shuffle(pool)
-    pool.sort(key=lambda mutant: mutant.after is not None)
+    pool.sort(key=lambda mutant: mutant.after is not None)  # Dropped hypotheses come first.
     misses = 0
     for mutant in pool:
         try:
@@ -103,5 +108,5 @@ def _certified(pool: list[Mutant], falsifier: Falsifier, random: Random) -> Iter
         misses = 0 if point and point.condition is None else misses + 1
         if point:
             yield mutant, point.condition is None
-        if misses == _LOOKS:
+        if misses == _MOST_MISSES:
             return
