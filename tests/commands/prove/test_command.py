@@ -52,16 +52,18 @@ def test_bad_input_writes_nothing(tmp_path, arguments, words):
 
 def test_a_broken_derivation_of_a_true_claim_fails_and_gets_a_page(tmp_path):
     path = tmp_path / "chain.toml"
-    path.write_text('title = "<b>\\u001b[2J"\nsteps = ["x <= x + 3", "<= x + 2  # *surely*"]')
+    path.write_text(
+        'title = "<b>\\u001b[2J"\nsteps = ["x <= x + 3", "<= x + 2  # *surely*"]', encoding="utf-8"
+    )
     run = prove(path, "--out", tmp_path / "out")
     assert run.exit_code == 1
     assert run.stdout.startswith("proved, but the derivation breaks at step 2")
     assert "\x1b" not in run.stdout
-    page = (tmp_path / "out" / "README.md").read_text()
+    page = (tmp_path / "out" / "README.md").read_text(encoding="utf-8")
     assert "step 2 is false" in page
     assert r"\<b\>" in page
     assert r"\*surely\*" in page
-    steps = json.loads((tmp_path / "out" / "answer.json").read_text())["steps"]
+    steps = json.loads((tmp_path / "out" / "answer.json").read_text(encoding="utf-8"))["steps"]
     assert [step["verdict"] for step in steps] == ["proved", "refuted"]
 
 
@@ -75,7 +77,7 @@ print(*(child.process.pid for child in running))
 
 
 def test_a_script_needs_no_main_guard_and_leaves_no_solver_behind(tmp_path):
-    (tmp_path / "script.py").write_text(SCRIPT)
+    (tmp_path / "script.py").write_text(SCRIPT, encoding="utf-8")
     run = subprocess.run(
         [sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, check=True
     )

@@ -1,49 +1,37 @@
-"""The one-line statements of tests/statements.json, model-labelled and checked at 80 digits."""
+"""Each one-line statement of tests/statements.json gets its verdict, without hints.
+
+The statements are model-labelled, and the labels were checked at 80 digits.
+"""
 
 import json
 from collections import Counter
-from functools import cache
 from pathlib import Path
 
+import pytest
 import sympy as sp
 
 import farcheck as fc
 
-CASES = {
-    case["name"]: case for case in json.loads((Path(__file__).parents[2] / "statements.json").read_text())
-}
-RIGHT = {"true": "proved", "false": "refuted", "undefined": "undefined", "vacuous": "vacuous"}
+CASES = json.loads((Path(__file__).parents[2] / "statements.json").read_text(encoding="utf-8"))
+VERDICTS = {"true": "proved", "false": "refuted", "undefined": "undefined", "vacuous": "vacuous"}
 
 
-@cache
-def answer(name):
-    return fc.prove(CASES[name]["claim"], assume=CASES[name]["assume"], timeout=120)
-
-
-def tally(*truths):
-    """How many entries of these kinds get their verdict. None may get another one's."""
-    counts = Counter()
-    for name, case in CASES.items():
-        if case["truth"] in truths:
-            assert answer(name).verdict in {RIGHT[case["truth"]], "unknown"}, name
-            counts[case["truth"]] += answer(name).verdict != "unknown"
-    return counts
-
-
-def test_true_statements_are_proved_without_hints():
-    assert tally("true")["true"] >= 38
-
-
-def test_the_others_get_their_verdict_and_none_is_proved():
-    counts = tally("false", "undefined", "vacuous")
-    assert counts.total() >= 35
-    assert counts["false"] >= 12
-    for name, case in CASES.items():
-        if case["truth"] == "false" and answer(name).verdict == "refuted":
-            assert_sympy_agrees(case, answer(name).counterexample)
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_the_statement_gets_its_verdict(case):
+    answer = fc.prove(case["claim"], assume=case["assume"], timeout=120)
+    assert answer.verdict == VERDICTS[case["truth"]], answer
+    if answer.verdict == "refuted":
+        assert_sympy_agrees(case, answer.counterexample)
 
 
 def assert_sympy_agrees(case, point):
     names = {**point, "sigmoid": lambda x: 1 / (1 + sp.exp(-x)), "Limit": sp.limit}
-    assert all(sp.sympify(text, names, rational=True) == sp.true for text in case["assume"]), case["name"]
-    assert sp.sympify(case["claim"], names, rational=True) == sp.false, case["name"]
+    assert all(sp.sympify(text, names, rational=True) == sp.true for text in case["assume"])
+    assert sp.sympify(case["claim"], names, rational=True) == sp.false
+
+
+def test_the_counts_are_those_that_the_reference_gives():
+    counts = Counter(case["truth"] for case in CASES)
+    page = " ".join((Path(__file__).parents[3] / "docs/claim-syntax.md").read_text(encoding="utf-8").split())
+    assert f"holds {len(CASES)} one-line statements" in page
+    assert "{true} true, {false} false, {undefined} undefined and {vacuous} vacuous".format(**counts) in page

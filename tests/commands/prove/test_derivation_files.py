@@ -82,9 +82,9 @@ def test_a_python_file_must_name_one_claim(tmp_path):
     head = (
         "from sympy.abc import x\nfrom farcheck.theorems.language import Claim\na = Claim('a', goal=x > 0)\n"
     )
-    path.write_text(head)
+    path.write_text(head, encoding="utf-8")
     assert load_claim(str(path)).id == "a"
-    path.write_text(head + "b = Claim('b', goal=x < 0)")
+    path.write_text(head + "b = Claim('b', goal=x < 0)", encoding="utf-8")
     assert load_claim(f"{path}:b").id == "b"
     with pytest.raises(fc.InputError, match="'a', 'b'"):
         load_claim(str(path))

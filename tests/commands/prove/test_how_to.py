@@ -30,9 +30,9 @@ def test_the_how_to_leads_to_a_passing_pytest_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     ran = []
-    for name, language, text in BLOCK.findall((DOCS / "your-own-claims.md").read_text()):
+    for name, language, text in BLOCK.findall((DOCS / "your-own-claims.md").read_text(encoding="utf-8")):
         if name:
-            Path(name).write_text(text)
+            Path(name).write_text(text, encoding="utf-8")
         elif language == "python":
             exec(text, {})
         else:
@@ -43,11 +43,11 @@ def test_the_how_to_leads_to_a_passing_pytest_run(tmp_path, monkeypatch):
                     assert INCIDENTAL.match(line) or re.search(f"(?m)^{re.escape(line)}", output), output
                 ran.append(command)
     assert ran[-1] == "pytest -q"
-    assert "step 3 is false" in Path("report/README.md").read_text()
+    assert "step 3 is false" in Path("report/README.md").read_text(encoding="utf-8")
 
 
 def test_every_spelling_in_the_reference_is_read():
-    table = (DOCS / "claim-syntax.md").read_text().split("## Text")[1].split("\n- ")[0]
+    table = (DOCS / "claim-syntax.md").read_text(encoding="utf-8").split("## Text")[1].split("\n#")[0]
     spellings = re.findall("`([^`]+)`", table)
     assert len(spellings) > 60
     for spelling in spellings:
