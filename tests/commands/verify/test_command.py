@@ -50,16 +50,16 @@ def in_process(monkeypatch):
 
 def test_a_claim_is_proved_checked_and_reported_beside_a_users_own_modules(tmp_path, capsys):
     for name in ("impl", "theorems"):
-        (tmp_path / f"{name}.py").write_text("raise SystemExit('shadowed')")
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('shadowed')", encoding="utf-8")
     done = farcheck("verify", "dpt.near-data", "--examples", 6)
     assert done.exit_code == 0, done.output
     report = tmp_path / "reports/verification"
-    record = json.loads((report / "results.json").read_text())
+    record = json.loads((report / "results.json").read_text(encoding="utf-8"))
     claims = [(each["id"], each["verdict"], each["numeric"]["failures"]) for each in record["claims"]]
     assert claims == [("dpt.near-data", "refuted", 1), ("dpt.near-data.repaired", "proved", 0)]
     assert (record["schema"], record["claims"][1]["numeric"]["examples"]) == (1, 6)
     assert (report / "figures/dpt.near-data.png").read_bytes().startswith(b"\x89PNG")
-    page = (report / "claims/dpt.near-data.md").read_text()
+    page = (report / "claims/dpt.near-data.md").read_text(encoding="utf-8")
     exec(re.search("```python\n(.*?)```", page, re.DOTALL)[1], {})
     assert "0.8477" in capsys.readouterr().out
 
@@ -74,9 +74,9 @@ def test_the_seed_decides_the_report(in_process, tmp_path):
 
 
 def test_a_selection_leaves_a_complete_report_alone(in_process, tmp_path):
-    (tmp_path / "results.json").write_text('{"complete": true}')
+    (tmp_path / "results.json").write_text('{"complete": true}', encoding="utf-8")
     assert farcheck("verify", "map.confidence", "--examples", 2, "--out", ".").exit_code == 0
-    assert (tmp_path / "results.json").read_text() == '{"complete": true}'
+    assert (tmp_path / "results.json").read_text(encoding="utf-8") == '{"complete": true}'
     assert (tmp_path / "selection/README.md").is_file()
 
 
@@ -92,13 +92,13 @@ def test_an_interrupted_run_leaves_the_last_report_whole(in_process, monkeypatch
 
 
 def test_another_implementation_conforms_fails_or_is_skipped_claim_by_claim(in_process, tmp_path, capsys):
-    (tmp_path / "my_*code*.py").write_text(WIDE_KERNEL)
+    (tmp_path / "my_*code*.py").write_text(WIDE_KERNEL, encoding="utf-8")
     ids = ["probit.shrinks", "dpt.t-bounds", "map.temperature"]
     done = farcheck("verify", *ids, "--examples", 8, "--implementation", "my_*code*.py:ours")
     assert done.exit_code == 1
     assert re.findall(r"^farcheck: ([\w.-]+)", done.stderr, re.MULTILINE) == ["dpt.t-bounds"]
     assert not (tmp_path / "reports/verification").exists()
-    page = (tmp_path / "reports/implementation/README.md").read_text()
+    page = (tmp_path / "reports/implementation/README.md").read_text(encoding="utf-8")
     top, failed, conforming, skipped, _ = page.split("\n## ")
     assert top.startswith(r"# Conformance of my\_\*code\*.py:ours")
     assert "| 1 | 1 | 1 |" in top
@@ -125,10 +125,12 @@ def test_another_implementation_conforms_fails_or_is_skipped_claim_by_claim(in_p
     ],
 )
 def test_bad_input_is_named_and_nothing_is_written(in_process, tmp_path, arguments, words):
-    (tmp_path / "README.md").write_text("mine")
+    (tmp_path / "README.md").write_text("mine", encoding="utf-8")
     done = farcheck(*arguments)
     assert (done.exit_code, words in done.stderr) == (2, True), done.output
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("README.md", "mine")]
+    assert [(path.name, path.read_text(encoding="utf-8")) for path in tmp_path.iterdir()] == [
+        ("README.md", "mine")
+    ]
 
 
 def test_list_has_a_line_for_each_claim():
