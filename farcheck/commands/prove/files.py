@@ -22,7 +22,7 @@ _KEYS = ("schema", "title", "source", "claim", "assume", "define", "steps", "imp
 
 
 @dataclass(frozen=True)
-class ClaimFile:
+class TomlContents:
     """The contents of a TOML file: a claim with its steps, and the code to test against it."""
 
     claim: Claim
@@ -32,7 +32,7 @@ class ClaimFile:
     """The name of the floating-point type in which those functions are tested."""
 
 
-def read_toml(path: Path, assume: Collection[object] = ()) -> ClaimFile:
+def read_toml(path: Path, assume: Collection[object] = ()) -> TomlContents:
     """Read a TOML derivation, and add the hypotheses `assume` to its own."""
     text = _decode(path)
     try:
@@ -81,7 +81,7 @@ def _decode(path: Path) -> str:
     return re.sub(r"\A```(toml)?$|^```\s*\Z", "", text.replace("\xa0", " "), flags=re.MULTILINE)
 
 
-def _from_fields(fields: Mapping[str, object], name: str, assume: Collection[object]) -> ClaimFile:
+def _from_fields(fields: Mapping[str, object], name: str, assume: Collection[object]) -> TomlContents:
     schema = fields.get("schema", SCHEMA)
     if str(schema) not in {f"{SCHEMA}", f"{SCHEMA}.0"}:
         raise InputError(f"its schema is {schema!r}, and this farcheck reads {SCHEMA}; upgrade farcheck")
@@ -96,7 +96,7 @@ def _from_fields(fields: Mapping[str, object], name: str, assume: Collection[obj
     )
     title, source = (_text(fields.get(key, ""), key) for key in ("title", "source"))
     dtype = _text(fields.get("dtype", "float32"), "dtype")
-    return ClaimFile(replace(claim, title=title, source=source), implementation, dtype)
+    return TomlContents(replace(claim, title=title, source=source), implementation, dtype)
 
 
 def _refuse_unknown(fields: Mapping[str, object], known: Collection[str]) -> None:
