@@ -13,6 +13,7 @@ from torch import nn
 
 
 def network() -> nn.Module:
+    """The untrained network. `farcheck audit` calls this, and loads the saved weights into the result."""
     return nn.Sequential(nn.Linear(64, 128), nn.ReLU(), nn.Linear(128, 10))
 
 
@@ -34,6 +35,7 @@ def main() -> None:
     torch.save(model.state_dict(), folder / "weights.pt")
     np.savez(folder / "train.npz", X=x_train, y=y_train)
     np.savez(folder / "val.npz", X=x_val, y=y_val)
+    # Images of uniform noise serve as the outliers.
     np.savez(folder / "noise.npz", X=np.random.default_rng(0).random((500, 64)))
 
 

@@ -1,4 +1,7 @@
-"""How good predicted probabilities are. Each takes `probabilities` (N, classes) and integer `labels` (N,)."""
+"""Measure how good a classifier's predicted probabilities are.
+
+Every argument is a Torch tensor, except for the number of bins. N is the number of examples.
+"""
 
 from dataclasses import dataclass
 
@@ -11,7 +14,13 @@ BINS = 15
 
 @dataclass(frozen=True)
 class Bin:
-    """The predictions whose confidence lies in one interval: their number, mean confidence and accuracy."""
+    """The predictions whose confidence lies in one interval.
+
+    Attributes:
+        count: How many predictions there are.
+        confidence: Their mean confidence.
+        accuracy: The share of them that are right.
+    """
 
     count: int
     confidence: float
@@ -19,23 +28,82 @@ class Bin:
 
 
 def confidence(probabilities: Tensor) -> Tensor:
-    """The top probability of each row."""
+    """The highest probability of each example, shaped (N,).
+
+    Args:
+        probabilities: The predicted probabilities, shaped (N, classes).
+
+    >>> import torch
+    >>> confidence(torch.tensor([[0.25, 0.75], [0.5, 0.5]])).tolist()
+    [0.75, 0.5]
+    """
     return probabilities.amax(dim=-1)
 
 
 def accuracy(predicted: Tensor, labels: Tensor) -> float:
-    """The share of `predicted` classes that are right. Pass `predict`, since probabilities can tie."""
+    """The share of the predicted classes that are right.
+
+    Args:
+        predicted: The predicted classes, shaped (N,). Take them from a predictor's `predict`, because rounded
+            probabilities can tie where the logits do not.
+        labels: The true classes, as integers shaped (N,).
+
+    >>> import torch
+    >>> accuracy(torch.tensor([0, 1, 1, 2]), torch.tensor([0, 1, 2, 2]))
+    0.75
+    """
     return float((predicted == labels).double().mean())
 
 
 def nll(probabilities: Tensor, labels: Tensor) -> float:
-    """Mean negative log-likelihood, in nats. A probability that underflowed counts as the least float64."""
-    of_label = probabilities.double().gather(1, labels.long()[:, None])
-    return float(-of_label.clamp_min(torch.finfo(torch.float64).tiny).log().mean())
+    """The mean negative log-likelihood (NLL) of the true classes, in nats.
+
+    A probability that has underflowed counts as the smallest normal float64, so one example adds at most
+    about 708 to the sum. If you have log-probabilities, `nll_from_logs` needs no such cap.
+
+    Args:
+        probabilities: The predicted probabilities, shaped (N, classes).
+        labels: The true classes, as integers shaped (N,).
+
+    >>> import torch
+    >>> round(nll(torch.tensor([[0.5, 0.5], [0.0, 1.0]]), torch.tensor([0, 1])), 4)
+    0.3466
+    """
+    least = torch.finfo(torch.float64).tiny
+    return nll_from_logs(probabilities.double().clamp_min(least).log(), labels)
+
+
+def nll_from_logs(log_probabilities: Tensor, labels: Tensor) -> float:
+    """The mean negative log-likelihood of the true classes, in nats, from log-probabilities.
+
+    Args:
+        log_probabilities: The natural logarithms of the predicted probabilities, shaped (N, classes).
+        labels: The true classes, as integers shaped (N,).
+
+    >>> import torch
+    >>> nll_from_logs(torch.tensor([[0.0, -2000.0]]), torch.tensor([1]))
+    2000.0
+    """
+    # By default Torch would silently skip examples with the label -100. This makes that label an error too.
+    no_label = torch.iinfo(torch.long).min
+    return float(torch.nn.functional.nll_loss(log_probabilities, labels.long(), ignore_index=no_label))
 
 
 def reliability(probabilities: Tensor, labels: Tensor, bins: int = BINS) -> list[Bin]:
-    """The occupied ones of `bins` equal intervals (low, high] of confidence, in rising order."""
+    """Group the predictions by their confidence, as for a reliability diagram.
+
+    The intervals have equal widths, and each includes its upper end. Empty ones are left out, and the rest
+    come in rising order.
+
+    Args:
+        probabilities: The predicted probabilities, shaped (N, classes).
+        labels: The true classes, as integers shaped (N,).
+        bins: The number of intervals into which the range from 0 to 1 is cut.
+
+    >>> import torch
+    >>> reliability(torch.tensor([[0.75, 0.25], [0.75, 0.25]]), torch.tensor([0, 1]))
+    [Bin(count=2, confidence=0.75, accuracy=0.5)]
+    """
     top, predicted = probabilities.double().max(dim=1)
     index = (top * bins).ceil().long().clamp(1, bins)
     groups = (index == occupied for occupied in sorted(set(index.tolist())))
@@ -43,13 +111,37 @@ def reliability(probabilities: Tensor, labels: Tensor, bins: int = BINS) -> list
 
 
 def calibration_error(probabilities: Tensor, labels: Tensor, bins: int = BINS) -> float:
-    """Expected calibration error: the gap between confidence and accuracy, averaged over the points."""
+    """The expected calibration error (ECE): the mean gap between confidence and accuracy.
+
+    The gap is taken in each bin of `reliability`, and weighted by the bin's share of the examples.
+
+    Args:
+        probabilities: The predicted probabilities, shaped (N, classes).
+        labels: The true classes, as integers shaped (N,).
+        bins: The number of intervals into which the range from 0 to 1 is cut.
+
+    >>> import torch
+    >>> calibration_error(torch.tensor([[0.75, 0.25], [0.75, 0.25]]), torch.tensor([0, 1]))
+    0.25
+    """
     gaps = (b.count * abs(b.confidence - b.accuracy) for b in reliability(probabilities, labels, bins))
     return sum(gaps) / len(labels)
 
 
 def auroc(inside: Tensor, outside: Tensor) -> float:
-    """The chance that a score from `inside` exceeds one from `outside`, a tie counting as half."""
+    """The area under the receiver operating characteristic curve (AUROC), for telling two sets apart.
+
+    It is the chance that a score from `inside` exceeds one from `outside`, where a tie counts as a half.
+    So 1 is a perfect separation, and 0.5 is no better than guessing.
+
+    Args:
+        inside: A score for each ordinary example, such as its confidence, shaped (N,).
+        outside: The same score for each outlier. Their number need not be N.
+
+    >>> import torch
+    >>> auroc(torch.tensor([0.9, 0.6]), torch.tensor([0.7, 0.1]))
+    0.75
+    """
     ranks = rankdata(torch.cat([inside, outside]).double().cpu().numpy())
     wins = ranks[: len(inside)].sum() - len(inside) * (len(inside) + 1) / 2
     return float(wins / (len(inside) * len(outside)))

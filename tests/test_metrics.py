@@ -22,6 +22,16 @@ def test_nll_of_an_underflowed_probability_is_large_but_finite():
     assert 700 < metrics.nll(PROBABILITIES[3:], torch.tensor([1])) < math.inf
 
 
+def test_nll_from_logs_is_the_same_but_has_no_cap():
+    assert metrics.nll_from_logs(PROBABILITIES.log(), LABELS) == metrics.nll(PROBABILITIES, LABELS)
+    assert metrics.nll_from_logs(torch.tensor([[0.0, -5000.0]]), torch.tensor([1])) == 5000
+
+
+def test_nll_skips_no_label():
+    with pytest.raises(IndexError):
+        metrics.nll(PROBABILITIES, torch.tensor([0, 0, 0, -100]))
+
+
 def test_reliability_and_calibration_error_by_hand():
     assert metrics.reliability(PROBABILITIES, LABELS) == [
         metrics.Bin(1, 0.6, 1.0),

@@ -1,13 +1,18 @@
 """Far confidence: how sure a predictor is along rays δ·x that leave the data.
 
-A ray's far confidence is the highest at δ = 10, 100, 10⁴ and in the limit. The limit alone says nothing,
-because tempering makes it uniform for every length-scale, however useless.
+A ray's far confidence is the highest confidence at δ = 10, 100 and 10⁴ and in the limit. The limit alone
+would not do: tempering makes it uniform at every length-scale, even at one so large that it is useless.
 
     field = FarField.around(train_inputs, held_out_inputs)
     rays = field.families(held_out_inputs, 200, torch.Generator().manual_seed(0))["random"]
     field.confidence(predictor, rays).max()
+
+The distances here are computed independently of `farcheck.impl`, which has its own search for the nearest
+training input. That is deliberate. An audit uses them to test the predictor's distances and its certificate,
+and a fault in shared code would go unnoticed there. Do not merge the two.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Protocol, Self
 
@@ -19,14 +24,15 @@ from farcheck.support.errors import InputError
 
 DELTAS = (10.0, 100.0, 1e4)
 
-# Not the maximum: one stray held-out point would excuse everything nearer than it.
+# A point is near the data if it is no further from it than this share of the held-out points are.
+# With the maximum, a single stray held-out point would make a large region count as near.
 _NEAR_QUANTILE = 0.99
 _NEAR_SAMPLE = 1000
 _BLOCK_NUMBERS = 1 << 20
 
 
 class RayPredictor(Protocol):
-    """What far confidence asks of a predictor."""
+    """The two methods that a predictor needs for its far confidence to be measured."""
 
     def predict_proba(self, x: Tensor, /) -> Tensor: ...
 
@@ -35,23 +41,29 @@ class RayPredictor(Protocol):
 
 @dataclass(frozen=True)
 class FarField:
-    """What counts as far from `train`: rays start at length `norm`, and points within `near` are excused."""
+    """The region that counts as far from the training inputs `train`, and the rays that lead into it."""
 
     train: Tensor
     norm: float
+    """The length of the x with which each ray starts."""
     near: float
+    """A point within this distance of a training input does not count as far."""
     reach: float
     """The greatest length of a training input."""
 
     @classmethod
     def around(cls, train: Tensor, held_out: Tensor) -> Self:
-        """Take `norm` as the median nonzero length in `train`, and `near` from the held-out points."""
+        """The far field of `train`.
+
+        `norm` is the median length of the nonzero training inputs. `near` is the distance from the training
+        inputs within which 99% of the `held_out` inputs lie.
+        """
         norms = torch.cat([lengths(block) for block in _blocks(train)])
         if not norms.any():
             raise InputError("every training input is zero, so no ray leads away from the data")
         if norms.max() * DELTAS[-1] > torch.finfo(train.dtype).max:
             raise InputError(f"rays from inputs this large would overflow {train.dtype}; scale the data down")
-        sample = held_out[:: -(-len(held_out) // _NEAR_SAMPLE)]
+        sample = held_out[:: math.ceil(len(held_out) / _NEAR_SAMPLE)]
         near = nearest(sample, train)[0].quantile(_NEAR_QUANTILE)
         return cls(train, float(norms[norms > 0].median()), float(near), float(norms.max()))
 
@@ -63,7 +75,7 @@ class FarField:
         return (kept * scale).to(self.train.dtype)
 
     def families(self, data: Tensor, count: int, generator: torch.Generator) -> dict[str, Tensor]:
-        """Up to `count` rays each through `data`, in random directions, and through uniform noise."""
+        """Three families of up to `count` rays: through `data`, in random directions, and through noise."""
         shape = (count, *self.train.shape[1:])
         low, high = self.train.amin(dim=0), self.train.amax(dim=0)
         directions = {
@@ -82,7 +94,10 @@ class FarField:
         return far
 
     def profile(self, predictor: RayPredictor, rays: Tensor) -> Tensor:
-        """Confidence (N, 4) at each of `DELTAS` and in the limit; 0 where the point is not far."""
+        """Each ray's confidence at each of `DELTAS` and in the limit, shaped (N, 4).
+
+        The entry is 0 where the point is not far from the data.
+        """
         columns = []
         for delta in DELTAS:
             points = delta * rays
@@ -90,31 +105,31 @@ class FarField:
         return torch.stack([*columns, confidence(predictor.limit_proba(rays)).cpu()], dim=1)
 
     def confidence(self, predictor: RayPredictor, rays: Tensor) -> Tensor:
-        """The far confidence (N,) of each of `rays`, which come from `rays` or `families`."""
+        """The far confidence of each ray, shaped (N,). The rays come from `self.rays` or `self.families`."""
         return self.profile(predictor, rays).amax(dim=1)
 
 
 def lengths(points: Tensor) -> Tensor:
-    """The Euclidean length (N,) of each point, in float64."""
+    """The Euclidean length of each point, in float64 and shaped (N,)."""
     return _rows(points).square().sum(dim=1).sqrt()
 
 
 def squared_distances(point: Tensor, train: Tensor) -> Tensor:
-    """From one point to every training input, in float64."""
+    """The squared distance from one point to each training input, in float64."""
     return torch.cat([(_rows(block) - _rows(point[None])).square_().sum(dim=1) for block in _blocks(train)])
 
 
 def nearest(points: Tensor, train: Tensor, *, distinct: bool = False) -> tuple[Tensor, Tensor]:
     """Each point's distance to its nearest training input, in float64, and that input's index.
 
-    With `distinct`, training inputs equal to the point are passed over; if all are, the distance is infinite.
+    With `distinct`, training inputs equal to the point are skipped. If all are, the distance is infinite.
     """
     found = [_nearest(queries, train, distinct) for queries in _blocks(points)]
     return torch.cat([distance for distance, _ in found]), torch.cat([index for _, index in found])
 
 
 def _nearest(points: Tensor, train: Tensor, distinct: bool) -> tuple[Tensor, Tensor]:
-    # The matrix-product form of a distance cancels badly for data at an offset, so centre first.
+    # ‖q‖² + ‖p‖² − 2q·p loses its digits if the data lies far from the origin, so move the data there first.
     centre = _rows(train[:_NEAR_SAMPLE:50]).mean(dim=0)
     queries = _rows(points) - centre
     squares = queries.square().sum(dim=1, keepdim=True)
@@ -130,13 +145,16 @@ def _nearest(points: Tensor, train: Tensor, distinct: bool) -> tuple[Tensor, Ten
         index = torch.where(least < best, where + start, index)
         best = torch.minimum(least, best)
         start += len(block)
+    # That formula only picks the neighbour. The distance to it comes from plain differences.
     exact = (_rows(points) - _rows(train[index])).norm(dim=1)
     return torch.where(best.isinf(), best, exact), index
 
 
 def _rows(points: Tensor) -> Tensor:
+    """Each point as one flat row, in float64."""
     return (points.flatten(1) if points.ndim > 1 else points[:, None]).double()
 
 
 def _blocks(points: Tensor) -> tuple[Tensor, ...]:
+    """Split the points into blocks that are small enough to keep the memory bounded."""
     return torch.split(points, max(1, min(2048, _BLOCK_NUMBERS // max(1, points.shape[1:].numel()))))

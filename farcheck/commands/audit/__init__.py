@@ -1,1 +1,1 @@
-"""Is a trained classifier overconfident far from its data, and what fixes it? See `run.audit`."""
+"""`farcheck audit` tells whether a trained classifier is overconfident far from its data, and what helps."""

@@ -11,13 +11,14 @@ from farcheck.support.text import printable
 
 
 def _probability(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
-    # Every comparison with NaN is false, so it would slip through a range and then open the gate.
+    # click.FloatRange accepts NaN. No confidence compares as higher than NaN, so every model would pass.
     if value is not None and (math.isnan(value) or not 0 <= value <= 1):
         raise click.BadParameter("give a probability between 0 and 1")
     return value
 
 
-def _names(_: click.Context, __: click.Parameter, value: str | None) -> list[str] | None:
+def _class_names(_: click.Context, __: click.Parameter, value: str | None) -> list[str] | None:
+    """Split a list at its commas. A name that holds a comma can be quoted, as in a CSV file."""
     return None if value is None else next(csv.reader([" ".join(value.splitlines())], skipinitialspace=True))
 
 
@@ -29,8 +30,8 @@ def _names(_: click.Context, __: click.Parameter, value: str | None) -> list[str
 @click.option("--test", metavar="DATA", help="Held-out data to measure on. Default: --val.")
 @click.option("--ood", metavar="DATA", help="Outliers, for the AUROC. They need no labels.")
 @click.option("--label", metavar="COLUMN", help="A table's label column: its name, `first` or `last`.")
-@click.option("--classes", metavar="A,B,...", callback=_names, help="The labels in the model's order.")
-@click.option("--ignore", metavar="COLUMN", multiple=True, help="A column that is no feature. Repeatable.")
+@click.option("--classes", metavar="A,B,...", callback=_class_names, help="The labels in the model's order.")
+@click.option("--ignore", metavar="COLUMN", multiple=True, help="A column to leave out. Repeatable.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="A table's decimal mark, where it is unclear.")
 @click.option("--eps", default=0.01, show_default=True, help="Certify a confidence of 1/classes + this.")
 @click.option("--seed", default=0, show_default=True, help="For the rays, the searches and the hold-out.")

@@ -1,4 +1,4 @@
-"""The four methods, each tuned, and how each does on held-out data."""
+"""Tune the four methods that an audit compares, and score them on held-out data."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from farcheck import metrics
-from farcheck.commands.audit.subject import Subject
+from farcheck.commands.audit.subject import AuditSubject
 from farcheck.impl.predictors.base import Predictor
 from farcheck.impl.predictors.laplace import Laplace
 from farcheck.impl.predictors.point import MAP, TemperatureScaling
@@ -19,18 +19,22 @@ TITLES = {
     "tempered": "Tempered Laplace",
 }
 
-# Each point tried costs a kernel sum over all training inputs for every length-scale.
+# The length-scale is tuned on at most this many validation examples. Each of them costs a sum over all
+# training inputs, for every length-scale that is tried.
 _MOST_FOR_LENGTHSCALE = 2000
 
 
 @dataclass(frozen=True)
 class Methods:
+    """The four tuned predictors."""
+
     plain: MAP
     scaled: TemperatureScaling
     laplace: Laplace
     tempered: DynamicTempering
 
     def by_name(self) -> dict[str, Predictor]:
+        """The predictors under the keys of `TITLES`, which are also those of audit.json."""
         return dict(zip(TITLES, (self.plain, self.scaled, self.laplace, self.tempered), strict=True))
 
     def settings(self) -> dict[str, dict[str, float | str | None]]:
@@ -50,8 +54,18 @@ class Methods:
 
 
 @dataclass(frozen=True)
-class HeldOut:
-    """`changed` counts the points whose class is not the plain network's; `auroc` needs outliers."""
+class HeldOutScores:
+    """How one method does on the held-out examples.
+
+    Attributes:
+        accuracy: The share of the examples that it classifies correctly.
+        nll: The mean negative log-likelihood, in nats.
+        ece: The expected calibration error.
+        mean_confidence: The mean of the highest probability.
+        changed: The number of examples whose predicted class differs from the plain network's.
+        auroc: How well the confidence tells the examples from the outliers, or None without outliers.
+        reliability: The bins of the reliability diagram.
+    """
 
     accuracy: float
     nll: float
@@ -62,15 +76,16 @@ class HeldOut:
     reliability: list[metrics.Bin]
 
 
-def tune(subject: Subject, generator: torch.Generator) -> Methods:
-    """All are tuned on the validation NLL. None sees the outliers, so their AUROC is a fair test."""
+def tune(subject: AuditSubject, generator: torch.Generator) -> Methods:
+    """Tune each method on the validation NLL. None sees the outliers, so the AUROC is a fair test."""
     model, train, val = subject.network.model, subject.train, subject.val
     laplace = Laplace(model).fit(train).optimize_prior_precision("gridsearch", val=val)
     tempered = DynamicTempering(laplace).fit(train, val.sample(_MOST_FOR_LENGTHSCALE, generator))
     return Methods(MAP(model), TemperatureScaling(model).fit(val), laplace, tempered)
 
 
-def held_out(predictor: Predictor, subject: Subject, plain_classes: Tensor) -> HeldOut:
+def held_out_scores(predictor: Predictor, subject: AuditSubject, plain_classes: Tensor) -> HeldOutScores:
+    """Score `predictor` on the test data. `plain_classes` are the plain network's predictions there."""
     inputs, labels = subject.test
     log_probabilities = predictor.predict_log_proba(inputs).cpu()
     probabilities, classes = log_probabilities.exp(), predictor.predict(inputs).cpu()
@@ -78,9 +93,9 @@ def held_out(predictor: Predictor, subject: Subject, plain_classes: Tensor) -> H
     auroc = None
     if subject.ood is not None:
         auroc = metrics.auroc(confidence, metrics.confidence(predictor.predict_proba(subject.ood)).cpu())
-    return HeldOut(
+    return HeldOutScores(
         accuracy=metrics.accuracy(classes, labels),
-        nll=float(torch.nn.functional.nll_loss(log_probabilities, labels)),
+        nll=metrics.nll_from_logs(log_probabilities, labels),
         ece=metrics.calibration_error(probabilities, labels),
         mean_confidence=float(confidence.mean()),
         changed=int((classes != plain_classes).sum()),

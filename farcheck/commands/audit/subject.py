@@ -23,28 +23,35 @@ LEAST_TO_SPLIT = 10
 _SAMPLE = 1000
 
 
-class Labelled(NamedTuple):
+class LabelledInputs(NamedTuple):
+    """Inputs with their class numbers."""
+
     inputs: Tensor
     labels: Tensor
 
-    def rows(self, index: Tensor) -> "Labelled":
-        return Labelled(self.inputs[index], self.labels[index])
+    def rows(self, index: Tensor) -> "LabelledInputs":
+        return LabelledInputs(self.inputs[index], self.labels[index])
 
-    def sample(self, most: int, generator: torch.Generator) -> "Labelled":
-        """All of it if it has at most `most` rows, else that many at random."""
+    def sample(self, most: int, generator: torch.Generator) -> "LabelledInputs":
+        """All the examples if there are no more than `most`, and otherwise that many of them at random."""
         if len(self.labels) <= most:
             return self
         return self.rows(torch.randperm(len(self.labels), generator=generator)[:most])
 
 
 @dataclass(frozen=True)
-class Subject:
-    """Methods are fitted on `train`, tuned on `val` and measured on `test`, which may be `val` itself."""
+class AuditSubject:
+    """The network under audit, with its data.
+
+    The methods are fitted on `train`, tuned on `val` and measured on `test`, which is `val` if no test data
+    was given. `ood` holds the outliers. `val_was_trained_on` says that `val` was held out of the training
+    data, so that the network has seen it.
+    """
 
     network: Classifier
-    train: Labelled
-    val: Labelled
-    test: Labelled
+    train: LabelledInputs
+    val: LabelledInputs
+    test: LabelledInputs
     ood: Tensor | None
     classes: int
     class_names: list[str] | None
@@ -54,23 +61,29 @@ class Subject:
 
 def prepare(
     model: nn.Module, sets: dict[str, Data], classes: Sequence[object] | None, generator: torch.Generator
-) -> Subject:
-    """`sets` holds "train", and may hold "val", "test" and "ood"."""
+) -> AuditSubject:
+    """Check that the model and the data fit each other, and hold out validation data if there is none.
+
+    `sets` holds "train", and may hold "val", "test" and "ood". `classes` are the labels in the model's order.
+    """
     network = Classifier(model)
-    inputs = {role: _inputs(data, network, sets["train"]) for role, data in sets.items()}
+    inputs = {role: _checked_inputs(data, network, sets["train"]) for role, data in sets.items()}
     count = _class_count(network, inputs["train"], sets["train"])
     ood = inputs.pop("ood", None)
     labels, names = encode_labels([sets[role] for role in inputs], count, classes)
-    parts = {role: Labelled(inputs[role], found) for role, found in zip(inputs, labels, strict=True)}
+    parts = {role: LabelledInputs(inputs[role], found) for role, found in zip(inputs, labels, strict=True)}
     _check_labels(model, parts, sets, count, names if classes is None else None, generator)
     if "val" not in parts:
         parts["train"], parts["val"] = _hold_out(parts["train"], generator)
     train, val = parts["train"], parts["val"]
     columns = sets["train"].columns
-    return Subject(network, train, val, parts.get("test", val), ood, count, names, columns, "val" not in sets)
+    return AuditSubject(
+        network, train, val, parts.get("test", val), ood, count, names, columns, "val" not in sets
+    )
 
 
-def _inputs(data: Data, network: Classifier, train: Data) -> Tensor:
+def _checked_inputs(data: Data, network: Classifier, train: Data) -> Tensor:
+    """The inputs of `data` as floating-point numbers, if they are finite and shaped like those of `train`."""
     inputs = data.inputs
     if not inputs.numel():
         raise InputError(f"{data.source} holds no data")
@@ -98,37 +111,42 @@ def _inputs(data: Data, network: Classifier, train: Data) -> Tensor:
 
 
 def _class_count(network: Classifier, inputs: Tensor, train: Data) -> int:
+    """The number of classes, found by running the model. One logit stands for two classes."""
     try:
         return max(2, network.logits(inputs[:2]).shape[1])
     except Exception as error:
         # This is the first call of the user's `forward`, which can raise anything.
         cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        columns = "If a column is no feature, leave it out with --ignore." * bool(train.columns)
-        raise InputError(
-            " ".join([f"running the model on {train.source} failed: {cause}.", *train.notes, columns]).strip()
-        ) from error
+        sentences = [f"running the model on {train.source} failed: {cause}.", *train.notes]
+        if train.columns:
+            sentences.append("If a column is no feature, leave it out with --ignore.")
+        raise InputError(" ".join(sentences)) from error
 
 
 def _check_labels(
     model: nn.Module,
-    parts: dict[str, Labelled],
+    parts: dict[str, LabelledInputs],
     sets: dict[str, Data],
     count: int,
-    guessed: list[str] | None,
+    sorted_names: list[str] | None,
     generator: torch.Generator,
 ) -> None:
-    """A wrong order of classes or columns gives no error of its own, but the network's answers betray it."""
+    """Compare the network's answers with the labels, to notice a wrong order of classes or columns.
+
+    `sorted_names` are the text labels, if they were numbered in sorted order for want of `--classes`. If
+    another order fits the answers clearly better, that is an error. A poor accuracy only gets a warning.
+    """
     for role, part in parts.items():
         inputs, labels = part.sample(_SAMPLE, generator)
         predicted = MAP(model).predict(inputs).cpu()
         right = float((predicted == labels).double().mean())
         commonest = int(labels.bincount().max()) / len(labels)
-        if guessed and role == "train":
+        if sorted_names and role == "train":
             agreement = (predicted * count + labels).bincount(minlength=count**2).reshape(count, count)
             outputs, order = linear_sum_assignment(agreement.numpy(), maximize=True)
             best = float(agreement.numpy()[outputs, order].sum()) / len(labels)
             if best > max(right + 0.02, commonest):
-                better = ",".join(guessed[at] for at in order)
+                better = ",".join(sorted_names[at] for at in order)
                 raise InputError(
                     f"{sets[role].source}: with its labels numbered in sorted order the network is right on "
                     f"{right:.0%}, but on {best:.0%} with --classes {better!r}; "
@@ -143,7 +161,8 @@ def _check_labels(
             )
 
 
-def _hold_out(data: Labelled, generator: torch.Generator) -> tuple[Labelled, Labelled]:
+def _hold_out(data: LabelledInputs, generator: torch.Generator) -> tuple[LabelledInputs, LabelledInputs]:
+    """Split `data` at random into a training part and a validation part."""
     total = len(data.labels)
     if total < LEAST_TO_SPLIT:
         raise InputError(f"{total} training examples are too few to hold some out; pass --val")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from farcheck.commands.reproduce import NAMES
+from farcheck.commands.reproduce.experiments import NAMES
 from farcheck.support.text import printable
 
 
@@ -29,13 +29,14 @@ def reproduce(names: tuple[str, ...], quick: bool, out: Path | None, fashion_fol
 
     After an interruption, the same command goes on where it stopped.
     """
-    from farcheck.commands.reproduce import plan, report, run
+    from farcheck.commands.reproduce import run, sizes
+    from farcheck.commands.reproduce.pages import report
 
-    # A trial must not replace a whole report unasked.
+    # A quick or partial run goes to another folder by default, so that it does not replace the full report.
     out = out or Path("reports", "experiments-trial" if quick or names else "experiments")
     finished = run.reproduce(
         names,
-        plan.QUICK if quick else plan.FULL,
+        sizes.QUICK if quick else sizes.FULL,
         out,
         fashion_folder,
         lambda note: click.echo(note, err=True),

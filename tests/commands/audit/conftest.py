@@ -5,8 +5,8 @@ from sklearn.datasets import make_moons
 from torch import nn
 
 import farcheck as fc
-from farcheck.commands.audit import figures
-from farcheck.commands.audit.effort import Effort
+from farcheck.commands.audit.pages import figures
+from farcheck.commands.audit.search.effort import SearchEffort
 
 NETWORK = "nn.Sequential(nn.Linear(2, 16), nn.ReLU(), nn.Linear(16, 1))"
 
@@ -48,7 +48,9 @@ def result(model, train, val):
 @pytest.fixture
 def brief(monkeypatch):
     """Few rays and no figures, for tests that are about something else."""
-    monkeypatch.setattr(Effort, "affordable", lambda *_: Effort(rays=6, rounds=1, parents=2, brood=3))
+    monkeypatch.setattr(
+        SearchEffort, "affordable", lambda *_: SearchEffort(rays=6, rounds=1, starts=2, tries=3)
+    )
     monkeypatch.setattr(figures, "draw", lambda *_: {"confidence.png": b"", "reliability.png": b""})
 
 

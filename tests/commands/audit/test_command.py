@@ -23,11 +23,11 @@ def run(*extra, usual=USUAL):
 
 
 def record(folder="report"):
-    return json.loads(Path(folder, "audit.json").read_text())
+    return json.loads(Path(folder, "audit.json").read_text(encoding="utf-8"))
 
 
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
 def test_the_example_in_the_docs(tmp_path, monkeypatch, request):
@@ -87,7 +87,7 @@ def test_a_table_from_a_german_spreadsheet_gives_the_result_of_the_arrays(files,
     table(val, names).iloc[:, ::-1].to_csv("val.tsv", sep="\t", encoding="utf-8-sig")
     assert run("--train", "train [1].csv", "--val", "val.tsv", "--label", "größe").exit_code == 0
     assert (record()["methods"], record()["certificate"]) == (clean["methods"], clean["certificate"])
-    page = Path("report/README.md").read_text()
+    page = Path("report/README.md").read_text(encoding="utf-8")
     assert r"\<b\>groß\</b\>, klein\|\*" in page
     assert "train [1]" not in page
     assert "in this order: a, b." in page

@@ -2,6 +2,7 @@ import copy
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 from sklearn.metrics import log_loss, roc_auc_score
@@ -9,8 +10,8 @@ from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
 import farcheck as fc
-from farcheck.commands.audit.findings import judge
-from farcheck.commands.audit.report import _rounded_up, probability
+from farcheck.commands.audit.pages.report import _rounded_up, probability
+from farcheck.commands.audit.record import judge
 
 
 def test_the_scores_are_those_of_the_network_and_of_the_predictor(result, model, train, val):
@@ -47,11 +48,11 @@ def test_a_method_that_is_unsure_everywhere_is_no_success(result):
 
 def test_a_report_is_saved_whole_and_shown_in_a_notebook(result, tmp_path, model, val):
     result.save(tmp_path)
-    page = (tmp_path / "README.md").read_text()
+    page = (tmp_path / "README.md").read_text(encoding="utf-8")
     for name in ("confidence.png", "reliability.png", "map.png"):
         assert f"]({name})" in page
         assert (tmp_path / name).read_bytes().startswith(b"\x89PNG")
-    record = json.loads((tmp_path / "audit.json").read_text())
+    record = json.loads((tmp_path / "audit.json").read_text(encoding="utf-8"))
     assert (record["schema"], record["certificate"]["radius"]) == (1, result.certificate.radius)
     loaded = fc.load(tmp_path / "predictor.safetensors", model)
     assert torch.equal(loaded.predict_proba(val[0]), result.predictor.predict_proba(val[0]))
@@ -83,7 +84,7 @@ def test_a_cnn_in_training_mode_is_left_as_it_was_and_the_audit_repeats(brief):
         assert fc.audit(cnn, DataLoader(data, 16, shuffle=True)).methods == first.methods
     notes = " ".join(first.notes)
     assert "8 training examples were held out. The network has seen them" in notes
-    assert "log-softmax" in notes
+    assert "The model ends in a log-softmax" in notes
 
 
 def test_test_data_is_measured_and_not_tuned_on(brief, result, model, train, val):
@@ -97,10 +98,20 @@ def test_validation_data_that_is_the_training_data_is_noticed(brief, model, trai
     assert any("also training inputs" in note for note in fc.audit(model, train, train).notes)
 
 
+def test_notes_are_sentences_but_a_files_name_keeps_its_case(brief, files, model, train, val):
+    np.savez("the integers.npz", X=val[0].long(), y=val[1])
+    separable = val[0], fc.MAP(model).predict(val[0])
+    notes = fc.audit(model, train, separable, test="the integers.npz").notes
+    assert "the integers.npz holds integers, which were used as they are, unscaled." in notes
+    assert any(note.startswith("No finite temperature is best") for note in notes)
+    assert any(note.startswith("The best prior") and note.endswith("edge of the search.") for note in notes)
+
+
 def test_a_shared_head_gets_no_certificate(brief, train, val):
     layer = nn.Linear(2, 2)
     shared = fc.audit(nn.Sequential(layer, nn.ReLU(), layer), train, val)
     assert shared.certificate is None
+    assert any(note.startswith("No certificate: ") for note in shared.notes)
     assert "No certificate" in shared._repr_markdown_()
 
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from farcheck.commands.reproduce import run
-from farcheck.commands.reproduce.checkpoints import Checkpoints
-from farcheck.commands.reproduce.lab import Lab
-from farcheck.commands.reproduce.plan import QUICK
+from farcheck.commands.reproduce.lab.checkpoints import Checkpoints
+from farcheck.commands.reproduce.lab.workbench import Lab
+from farcheck.commands.reproduce.sizes import QUICK
 
 
 @pytest.fixture(autouse=True)

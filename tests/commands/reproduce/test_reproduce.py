@@ -9,9 +9,12 @@ import pytest
 from click.testing import CliRunner
 
 from farcheck.cli import commands
-from farcheck.commands.reproduce import NAMES, plan, report, run
-from farcheck.commands.reproduce.catalogue import EXPERIMENTS
-from farcheck.commands.reproduce.checkpoints import FOLDER
+from farcheck.commands.reproduce import run, sizes
+from farcheck.commands.reproduce.experiments import NAMES
+from farcheck.commands.reproduce.lab.checkpoints import FOLDER
+from farcheck.commands.reproduce.pages import report
+from farcheck.commands.reproduce.reproduction import FinishedExperiment
+from farcheck.commands.reproduce.run import EXPERIMENTS
 from farcheck.support.plotting import new_figure
 
 
@@ -20,14 +23,14 @@ def reproduce(*arguments):
 
 
 def written(folder):
-    return json.loads((folder / "experiments.json").read_text())
+    return json.loads((folder / "experiments.json").read_text(encoding="utf-8"))
 
 
 @pytest.fixture
 def small(monkeypatch):
     """A catalogue of the cheapest experiments, drawn as nothing, for tests of the command itself."""
-    monkeypatch.setattr(plan, "QUICK", replace(plan.QUICK, toy_epochs=20, image_epochs=1))
-    monkeypatch.setattr(report, "pictures", lambda *_: {})
+    monkeypatch.setattr(sizes, "QUICK", replace(sizes.QUICK, toy_epochs=20, image_epochs=1))
+    monkeypatch.setattr(report, "figure_files", lambda *_: {})
     catalogue = {name: EXPERIMENTS[name] for name in ("moons", "fashion-mnist", "links")}
     monkeypatch.setattr(run, "EXPERIMENTS", catalogue)
     return catalogue
@@ -104,14 +107,14 @@ def test_bad_input_is_refused_before_any_work(tmp_path, monkeypatch, arguments, 
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["README.md", "notes"]
 
 
-def test_a_pdf_figure_has_the_same_bytes_each_time(monkeypatch):
+def test_a_pdf_figure_has_the_same_bytes_each_time():
     def draw(_):
         figure = new_figure(2, 2)
         figure.subplots().set_xlabel("δ")
         return {"stem": figure}
 
-    monkeypatch.setitem(EXPERIMENTS, "moons", replace(EXPERIMENTS["moons"], draw=draw))
-    first, second = (report.pictures({"moons": None}, plan.FULL) for _ in range(2))
+    finished = FinishedExperiment(replace(EXPERIMENTS["moons"], draw=draw), None)
+    first, second = (report.figure_files({"moons": finished}, sizes.FULL) for _ in range(2))
     assert first == second
     assert first["stem.pdf"].startswith(b"%PDF") and b"CreationDate" not in first["stem.pdf"]
 

@@ -1,0 +1,1 @@
+"""Present an audit as Markdown, figures and a summary for the terminal."""

@@ -1,0 +1,1 @@
+"""Search for the inputs far from the data at which a predictor is most confident."""

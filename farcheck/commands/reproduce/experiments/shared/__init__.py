@@ -1,0 +1,1 @@
+"""The parts that the experiments on the draft's two methods have in common."""

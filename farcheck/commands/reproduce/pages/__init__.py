@@ -1,0 +1,1 @@
+"""Present the experiments' results as Markdown, figures and JSON."""

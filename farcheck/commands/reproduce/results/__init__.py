@@ -1,0 +1,1 @@
+"""Hold what an experiment measured, and judge statements by it."""
