@@ -36,6 +36,7 @@ def small(monkeypatch):
     return catalogue
 
 
+@pytest.mark.slow
 def test_a_quick_run_writes_the_whole_report(tmp_path, fashion_folder):
     out = tmp_path / "report"
     result = reproduce("--quick", "--out", out, "--fashion-mnist", fashion_folder)
