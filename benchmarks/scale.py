@@ -25,15 +25,17 @@ from farcheck.commands.reproduce import fashion_files
 
 
 def resident_gb(field: str) -> float:
-    match = re.search(rf"{field}:\s+(\d+) kB", Path("/proc/self/status").read_text())
+    """One of this process's memory figures, in GB: VmRSS is the present size and VmHWM the peak."""
+    match = re.search(rf"{field}:\s+(\d+) kB", Path("/proc/self/status").read_text(encoding="utf-8"))
     assert match is not None
     return int(match[1]) * 1024 / 1e9
 
 
 @contextmanager
 def peak_above(baseline: float, label: str) -> Iterator[None]:
+    """Print the block's peak memory minus `baseline`, in GB, and its CPU time."""
     # Writing 5 resets this process's high-water mark.
-    Path("/proc/self/clear_refs").write_text("5")
+    Path("/proc/self/clear_refs").write_text("5", encoding="utf-8")
     start = time.process_time()
     yield
     print(
@@ -43,6 +45,7 @@ def peak_above(baseline: float, label: str) -> Iterator[None]:
 
 
 def resnet() -> None:
+    """The memory for a Kronecker-factored posterior of ResNet-18."""
     import timm
 
     model = timm.create_model("resnet18.a1_in1k", pretrained=True).eval()
@@ -60,6 +63,7 @@ def resnet() -> None:
 
 
 def image_problem(rows: int) -> tuple[nn.Module, tuple[torch.Tensor, torch.Tensor]]:
+    """An untrained network, and random images that it has labelled itself."""
     torch.manual_seed(0)
     model = nn.Sequential(nn.Linear(784, 64), nn.ReLU(), nn.Linear(64, 10))
     x = torch.rand(rows, 784)
@@ -67,6 +71,7 @@ def image_problem(rows: int) -> tuple[nn.Module, tuple[torch.Tensor, torch.Tenso
 
 
 def tempering() -> None:
+    """The memory for tempering with 60,000 training inputs."""
     model, train = image_problem(60_000)
     queries = torch.rand(20_000, 784)
     laplace = fc.Laplace(model).fit((train[0][:1000], train[1][:1000]))
@@ -95,6 +100,7 @@ def seconds_by_task(rows: int) -> dict[str, float]:
 
 
 def growth() -> None:
+    """How the time grows when the data grows tenfold."""
     # Fewer points would fit in the processor's cache, which flatters the smaller size.
     small, large = seconds_by_task(30_000), seconds_by_task(300_000)
     for task, before in small.items():
@@ -104,6 +110,7 @@ def growth() -> None:
 
 
 def audit() -> None:
+    """The time and memory for an audit on all of Fashion-MNIST."""
     data = fashion_files.read(
         Path("/usr/share/datasets/fashion-mnist"), least_train=60_000, least_test=10_000
     )

@@ -31,8 +31,12 @@ PRIORS = 100
 SECONDS_PER_TIMING = 3.0
 
 
-class Race(NamedTuple):
-    """The same work done twice. Each side returns a tensor, and the two must be close."""
+class Comparison(NamedTuple):
+    """The same work done by farcheck and by another library.
+
+    Each side returns a tensor, so that the answers can be compared. `target` is how many times faster
+    farcheck should be.
+    """
 
     work: str
     target: int
@@ -57,7 +61,7 @@ def problem(widths: list[int], device: str) -> tuple[nn.Module, Any]:
 
 
 class Batches(torch.utils.data.TensorDataset):
-    """Hands out whole batches, so that neither side spends time on collation."""
+    """Hands out whole batches, so that neither side spends time on joining single examples."""
 
     def __getitems__(self, rows: list[int]) -> tuple[Tensor, ...]:
         return tuple(tensor[rows[0] : rows[-1] + 1] for tensor in self.tensors)
@@ -83,18 +87,21 @@ def in_batches(predict: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
     return torch.cat([predict(batch) for batch in x.split(BATCH)])
 
 
-def prediction(name: str, target: int, model: nn.Module, data: Any, subset: str, structure: str) -> Race:
+def prediction(
+    name: str, target: int, model: nn.Module, data: Any, subset: str, structure: str
+) -> Comparison:
+    """Predict all points, with posteriors that were fitted beforehand."""
     ours, theirs = (fit(model, data, subset, structure) for fit in (fit_ours, fit_theirs))
     sides = (ours.predict_proba, partial(theirs, pred_type="glm", link_approx="probit"))
-    return Race(
+    return Comparison(
         f"{name} {structure}, predict", target, *(partial(in_batches, side, data[0]) for side in sides)
     )
 
 
-def fitting(model: nn.Module, data: Any) -> Race:
-    """Both sides factorise lazily to some degree, so both also predict one point."""
+def fitting(model: nn.Module, data: Any) -> Comparison:
+    """Both sides put off some work until the first prediction, so both also predict one point."""
     point, settings = data[0][:1], (model, data, "last_layer", "full")
-    return Race(
+    return Comparison(
         "MLP 64-128-10, last layer full, fit and first prediction",
         6,
         lambda: fit_ours(*settings).predict_proba(point),
@@ -102,7 +109,8 @@ def fitting(model: nn.Module, data: Any) -> Race:
     )
 
 
-def prior_search(model: nn.Module, data: Any) -> Race:
+def prior_search(model: nn.Module, data: Any) -> Comparison:
+    """Search a grid of prior precisions for the lowest validation loss."""
     ours, theirs = (fit(model, data, "last_layer", "full") for fit in (fit_ours, fit_theirs))
     val = loader((data[0], data[1].where(data[1] % 5 > 0, data[1].flip(0))), VALIDATION_POINTS)
 
@@ -117,12 +125,13 @@ def prior_search(model: nn.Module, data: Any) -> Race:
         theirs.optimize_prior_precision("glm", "gridsearch", val_loader=val, grid_size=PRIORS)
         return theirs.prior_precision.cpu()
 
-    return Race(
+    return Comparison(
         f"The same, search {PRIORS} priors on {VALIDATION_POINTS:,} points", 20, search_ours, search_theirs
     )
 
 
-def kernel_sum(device: str) -> Race:
+def kernel_sum(device: str) -> Comparison:
+    """Compute log t, which scikit-learn gives as a normalised kernel density."""
     torch.manual_seed(0)
     points, queries = torch.rand(10_000, 784, dtype=torch.float64), torch.rand(500, 784, dtype=torch.float64)
     lengthscale = 2.5
@@ -131,7 +140,7 @@ def kernel_sum(device: str) -> Race:
     ours = fc.DynamicTempering(fitted, lengthscale).fit(points)
     theirs = KernelDensity(bandwidth=lengthscale).fit(points.numpy())
     normaliser = math.log(len(points)) + 784 / 2 * math.log(2 * math.pi * lengthscale**2)
-    return Race(
+    return Comparison(
         "log t, 500 queries, 10,000 × 784 points (scikit-learn)",
         40,
         lambda: ours.log_t(queries),
@@ -139,7 +148,7 @@ def kernel_sum(device: str) -> Race:
     )
 
 
-def races(device: str) -> Iterator[Race]:
+def comparisons(device: str) -> Iterator[Comparison]:
     wide, deep = problem([64, 128, 10], device), problem([2, 20, 20, 4], device)
     for structure, target in (("full", 50), ("kron", 100), ("diag", 30)):
         yield prediction("MLP 64-128-10, last layer", target, *wide, "last_layer", structure)
@@ -173,12 +182,20 @@ def main() -> int:
     packages = ", ".join(f"{name} {version(name)}" for name in ("torch", "laplace-torch", "scikit-learn"))
     print(f"{platform.machine()}, {options.device}, {options.threads} threads; {packages}\n")
     rows, missed = [], False
-    for race in track(races(options.device), "Timing"):
-        if options.only in race.work:
-            (ours, answer), (theirs, reference) = timed(race.ours, clock), timed(race.theirs, clock)
-            missed |= theirs / ours < race.target
-            figures = f"{ours * 1e3:,.1f}", f"{theirs * 1e3:,.0f}", f"{theirs / ours:.1f}×", f"{race.target}×"
-            rows.append([race.work, *figures, f"{(answer - reference).abs().max():.0e}"])
+    for comparison in track(comparisons(options.device), "Timing"):
+        if options.only in comparison.work:
+            (ours, answer), (theirs, reference) = (
+                timed(comparison.ours, clock),
+                timed(comparison.theirs, clock),
+            )
+            missed |= theirs / ours < comparison.target
+            figures = (
+                f"{ours * 1e3:,.1f}",
+                f"{theirs * 1e3:,.0f}",
+                f"{theirs / ours:.1f}×",
+                f"{comparison.target}×",
+            )
+            rows.append([comparison.work, *figures, f"{(answer - reference).abs().max():.0e}"])
     print(table(["Work", "farcheck, ms", "Other, ms", "Ratio", "Target", "Largest difference"], rows))
     return int(missed)
 

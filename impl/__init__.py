@@ -1,1 +1,1 @@
-"""Torch predictors. Nothing here imports SymPy."""
+"""The Torch predictors that the claims are tested on. Nothing here imports the mathematics or SymPy."""

@@ -18,13 +18,14 @@ from farcheck.support.errors import InputError
 from farcheck.support.files import ZIP, first_bytes, refuse_large
 from farcheck.support.text import quoted
 
+# For each role, the names of the splits to look for, best first. "" stands for arrays with no split's name.
 _SPLITS: dict[Role, list[tuple[str, ...]]] = {
     "train": [("train", "training"), ("",)],
     "val": [("val", "valid", "validation"), ("test",), ("",)],
     "test": [("test",), ("",)],
     "ood": [("ood", "outliers"), ("",)],
 }
-_MEND = "save plain tensors, with torch.save({'X': inputs, 'y': labels}, PATH)"
+_REMEDY = "save plain tensors, with torch.save({'X': inputs, 'y': labels}, PATH)"
 
 
 def read_numpy(path: Path, role: Role) -> Data:
@@ -54,22 +55,22 @@ def read_numpy(path: Path, role: Role) -> Data:
 
 def read_tensors(path: Path, role: Role) -> Data:
     """Read a file of `torch.save` or safetensors: named tensors, a pair, or a TensorDataset."""
-    content = read_torch_file(path, _MEND)
+    content = read_torch_file(path, _REMEDY)
     try:
         if isinstance(content, Subset) and isinstance(content.dataset, TensorDataset):
             content = content.dataset[content.indices]
         elif isinstance(content, TensorDataset):
             content = content.tensors
     except (AttributeError, IndexError, TypeError) as error:
-        raise InputError(f"{path} holds a damaged data set; {_MEND}") from error
+        raise InputError(f"{path} holds a damaged data set; {_REMEDY}") from error
     if isinstance(content, Tensor):
         content = [content]
     if isinstance(content, list | tuple) and any(map(_is_example, content[:1])):
-        raise InputError(f"{path} holds a list of examples or batches; {_MEND}")
+        raise InputError(f"{path} holds a list of examples or batches; {_REMEDY}")
     if isinstance(content, list | tuple):
         content = dict(zip("Xy", content, strict=False))
     if not isinstance(content, Mapping):
-        raise InputError(f"{path} holds no tensors; {_MEND}")
+        raise InputError(f"{path} holds no tensors; {_REMEDY}")
     return _from_mapping(path, content, role)
 
 
@@ -78,6 +79,7 @@ def _is_example(item: object) -> bool:
 
 
 def _from_mapping(path: Path, arrays: Mapping[str, Tensor | NDArray[Any]], role: Role) -> Data:
+    """Pick the inputs and the labels for `role` from a file's named arrays."""
     for split in _SPLITS[role]:
         if inputs := _key(path, arrays, INPUT_NAMES, split):
             break
@@ -91,7 +93,7 @@ def _from_mapping(path: Path, arrays: Mapping[str, Tensor | NDArray[Any]], role:
     labels = None if role == "ood" else _key(path, arrays, LABEL_NAMES, split)
     if labels is None and role != "ood":
         raise InputError(f"{path} has no labels; it has {quoted(arrays)}. Name the inputs X, the labels y")
-    notes = (f"{path.name}: the array {inputs!r} was taken as the {role} inputs.",) * (split != ("",))
+    notes = () if split == ("",) else (f"{path.name}: the array {inputs!r} was taken as the {role} inputs.",)
     return from_arrays(str(path), arrays[inputs], None if labels is None else arrays[labels], notes)
 
 

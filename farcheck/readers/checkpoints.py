@@ -11,32 +11,38 @@ from farcheck.support.text import quoted
 
 MAX_NESTING = 4
 
+# DataParallel and torch.compile put these parts into the names of the weights.
 _WRAPPERS = {"module", "_orig_mod"}
 _USUAL_PLACES = {"state_dict", "model_state_dict", "model_state", "model", "net", "network", "weights"}
-_MEND = "save the weights alone, with torch.save(model.state_dict(), PATH)"
+_REMEDY = "save the weights alone, with torch.save(model.state_dict(), PATH)"
 
 
 def load_weights(model: nn.Module, path: Path) -> list[str]:
-    """Fill `model` from the checkpoint, or leave it as it was. Returns notes for the user."""
-    saved = dict(_tensors(read_torch_file(path, _MEND)))
+    """Load the checkpoint into `model`, and return notes for the user. One that does not fit is refused."""
+    saved = dict(_tensors(read_torch_file(path, _REMEDY)))
     if not saved:
-        raise InputError(f"{path} holds no named tensors within {MAX_NESTING} levels of nesting; {_MEND}")
+        raise InputError(f"{path} holds no named tensors within {MAX_NESTING} levels of nesting; {_REMEDY}")
     own = model.state_dict(keep_vars=True)
     names = {_unwrapped(name): name for name in own}
-    place, notes = _place(saved, names, path)
+    place, notes = _best_prefix(saved, names, path)
     found = {name.removeprefix(place): value for name, value in saved.items() if name.startswith(place)}
     state = {names[name]: value for name, value in found.items() if name in names}
     # safetensors stores tied weights once, and older checkpoints have no batch counter.
     filled = {id(own[name]) for name in state}
     missing = [n for n in own if id(own[n]) not in filled and not n.endswith("num_batches_tracked")]
     extra = [name for name in found if name not in names and name.endswith(("weight", "bias"))]
-    problems = [f"it lacks {quoted(missing, 4)}"] * bool(missing)
-    problems += [f"the model has no {quoted(extra, 4)}"] * bool(extra)
-    problems += [
+    reshaped = [
         f"{name!r} has shape {tuple(value.shape)} in the file and {tuple(own[name].shape)} in the model"
         for name, value in state.items()
         if not nn.parameter.is_lazy(own[name]) and value.shape != own[name].shape
-    ][:1]
+    ]
+    problems = []
+    if missing:
+        problems.append(f"it lacks {quoted(missing, 4)}")
+    if extra:
+        problems.append(f"the model has no {quoted(extra, 4)}")
+    if reshaped:
+        problems.append(reshaped[0])
     if problems:
         raise InputError(f"{path} does not fit the model: {'; '.join(problems)}. Name the model that made it")
     try:
@@ -46,12 +52,12 @@ def load_weights(model: nn.Module, path: Path) -> list[str]:
             )
         model.load_state_dict(state, strict=False)
     except RuntimeError as error:
-        raise InputError(f"the tensors in {path} cannot be copied into the model; {_MEND}") from error
+        raise InputError(f"the tensors in {path} cannot be copied into the model; {_REMEDY}") from error
     return notes
 
 
 def _tensors(content: object) -> Iterator[tuple[str, Tensor]]:
-    """Every tensor under its dotted path, so that nesting and prefixes become one thing."""
+    """Every tensor under its dotted path, so that a nested dict reads the same as a prefix on names."""
     level: list[tuple[str, object]] = [("", content)]
     seen: set[int] = set()
     for _ in range(MAX_NESTING + 1):
@@ -71,7 +77,7 @@ def _unwrapped(name: str) -> str:
     return ".".join(part for part in name.split(".") if part not in _WRAPPERS)
 
 
-def _place(saved: Mapping[str, Tensor], names: Mapping[str, str], path: Path) -> tuple[str, list[str]]:
+def _best_prefix(saved: Mapping[str, Tensor], names: Mapping[str, str], path: Path) -> tuple[str, list[str]]:
     """The prefix under which most of the model's names occur, and a note if there was a choice."""
     hits: dict[str, int] = {}
     for name in saved:
@@ -85,6 +91,6 @@ def _place(saved: Mapping[str, Tensor], names: Mapping[str, str], path: Path) ->
     usual = [place for place in best if set(place.split(".")[:-1]) <= _USUAL_PLACES]
     places = quoted(place.rstrip(".") or "the top level" for place in best)
     if len(usual) != 1:
-        raise InputError(f"{path} holds several sets of weights that could be meant ({places}); {_MEND}")
+        raise InputError(f"{path} holds several sets of weights that could be meant ({places}); {_REMEDY}")
     chosen = usual[0].rstrip(".") or "the top level"
     return usual[0], [f"{path.name} holds several sets of weights ({places}); {chosen!r} was used."]

@@ -1,4 +1,4 @@
-"""Data as it was read, before it meets the model."""
+"""Data as it was read, before it is checked against the model."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -11,7 +11,11 @@ Role = Literal["train", "val", "test", "ood"]
 
 @dataclass(frozen=True)
 class Data:
-    """Inputs and their labels, which may still be text. Outliers have no labels; only tables have columns."""
+    """Inputs and their labels, which may still be text.
+
+    Outliers have no labels, and only tables have `columns`. `source` names the data in messages, and `notes`
+    tell the user of choices that the reader made.
+    """
 
     source: str
     inputs: Tensor

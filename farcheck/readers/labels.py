@@ -24,7 +24,8 @@ def encode_labels(
 ) -> tuple[list[Tensor], list[str] | None]:
     """Each set's labels as numbers below `count`, and the classes' names unless the labels were numbers.
 
-    Without `classes`, text is numbered in sorted order, as scikit-learn's LabelEncoder does.
+    `classes` lists the labels in the order of the model's outputs. Without it, text is numbered in sorted
+    order, as scikit-learn's LabelEncoder does.
     """
     found = [_distinct(data, count) for data in sets]
     seen = sorted({name for names, _ in found for name in names})
@@ -35,7 +36,9 @@ def encode_labels(
         if len(order) != count or len(set(order)) != count:
             raise InputError(f"the model has {count} classes, so --classes needs {count} different names")
     else:
-        order = [str(number) for number in range(count)] if numbered else _sorted(seen, count, sources)
+        order = (
+            [str(number) for number in range(count)] if numbered else _checked_classes(seen, count, sources)
+        )
     place = {name: number for number, name in enumerate(order)}
     for data, (names, _) in zip(sets, found, strict=True):
         if stray := [name for name in names if name not in place]:
@@ -51,7 +54,7 @@ def encode_labels(
 
 
 def _distinct(data: Data, count: int) -> tuple[list[str], Tensor]:
-    """The distinct labels, and each row's place among them."""
+    """The distinct labels, and each row's index among them. One-hot rows are turned into class numbers."""
     labels: NDArray[Any] = np.asarray(data.labels)
     if labels.ndim == 2 and labels.shape[1] == count and np.isin(labels, (0, 1)).all():
         if (labels.sum(axis=1) != 1).any():
@@ -75,7 +78,8 @@ def _spelling(label: object) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
-def _sorted(seen: list[str], count: int, sources: str) -> list[str]:
+def _checked_classes(seen: list[str], count: int, sources: str) -> list[str]:
+    """Return the sorted labels `seen`, after checking that they can be the model's `count` classes."""
     if missing := [name for name in seen if folded(name) in _MISSING]:
         raise InputError(
             f"{sources}: the label {missing[0]!r} marks a missing value; remove those rows, "

@@ -20,7 +20,7 @@ from farcheck.support.text import quoted
 def from_arrays(source: str, inputs: object, labels: object, notes: tuple[str, ...] = ()) -> Data:
     """Data from one array of inputs and, unless it is None, one of labels."""
     return Data(
-        source, _inputs(source, inputs), None if labels is None else _array(source, labels), (), notes
+        source, _inputs(source, inputs), None if labels is None else _labels(source, labels), (), notes
     )
 
 
@@ -72,7 +72,8 @@ def _one_input(source: str, batch: object) -> tuple[object, object]:
     return inputs, labels
 
 
-def _array(source: str, value: object) -> NDArray[Any]:
+def _labels(source: str, value: object) -> NDArray[Any]:
+    """The labels as a NumPy array, which may hold text."""
     try:
         if isinstance(value, Tensor):
             value = value.detach().cpu()
@@ -88,6 +89,7 @@ def _array(source: str, value: object) -> NDArray[Any]:
 
 
 def _inputs(source: str, value: object) -> Tensor:
+    """The inputs as a dense tensor of real numbers on the CPU."""
     if not isinstance(value, Tensor):
         if not is_array(value):
             raise InputError(f"{source} holds inputs that are not a tensor; save them as one, or use .npz")

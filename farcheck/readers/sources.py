@@ -7,7 +7,7 @@ from pathlib import Path
 
 from farcheck.readers.arrays import read_numpy, read_tensors
 from farcheck.readers.data import Data, Role
-from farcheck.readers.models import call
+from farcheck.readers.models import call_factory
 from farcheck.readers.objects import from_object
 from farcheck.readers.tables.reader import TableOptions, read_table
 from farcheck.support.errors import InputError
@@ -31,6 +31,6 @@ def read_data(source: object, role: Role, options: TableOptions, columns: Sequen
         return read_tensors(path, role)
     if isinstance(source, str) and _SPEC.fullmatch(source):
         data = load_object(source)
-        return from_object(source, call(data, source) if callable(data) else data, role)
+        return from_object(source, call_factory(data, source) if callable(data) else data, role)
     first_bytes(path)
     raise InputError(f"cannot tell how to read {path}; data is .npz, .pt, .csv, .tsv or file.py:name")

@@ -8,7 +8,8 @@ GIB = 1 << 30
 MAX_BYTES = 8 * GIB
 ZIP = b"PK\x03\x04"
 
-_IMPOSTORS = {
+# How files start that people mistake for their data, and what to tell them.
+_MISTAKEN_FILES = {
     b"version https://git-lfs": "a Git LFS pointer; run `git lfs pull`",
     b"<!doctype html": "a web page; download the file again",
     b"<html": "a web page; download the file again",
@@ -17,7 +18,7 @@ _IMPOSTORS = {
 
 
 def first_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
-    """The start of the file, once it is known to exist and to hold between 1 and `limit` bytes."""
+    """The start of the file, after checking that it exists and holds between 1 and `limit` bytes."""
     try:
         if not path.exists():
             raise InputError(f"there is no file {path}")
@@ -30,13 +31,13 @@ def first_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     if not start:
         raise InputError(f"{path} is empty; save or copy it again")
-    for signature, what in _IMPOSTORS.items():
+    for signature, what in _MISTAKEN_FILES.items():
         if start.lstrip().lower().startswith(signature):
             raise InputError(f"{path} is {what}")
     return start
 
 
 def refuse_large(source: str, size: int, limit: int = MAX_BYTES) -> None:
-    """Everything is held in memory, so refuse a `size` in bytes beyond `limit`."""
+    """Raise `InputError` if `size` bytes exceed `limit`. There is a limit because data is held in memory."""
     if size > limit:
         raise InputError(f"{source} holds more than the limit of {limit / GIB:g} GiB; use a smaller part")

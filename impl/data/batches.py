@@ -21,6 +21,8 @@ from farcheck.support.errors import InputError
 
 
 class Batch(NamedTuple):
+    """Some inputs, with one label for each or with none."""
+
     inputs: Inputs
     labels: Tensor | None
 

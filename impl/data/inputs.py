@@ -1,4 +1,4 @@
-"""One batch of inputs: a tensor, or a dict of tensors with one row an example."""
+"""One batch of inputs: a tensor, or a dict of tensors, with one row for each example."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -35,7 +35,7 @@ def as_tensor(values: Any, what: str) -> Tensor:
 
 
 def as_inputs(x: Any) -> Inputs:
-    """Check `x` and convert it. A dict loses its labels."""
+    """Check `x` and convert it to tensors. The labels in a dict are left out."""
     if not isinstance(x, Mapping):
         return _checked(as_tensor(x, "the inputs"))
     inputs = {
@@ -75,7 +75,7 @@ def row_scale(rows: Tensor) -> Tensor:
 
 
 def by_row(values: Tensor, like: Tensor) -> Tensor:
-    """One value a row, shaped to broadcast against `like`."""
+    """Reshape `values`, which has one entry for each row of `like`, so that it broadcasts against `like`."""
     return values.reshape(-1, *[1] * (like.ndim - 1))
 
 
@@ -87,7 +87,7 @@ def row_count(inputs: Inputs) -> int:
     return len(tensors(inputs)[0])
 
 
-def each(inputs: Inputs, change: Callable[[Tensor], Tensor]) -> Inputs:
+def map_tensors(inputs: Inputs, change: Callable[[Tensor], Tensor]) -> Inputs:
     """Apply `change` to every tensor."""
     if isinstance(inputs, dict):
         return {key: change(tensor) for key, tensor in inputs.items()}
@@ -95,22 +95,23 @@ def each(inputs: Inputs, change: Callable[[Tensor], Tensor]) -> Inputs:
 
 
 def take(inputs: Inputs, rows: slice | list[int] | Tensor) -> Inputs:
-    return each(inputs, lambda tensor: tensor[rows])
+    """The given rows of every tensor."""
+    return map_tensors(inputs, lambda tensor: tensor[rows])
 
 
-def blank(inputs: Inputs) -> Inputs:
+def zero_example(inputs: Inputs) -> Inputs:
     """One example of zeros, shaped like those in `inputs`."""
-    return each(inputs, lambda tensor: tensor.new_zeros(1, *tensor.shape[1:]))
+    return map_tensors(inputs, lambda tensor: tensor.new_zeros(1, *tensor.shape[1:]))
 
 
 def spans(total: int, size: int) -> Iterator[slice]:
-    """Consecutive slices of at most `size` rows, and of at least one."""
+    """Consecutive slices that cover `total` rows, each with at most `size` rows and at least one."""
     size = max(size, 1)
     return (slice(start, min(start + size, total)) for start in range(0, total, size))
 
 
 def chunk_rows(inputs: Inputs) -> int:
-    """How many such examples go through the network at once."""
+    """How many examples of this size may go through the network at once."""
     numbers = sum(math.prod(tensor.shape[1:]) for tensor in tensors(inputs))
     return max(1, min(_MOST_ROWS, _MOST_NUMBERS // max(numbers, 1)))
 

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from farcheck.impl.data.inputs import Inputs, each, row_count, spans, take
+from farcheck.impl.data.inputs import Inputs, map_tensors, row_count, spans, take
 from farcheck.impl.model import likelihood
 from farcheck.impl.model.jacobians import Block
 from farcheck.impl.model.network import CONVOLUTIONS, Classifier, LayerCall, recording
@@ -32,8 +32,8 @@ def differentiating(network: Classifier) -> Iterator[None]:
         yield
 
 
-def leaves(network: Classifier, dtype: torch.dtype | None = None) -> dict[str, Tensor]:
-    """Stand-ins for the parameters that autograd tracks, whether or not the model is frozen."""
+def tracked_weights(network: Classifier, dtype: torch.dtype | None = None) -> dict[str, Tensor]:
+    """The parameters as new tensors that autograd tracks, whether or not the model is frozen."""
     return {
         name: weight.detach().to(dtype or weight.dtype, copy=weight.is_inference()).requires_grad_()
         for name, weight in network.model.named_parameters()
@@ -52,10 +52,11 @@ def logit_gradients(logits: Tensor, targets: list[Tensor]) -> list[Tensor]:
 
 
 class Wiring:
-    """How the model uses its parameters, read off the autograd graph of one example.
+    """How the model uses its parameters, as the autograd graph of one example shows.
 
-    A linear or convolutional layer is *plain* if it runs once, on a batch-first input, and nothing else uses
-    its parameters. Its Jacobian then follows from its input and the gradient at its output.
+    A linear or convolutional layer is called plain if it runs once, on an input whose first axis is the
+    batch, and nothing else uses its parameters. Its Jacobian then follows cheaply from its input and the
+    gradient at its output.
     """
 
     def __init__(self, network: Classifier, example: Inputs) -> None:
@@ -63,7 +64,7 @@ class Wiring:
         self._names = {id(weight): name for name, weight in network.model.named_parameters()}
         candidates = [layer for layer in network.model.modules() if _is_standard(layer)]
         with differentiating(network):
-            weights = leaves(network)
+            weights = tracked_weights(network)
             with recording(candidates) as single:
                 head = network.through_head(network.prepare(take(example, [0])), weights)
             with recording(candidates) as double, torch.no_grad():
@@ -77,10 +78,10 @@ class Wiring:
             for layer in _batch_first(single, 1)
             if layer in _batch_first(double, 2) and once.issuperset(self._parameter_names(layer))
         ]
-        self.numbers_per_example = self._footprint([call for call in single if call.layer in self._plain])
+        self.numbers_per_example = self._jacobian_size([call for call in single if call.layer in self._plain])
 
     def blocks(self, inputs: Inputs) -> list[Block]:
-        """The Jacobian of the logits, one block a parameter tensor."""
+        """The Jacobian of the logits, with one block for each parameter tensor."""
         with differentiating(self._network):
             found = self._factored_blocks(inputs) if self._plain else {}
             rest = [name for name in self._names.values() if name not in found]
@@ -90,6 +91,7 @@ class Wiring:
         return [found[name] for name in self._names.values()]
 
     def _factored_blocks(self, inputs: Inputs) -> dict[str, Block]:
+        """The blocks of the plain layers. A zero added to each layer's output collects the gradient there."""
         network, rows = self._network, row_count(inputs)
         taps: dict[nn.Module, tuple[Tensor, Tensor]] = {}
 
@@ -114,8 +116,8 @@ class Wiring:
         """The names of the weight and the bias; "" for one that is computed rather than a parameter."""
         return [self._names.get(id(part), "") for part in (layer.weight, layer.bias) if part is not None]
 
-    def _footprint(self, plain: list[LayerCall]) -> int:
-        """Roughly how many numbers one example's blocks take."""
+    def _jacobian_size(self, plain: list[LayerCall]) -> int:
+        """Roughly how many numbers are stored for the Jacobian of one example."""
         outputs = self._network.head.out_features
         numbers = outputs * sum(weight.numel() for weight in self._network.model.parameters())
         for layer, _, output in plain:
@@ -130,7 +132,7 @@ class Wiring:
 def hessian_rows(network: Classifier, inputs: Inputs, classes: Tensor) -> Iterator[tuple[slice, Tensor]]:
     """The exact Hessian of the summed negative log-likelihood, a few rows at a time."""
     with differentiating(network):
-        weights = leaves(network)
+        weights = tracked_weights(network)
         targets = list(weights.values())
         logits = network.through_head(network.prepare(inputs), weights).output.reshape(len(classes), -1)
         loss = likelihood.label_loss(likelihood.log_proba(logits.double()), classes.clone())
@@ -151,7 +153,7 @@ def hessian_rows(network: Classifier, inputs: Inputs, classes: Tensor) -> Iterat
             yield rows, torch.cat(pieces, 1).double()
 
 
-def mapped(function: Callable[[Any], Tensor], stacked: Inputs, together: int) -> Tensor:
+def map_rows(function: Callable[[Any], Tensor], stacked: Inputs, together: int) -> Tensor:
     """`function` of each row of `stacked`, `together` rows at a time where the model allows it."""
     with _vectorising():
         return torch.as_tensor(torch.vmap(function, chunk_size=together)(stacked))
@@ -160,23 +162,27 @@ def mapped(function: Callable[[Any], Tensor], stacked: Inputs, together: int) ->
 
 @contextmanager
 def _vectorising() -> Iterator[None]:
-    """Swallow vmap's failures: it cannot follow control flow that depends on data, nor some fused layers."""
+    """Ignore a failure of `torch.vmap`, so that the slower code after the block runs instead.
+
+    vmap cannot follow control flow that depends on the data, nor some fused layers.
+    """
     with warnings.catch_warnings(), suppress(RuntimeError, ValueError):
         warnings.filterwarnings("ignore", "There is a performance drop")
         yield
 
 
 def _row(stacked: Inputs, row: int) -> Inputs:
-    return each(stacked, lambda tensor: tensor[row])
+    return map_tensors(stacked, lambda tensor: tensor[row])
 
 
 def _per_example_jacobians(network: Classifier, inputs: Inputs, names: list[str]) -> dict[str, Tensor]:
-    weights = leaves(network)
+    """The whole Jacobian in each named parameter, for the layers that are not plain."""
+    weights = tracked_weights(network)
     chosen = {name: weights[name] for name in names}
     fixed = {name: weight.detach() for name, weight in weights.items()}
 
     def logits(varied: Mapping[str, Tensor], example: Inputs) -> Tensor:
-        batch = each(example, lambda tensor: tensor[None].clone())
+        batch = map_tensors(example, lambda tensor: tensor[None].clone())
         return network.through_head(batch, {**fixed, **varied}).output.reshape(-1)
 
     prepared = network.prepare(inputs)

@@ -28,7 +28,7 @@ class Fingerprint:
         self.value = digest(self._tensors())
 
     def check(self) -> None:
-        """Refuse to go on if the weights have changed. Hashes again only after a write to them."""
+        """Raise `InputError` if the weights have changed. They are hashed again only after a write."""
         stamps = self._current_stamps()
         if stamps != self._stamps:
             if digest(self._tensors()) != self.value:
@@ -41,4 +41,5 @@ class Fingerprint:
         ]
 
     def _current_stamps(self) -> list[tuple[int, int]]:
+        """Each tensor's address and Torch's count of the writes to it, which are cheap to compare."""
         return [(t.data_ptr(), 0 if t.is_inference() else t._version) for t in self._tensors()]

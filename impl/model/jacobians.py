@@ -17,7 +17,10 @@ _PIECE_NUMBERS = 2**20
 
 @dataclass(frozen=True)
 class Layout:
-    """The posterior's parameter tensors in order, each flattened row by row."""
+    """The shapes of the posterior's parameter tensors, in order, and the number of logits.
+
+    A vector of parameters holds these tensors one after another, each flattened row by row.
+    """
 
     shapes: dict[str, tuple[int, ...]]
     outputs: int
@@ -36,6 +39,7 @@ class Layout:
         return {name: piece.reshape(*vectors.shape[:-1], *shape) for (name, shape), piece in pieces}
 
     def dense_spans(self, examples: int) -> Iterator[slice]:
+        """Slices of the examples, each small enough for a dense Jacobian."""
         return spans(examples, _PIECE_NUMBERS // (self.outputs * self.size))
 
     def by_class(self, device: torch.device) -> Tensor:
@@ -46,13 +50,18 @@ class Layout:
 
 @dataclass(frozen=True)
 class HeadJacobian:
-    """Each logit's gradient in its own row of the last layer is `features`, which end in the bias's 1."""
+    """The Jacobian in the last layer, stored as the features alone.
+
+    A logit's gradient in its own row of the layer is `features`, and in the other rows it is zero. If the
+    layer has a bias, the features end with the constant that the bias multiplies.
+    """
 
     features: Tensor
     layout: Layout
 
     @classmethod
     def of(cls, features: Tensor, layout: Layout, constant: float = 1.0) -> Self:
+        """From the features that the head receives. `constant` is 0 for their slope along a ray."""
         if len(layout.shapes) == 2:
             features = _with_bias_feature(features, constant)
         return cls(features, layout)
@@ -68,6 +77,7 @@ class HeadJacobian:
         return HeadJacobian(self.features / scale[:, None], self.layout), scale
 
     def dense(self) -> Tensor:
+        """The Jacobian as one tensor, shaped (N, outputs, parameters)."""
         eye = torch.eye(self.layout.outputs, dtype=self.features.dtype, device=self.features.device)
         return torch.cat([(eye[:, :, None] * part[:, None, None]).flatten(2) for part in self.parts], 2)
 
@@ -93,10 +103,10 @@ def _with_bias_feature(features: Tensor, constant: float) -> Tensor:
 
 
 class Block(NamedTuple):
-    """One parameter tensor's Jacobian: the sum over positions of `gradients` ⊗ `inputs`.
+    """The Jacobian in one parameter tensor: the sum over positions of `gradients` ⊗ `inputs`.
 
-    A linear layer has one position, a convolution one a pixel. A parameter of any other layer has its whole
-    Jacobian in `gradients` and is not `factored`.
+    A linear layer has one position, and a convolution has one for each pixel. A parameter of any other layer
+    has its whole Jacobian in `gradients` and is not `factored`.
     """
 
     gradients: Tensor  # (N, outputs, positions, rows)
@@ -105,6 +115,7 @@ class Block(NamedTuple):
 
     @classmethod
     def whole(cls, jacobian: Tensor) -> Self:
+        """A block that is not factored, from a Jacobian shaped (N, outputs, …)."""
         flat = jacobian.reshape(*jacobian.shape[:2], 1, -1).double()
         return cls(flat, flat.new_ones(len(flat), 1, 1), factored=False)
 
@@ -120,7 +131,7 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True)
 class WeightJacobian:
-    """The Jacobian in all weights, one block a parameter tensor."""
+    """The Jacobian in all weights, with one block for each parameter tensor."""
 
     blocks: list[Block]
     layout: Layout

@@ -5,19 +5,19 @@ from torch import Tensor
 
 
 def columns(logits: Tensor) -> Tensor:
-    """One logit a class: a single logit f stands for (0, f)."""
+    """The logits with one column for each class. A single logit f becomes (0, f)."""
     return torch.cat([torch.zeros_like(logits), logits], -1) if logits.shape[-1] == 1 else logits
 
 
 def log_proba(logits: Tensor) -> Tensor:
-    """Log-probabilities, one column a class."""
+    """Log-probabilities, with one column for each class."""
     if logits.shape[-1] == 1:
         return torch.nn.functional.logsigmoid(torch.cat([-logits, logits], -1))
     return logits.log_softmax(-1)
 
 
 def label_loss(log_probabilities: Tensor, classes: Tensor) -> Tensor:
-    """The negative log-likelihood summed over the examples, which are the last axis but one."""
+    """The negative log-likelihood, summed over the examples, which are on the second axis from the end."""
     return -log_probabilities[..., torch.arange(len(classes), device=classes.device), classes].sum(-1)
 
 

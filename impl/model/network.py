@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import parametrize
 
-from farcheck.impl.data.inputs import Inputs, blank, each, largest, row_count, tensors
+from farcheck.impl.data.inputs import Inputs, largest, map_tensors, row_count, tensors, zero_example
 from farcheck.support.errors import InputError
 
 CONVOLUTIONS = (nn.Conv1d, nn.Conv2d, nn.Conv3d)
@@ -38,7 +38,12 @@ class LayerCall(NamedTuple):
 
 
 class Classifier:
-    """The head is the `nn.Linear` whose output the model returns. The first batch reveals it."""
+    """A user's model, split into features and a head.
+
+    The head is the `nn.Linear` whose output the model returns, and is found when the first batch is run. From
+    then on, `example` is one input of zeros with the right shape, and `squash` names the softmax, log-softmax
+    or sigmoid that follows the head, if there is one.
+    """
 
     def __init__(self, model: nn.Module) -> None:
         if not isinstance(model, nn.Module):
@@ -79,7 +84,7 @@ class Classifier:
                 _refuse_overflow(largest(call.input), call.input.dtype)
             call = self._head_call(calls, output, row_count(inputs))
         if self.example is None:
-            self.example = blank(inputs)
+            self.example = zero_example(inputs)
         return call.input.reshape(row_count(inputs), -1).double()
 
     def head_parameters(self) -> dict[str, Tensor]:
@@ -100,7 +105,10 @@ class Classifier:
         return self.head_logits(self.features(inputs))
 
     def through_head(self, prepared: Inputs, weights: Mapping[str, Tensor] | None = None) -> LayerCall:
-        """An unchecked pass that autograd can follow, optionally with other weights. Use in `evaluating`."""
+        """The head's input and output, in a pass that autograd can follow and that checks nothing.
+
+        Call it inside `evaluating()`. `weights`, if given, are used in place of the model's own.
+        """
         with recording([self.head]) as calls:
             self.call(prepared, weights)
         return calls[-1]
@@ -123,13 +131,15 @@ class Classifier:
             ) from error
 
     def prepare(self, inputs: Inputs) -> Inputs:
-        """A copy, since a model may work in place, on the model's device and in its precision."""
+        """The inputs on the model's device and in its precision. They are copied, as it may change them."""
         device, dtype = self.device, self.dtype
-        return each(inputs, lambda x: x.to(device, dtype if x.is_floating_point() else x.dtype, copy=True))
+        return map_tensors(
+            inputs, lambda x: x.to(device, dtype if x.is_floating_point() else x.dtype, copy=True)
+        )
 
     @contextmanager
     def evaluating(self) -> Iterator[None]:
-        """Evaluation mode; each module's own mode and the random state come back afterwards."""
+        """Put the model in evaluation mode, and afterwards restore its modes and the random state."""
         training = [module for module in self.model.modules() if module.training]
         device = self.device
         try:
@@ -142,7 +152,7 @@ class Classifier:
                 module.training = True
 
     def guess_example(self) -> Inputs | None:
-        """An input that the model accepts, tried from its first layer's shape if none has been seen."""
+        """An input that the model accepts, or None. If none has been seen, guess from the first layer."""
         first = next(layer for layer in self.model.modules() if isinstance(layer, (nn.Linear, *CONVOLUTIONS)))
         if isinstance(first, nn.Linear):
             shapes = [[first.in_features]]
@@ -160,9 +170,11 @@ class Classifier:
         return {"head": None if self._head is None else self.linears.index(self._head), "squash": self.squash}
 
     def restore_head(self, record: Mapping[str, Any], example: Inputs) -> None:
+        """Take the head from what `describe_head` gave, without running the model."""
         self._head, self.squash, self.example = self.linears[record["head"]], record["squash"], example
 
     def _arguments(self, inputs: Inputs) -> tuple[tuple[Any, ...], dict[str, Tensor]]:
+        """How to pass `inputs`. A dict becomes keywords, unless `forward` seems to take it as a whole."""
         if isinstance(inputs, dict):
             first = next(iter(inspect.signature(self.model.forward).parameters.values()), None)
             if first is not None and (first.name in inputs or first.default is not first.empty):
@@ -170,6 +182,7 @@ class Classifier:
         return (inputs,), {}
 
     def _head_call(self, calls: list[LayerCall], output: Any, rows: int) -> LayerCall:
+        """The call of a linear layer that gave the model's output. The first time, it fixes the head."""
         output = logits_field(output)
         fitting = [
             call
@@ -188,6 +201,7 @@ class Classifier:
         )
 
     def _adopt(self, call: LayerCall, squash: str | None) -> None:
+        """Take the layer of `call` as the head, after checking that it is linear."""
         head = call.layer
         assert isinstance(head, nn.Linear)
         if not _agree(functional.linear(call.input, head.weight, head.bias), None, call.output):
@@ -235,6 +249,7 @@ def recording(
 
 
 def logits_field(output: Any) -> Tensor:
+    """The tensor of logits within whatever a model returned."""
     if isinstance(output, Mapping):
         output = output.get("logits")
     elif hasattr(output, "logits"):
@@ -247,6 +262,7 @@ def logits_field(output: Any) -> Tensor:
 
 
 def _agree(logits: Tensor, squash: str | None, output: Tensor) -> bool:
+    """Whether `output` is `logits`, after the final function that `squash` names, if any."""
     if squash is None:
         expected = logits.to(output.dtype)
         return torch.equal(expected, output) or torch.equal(expected.nan_to_num(), output.nan_to_num())

@@ -8,7 +8,13 @@ import torch
 from torch import Tensor
 
 from farcheck.impl.data.inputs import Inputs, chunk_rows, row_count, spans, take
-from farcheck.impl.model.derivatives import Wiring, differentiating, leaves, logit_gradients, mapped
+from farcheck.impl.model.derivatives import (
+    Wiring,
+    differentiating,
+    logit_gradients,
+    map_rows,
+    tracked_weights,
+)
 from farcheck.impl.model.jacobians import Block, HeadJacobian, Jacobian, Layout, WeightJacobian
 from farcheck.impl.model.network import Classifier
 from farcheck.impl.model.rays.region import push_ray
@@ -27,7 +33,7 @@ class Linearisation(NamedTuple):
 
 
 class Subset(ABC):
-    """Some of a network's parameters. The network must have seen a batch."""
+    """The parameters that a posterior covers. The network must have run on a batch already."""
 
     def __init__(self, network: Classifier) -> None:
         self.network = network
@@ -43,8 +49,11 @@ class Subset(ABC):
         return torch.cat([weight.detach().reshape(-1).double() for weight in self.parameters.values()])
 
     def pieces(self, inputs: Inputs, numbers_per_example: int = 1) -> Iterator[tuple[slice, Linearisation]]:
-        """Linearise `inputs` in pieces that fit in memory, given what the caller needs for each example."""
-        size = min(chunk_rows(inputs), CHUNK_NUMBERS // max(numbers_per_example, self._footprint))
+        """Linearise `inputs` in pieces that fit in memory, and yield each with its rows.
+
+        `numbers_per_example` is how many numbers the caller will itself store for each example.
+        """
+        size = min(chunk_rows(inputs), CHUNK_NUMBERS // max(numbers_per_example, self._jacobian_size))
         for rows in spans(row_count(inputs), size):
             yield rows, self.linearise(take(inputs, rows))
 
@@ -61,10 +70,13 @@ class Subset(ABC):
 
     @property
     @abstractmethod
-    def _footprint(self) -> int: ...
+    def _jacobian_size(self) -> int:
+        """Roughly how many numbers are stored for the Jacobian of one example."""
 
 
 class LastLayer(Subset):
+    """The weight and the bias of the head."""
+
     @property
     def parameters(self) -> dict[str, Tensor]:
         return self.network.head_parameters()
@@ -87,18 +99,21 @@ class LastLayer(Subset):
         return self.mean
 
     @property
-    def _footprint(self) -> int:
+    def _jacobian_size(self) -> int:
         return self.network.head.in_features + self.layout.outputs
 
 
 class AllWeights(Subset):
+    """Every parameter of the model."""
+
     def __init__(self, network: Classifier) -> None:
         super().__init__(network)
         assert network.example is not None
         self._wiring = Wiring(network, network.example)
-        if self._footprint > _MOST_NUMBERS_PER_EXAMPLE:
+        if self._jacobian_size > _MOST_NUMBERS_PER_EXAMPLE:
+            gib = self._jacobian_size * 8 / 2**30
             raise InputError(
-                f"the Jacobian in all weights takes {self._footprint * 8 / 2**30:,.1f} GiB an example, above "
+                f"the Jacobian in all weights takes {gib:,.1f} GiB an example, above "
                 f"the limit of {_MOST_NUMBERS_PER_EXAMPLE * 8 // 2**30}; use subset_of_weights='last_layer'"
             )
 
@@ -113,7 +128,7 @@ class AllWeights(Subset):
     def along_rays(self, x: Tensor) -> Iterator[tuple[Linearisation, Linearisation]]:
         for rays in torch.split(x, max(1, CHUNK_NUMBERS // (self.layout.outputs * self.layout.size))):
             with differentiating(self.network):
-                weights = leaves(self.network, torch.float64)
+                weights = tracked_weights(self.network, torch.float64)
                 lines = [push_ray(self.network, ray[None], weights)[1] for ray in rays]
                 slopes, offsets = zip(*lines, strict=True)
                 pair = self._differentiate(rays, slopes, weights), self._differentiate(rays, offsets, weights)
@@ -122,9 +137,10 @@ class AllWeights(Subset):
     def head_vector(self) -> Tensor:
         head = {id(weight) for weight in self.network.head.parameters()}
         pieces = [
-            weight.detach().reshape(-1).double() * (id(weight) in head) for weight in self.parameters.values()
+            weight.detach() if id(weight) in head else torch.zeros_like(weight)
+            for weight in self.parameters.values()
         ]
-        return torch.cat(pieces)
+        return torch.cat([piece.reshape(-1).double() for piece in pieces])
 
     def sampled_logits(self, at: Linearisation, offsets: Tensor) -> Tensor:
         """The logits of the networks at the mean plus each of `offsets`, shaped (S, N, outputs)."""
@@ -136,8 +152,8 @@ class AllWeights(Subset):
             return network.through_head(network.prepare(at.inputs), weights).output
 
         with network.evaluating(), torch.no_grad():
-            together = max(1, CHUNK_NUMBERS // (len(at.logits) * self._footprint))
-            logits = mapped(outputs, samples, together).reshape(len(offsets), *at.logits.shape).double()
+            together = max(1, CHUNK_NUMBERS // (len(at.logits) * self._jacobian_size))
+            logits = map_rows(outputs, samples, together).reshape(len(offsets), *at.logits.shape).double()
         if not logits.isfinite().all():
             raise InputError("a sampled network overflowed; use pred_type='glm' or a larger prior_precision")
         return logits
@@ -150,7 +166,7 @@ class AllWeights(Subset):
         return Linearisation(rays, torch.cat(list(logits)).detach(), WeightJacobian(blocks, self.layout))
 
     @property
-    def _footprint(self) -> int:
+    def _jacobian_size(self) -> int:
         return self._wiring.numbers_per_example
 
 

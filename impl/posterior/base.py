@@ -1,4 +1,8 @@
-"""What every posterior offers. Σ = FFᵀ for some factor F, and Σ itself is formed only on request."""
+"""What every posterior offers.
+
+The covariance is Σ = FFᵀ for some factor F, and Σ itself is formed only on request. GGN stands for the
+generalised Gauss-Newton matrix, the usual approximation of the Hessian.
+"""
 
 import math
 from abc import ABC, abstractmethod
@@ -24,10 +28,11 @@ def refuse_dense(size: int, what: str, remedy: str) -> None:
 
 
 def contrasts(values: Tensor, axis: int) -> Tensor:
-    """Centre and scale the logits' axis, so that the variances sum to the pooled s = 2(tr V − 1ᵀV1/k)/(k−1).
+    """Centre and scale the logits' axis, so that the variances along it sum to the pooled variance.
 
-    Centring before squaring matters: a common shift of the logits has the prior's variance, which can
-    dwarf that of their differences.
+    For k logits with covariance V, that is s = 2(tr V − 1ᵀV1/k)/(k − 1), the mean variance of a difference of
+    two logits. Centring must come before squaring: a common shift of all logits has the prior's variance,
+    which can be far larger than that of their differences.
     """
     # Subtracting one logit first makes equal ones cancel exactly, which a rounded mean does not.
     shifted = values - values.narrow(axis, 0, 1)
@@ -35,7 +40,7 @@ def contrasts(values: Tensor, axis: int) -> Tensor:
 
 
 class WeightPosterior(ABC):
-    """A Gaussian's covariance over the parameters in `layout`. `tensors` is all that a file must keep."""
+    """The covariance of a Gaussian over the parameters in `layout`. Saving `tensors` saves all of it."""
 
     def __init__(self, layout: Layout, tensors: dict[str, Tensor]) -> None:
         self.layout = layout
@@ -55,10 +60,12 @@ class WeightPosterior(ABC):
         """F⁻¹a for each a along the last axis; its squared length is aᵀΣ⁻¹a."""
 
     @abstractmethod
-    def _head_variance(self, jacobian: HeadJacobian, pooled: bool) -> Tensor: ...
+    def _head_variance(self, jacobian: HeadJacobian, pooled: bool) -> Tensor:
+        """`variance` for a posterior over the last layer."""
 
     @abstractmethod
-    def _weight_variance(self, jacobian: WeightJacobian) -> Tensor: ...
+    def _weight_variance(self, jacobian: WeightJacobian) -> Tensor:
+        """The variance of each logit, for a posterior over all weights."""
 
     def variance(self, jacobian: Jacobian, pooled: bool) -> Tensor:
         """The variance of each logit, (N, outputs), or the pooled variance of several, (N, 1)."""
@@ -79,7 +86,7 @@ class WeightPosterior(ABC):
         return self.layout.size
 
     def deviations(self, jacobian: Jacobian, noise: Tensor) -> Tensor:
-        """Samples of the linearised logits less their mean, shaped (len(noise), N, outputs)."""
+        """Samples of the linearised logits minus their mean, shaped (len(noise), N, outputs)."""
         return jacobian.times(self.colour(noise))
 
     def covariance(self) -> Tensor:
@@ -96,9 +103,10 @@ class WeightPosterior(ABC):
 
 
 class LaplacePosterior(WeightPosterior):
-    """Precision = curvature + prior precision · I. `tensors` are sums over the data, and fix the curvature.
+    """A posterior with precision = curvature + prior precision · I.
 
-    `semidefinite` says that the curvature is a GGN, whose negative eigenvalues can only be rounding.
+    `tensors` are sums over the data, from which the curvature follows. `semidefinite` says that the curvature
+    is a GGN, so that any negative eigenvalue is a rounding error.
     """
 
     def __init__(self, layout: Layout, tensors: dict[str, Tensor], prior: float, semidefinite: bool) -> None:
@@ -142,6 +150,7 @@ class LaplacePosterior(WeightPosterior):
         return torch.stack([self.with_prior(prior).variance(jacobian, pooled) for prior in priors.tolist()])
 
     def _indefinite(self) -> InputError:
+        """The error to raise when the precision is not positive definite."""
         lowest = self.eigenvalues.min().item()
         return InputError(
             f"the posterior precision is not positive definite: its smallest eigenvalue is "

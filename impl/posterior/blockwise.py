@@ -13,13 +13,17 @@ from farcheck.impl.posterior.base import LaplacePosterior, contrasts
 
 
 class Eigenbasis(NamedTuple):
-    """One tensor's curvature has eigenvectors `left` ⊗ `right`; None stands for the identity."""
+    """The curvature of one parameter tensor: eigenvalues `values`, and eigenvectors `left` ⊗ `right`.
+
+    None stands for the identity matrix.
+    """
 
     values: Tensor
     left: Tensor | None = None
     right: Tensor | None = None
 
     def rotate(self, matrices: Tensor) -> Tensor:
+        """The coordinates of `matrices` in this basis."""
         return _times(_times(matrices, self.right).mT, self.left).mT
 
     def rotate_back(self, matrices: Tensor) -> Tensor:
@@ -27,6 +31,8 @@ class Eigenbasis(NamedTuple):
 
 
 class Blockwise(LaplacePosterior):
+    """A posterior in which different parameter tensors are independent, and each has an `Eigenbasis`."""
+
     def __init__(self, layout: Layout, tensors: dict[str, Tensor], prior: float, semidefinite: bool) -> None:
         super().__init__(layout, tensors, prior, semidefinite)
         self._bases = self._eigenbases()
@@ -36,7 +42,7 @@ class Blockwise(LaplacePosterior):
 
     @abstractmethod
     def _eigenbases(self) -> list[Eigenbasis]:
-        """One for each parameter tensor."""
+        """The eigenbasis of each parameter tensor, in the order of the layout."""
 
     @property
     def eigenvalues(self) -> Tensor:
@@ -97,6 +103,7 @@ class Blockwise(LaplacePosterior):
         self._variances = [1 / (basis.values + prior) for basis in self._bases]
 
     def _by_tensor(self, vectors: Tensor, change: Callable[[Eigenbasis, Tensor, Tensor], Tensor]) -> Tensor:
+        """Cut `vectors` into the parameter tensors, apply `change` to each, and join the results."""
         pieces = zip(
             self._bases, self._variances, vectors.split_with_sizes(self.layout.sizes, -1), strict=True
         )
@@ -108,6 +115,7 @@ class Blockwise(LaplacePosterior):
 
 
 def _block_variance(block: Block, basis: Eigenbasis, variances: Tensor) -> Tensor:
+    """What one parameter tensor adds to the variance of each logit."""
     if not block.factored:
         rotated = basis.rotate(torch.unflatten(block.dense(), 2, variances.shape))
         return rotated.square().flatten(2) @ variances.flatten()

@@ -12,6 +12,8 @@ from farcheck.support.errors import InputError
 
 
 class Dense(WeightPosterior):
+    """A posterior that stores the factor F as a matrix."""
+
     @property
     @abstractmethod
     def factor(self) -> Tensor:
@@ -38,12 +40,13 @@ class Dense(WeightPosterior):
 
     @cached_property
     def _pooled_root(self) -> Tensor:
+        """A square R such that ‖Rφ‖² is the pooled variance at the features φ."""
         roots = _square_root(contrasts(self.factor[self.layout.by_class(self.device)], 0).mT)
         return _square_root(roots.flatten(0, 1))[None]
 
 
 class GivenCovariance(Dense):
-    """Any positive definite covariance, from no fit in particular."""
+    """A positive definite covariance that the user supplied in place of a fit."""
 
     def __init__(self, layout: Layout, tensors: dict[str, Tensor]) -> None:
         super().__init__(layout, tensors)
@@ -69,5 +72,6 @@ class GivenCovariance(Dense):
 
 
 def _square_root(tall: Tensor) -> Tensor:
+    """A square R with RᵀR = tallᵀ·tall."""
     root: Tensor = torch.linalg.qr(tall, mode="r").R
     return root

@@ -11,6 +11,8 @@ from farcheck.impl.posterior.blockwise import Blockwise, Eigenbasis
 
 
 class Diagonal(Blockwise):
+    """Keeps only the diagonal of the curvature, so that all weights are independent."""
+
     @classmethod
     def suits_auto(cls, layout: Layout, exact: bool) -> bool:
         return True

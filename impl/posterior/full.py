@@ -16,7 +16,11 @@ _MOST_FOR_AUTO = 4096
 
 
 class Full(Dense, LaplacePosterior):
-    """A Cholesky factor serves one prior precision, and one eigendecomposition a whole search."""
+    """Keeps the whole curvature matrix.
+
+    Predictions use a Cholesky factor, which holds for one prior precision. A search over priors uses one
+    eigendecomposition, which holds for all of them.
+    """
 
     def __init__(self, layout: Layout, tensors: dict[str, Tensor], prior: float, semidefinite: bool) -> None:
         super().__init__(layout, tensors, prior, semidefinite)
@@ -85,6 +89,7 @@ class Full(Dense, LaplacePosterior):
         return inverse
 
     def _without_rounding(self, eigenvalues: Tensor) -> Tensor:
+        """Set a GGN's negative eigenvalues to zero, since they can only be rounding errors."""
         return eigenvalues.clamp_min(0) if self.semidefinite else eigenvalues
 
     def _factorise(self) -> Tensor:

@@ -18,6 +18,8 @@ from farcheck.support.errors import InputError
 
 
 class Kronecker(Blockwise):
+    """Keeps two small factors for each linear or convolutional layer in place of its curvature."""
+
     @classmethod
     def suits_auto(cls, layout: Layout, exact: bool) -> bool:
         sides = [max(shape[0], math.prod(shape[1:])) for shape in layout.shapes.values() if len(shape) > 1]
@@ -68,7 +70,7 @@ class Kronecker(Blockwise):
 
 
 def _outputs_key(name: str) -> str:
-    """A layer's weight and bias have one output factor between them."""
+    """The name of the output factor, which a layer's weight and bias share."""
     return name.removesuffix("weight").removesuffix("bias") + "outputs"
 
 

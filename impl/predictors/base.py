@@ -11,45 +11,86 @@ from torch import Tensor, nn
 from farcheck.impl.data.inputs import (
     Inputs,
     as_points,
-    blank,
     chunk_rows,
     row_count,
     spans,
     take,
     with_progress,
+    zero_example,
 )
 from farcheck.impl.model.fingerprint import Fingerprint
 from farcheck.impl.model.network import Classifier
 from farcheck.impl.predictors import storage
 from farcheck.impl.predictors.links.far_limits import direction
 
-_RAY_WEIGHT = 8
+# Following a ray needs about this many times the memory of a forward pass.
+_RAY_MEMORY = 8
 
 
 class Predictor(ABC):
     """Class probabilities from a trained model, as float64 tensors on the model's device."""
 
     kind: ClassVar[str]
+    """The name of the class in a saved file."""
 
     @property
     def model(self) -> nn.Module:
+        """The model that the predictor was made from, without any parallel or compiled wrapper."""
         return self._network.model
 
     @abstractmethod
     def predict_log_proba(self, x: Any) -> Tensor:
-        """Log-probabilities, shaped (N, classes). They stay accurate where probabilities round to 0."""
+        """Log-probabilities, shaped (N, classes). They stay accurate where probabilities round to 0.
+
+        Args:
+            x: A batch of N inputs: a tensor, an array, or a dict of them.
+
+        >>> import torch, farcheck as fc
+        >>> plain = fc.MAP(torch.nn.Linear(2, 3))
+        >>> plain.predict_log_proba([[1e6, 1e6]]).isfinite().all()
+        tensor(True)
+        """
 
     def predict_proba(self, x: Any) -> Tensor:
-        """Probabilities, shaped (N, classes). One logit gives two columns."""
+        """Probabilities, shaped (N, classes). A model with one logit gives two columns.
+
+        Args:
+            x: A batch of N inputs: a tensor, an array, or a dict of them.
+
+        >>> import torch, farcheck as fc
+        >>> plain = fc.MAP(torch.nn.Linear(2, 3))
+        >>> plain.predict_proba(torch.ones(5, 2)).shape
+        torch.Size([5, 3])
+        """
         return self.predict_log_proba(x).exp()
 
     @abstractmethod
     def predict(self, x: Any) -> Tensor:
-        """Classes, shaped (N,), taken from the logits and never from rounded probabilities."""
+        """Classes, shaped (N,). They are taken from the logits, never from rounded probabilities.
+
+        Args:
+            x: A batch of N inputs: a tensor, an array, or a dict of them.
+
+        >>> import torch, farcheck as fc
+        >>> plain = fc.MAP(torch.nn.Linear(2, 3))
+        >>> plain.predict(torch.ones(5, 2)).shape
+        torch.Size([5])
+        """
 
     @abstractmethod
     def limit_proba(self, x: Any) -> Tensor:
-        """The limit of `predict_proba(delta * x)` as delta grows."""
+        """The limit of `predict_proba(delta * x)` as delta grows, shaped (N, classes).
+
+        `limit_is_exact` says whether it is computed exactly or estimated at one very far point.
+
+        Args:
+            x: The directions of N rays, as one floating-point tensor or array.
+
+        >>> import torch, farcheck as fc
+        >>> plain = fc.MAP(torch.nn.Linear(2, 3))
+        >>> plain.limit_proba([[1.0, 2.0]]).max().item()
+        1.0
+        """
 
     @property
     @abstractmethod
@@ -57,7 +98,17 @@ class Predictor(ABC):
         """False where `limit_proba` is an estimate."""
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the predictor, without the model's weights, for `farcheck.load`."""
+        """Write the predictor to a file that `farcheck.load` reads.
+
+        The model's weights are not written. The file of a `DynamicTempering` holds all its training inputs.
+
+        Args:
+            path: The file to write, in the safetensors format. An existing file is replaced.
+
+        >>> import torch, farcheck as fc
+        >>> plain = fc.MAP(torch.nn.Linear(2, 3))
+        >>> plain.save("plain.safetensors")
+        """
         record, tensors = self._state()
         identity = {"kind": self.kind, "weights": Fingerprint(self.model).value}
         example = self._network.example
@@ -73,25 +124,31 @@ class Predictor(ABC):
 
     @abstractmethod
     def _state(self) -> storage.Saved:
-        """What `_restore` needs."""
+        """The settings and tensors to save, from which `_restore` rebuilds the predictor."""
 
     @classmethod
     @abstractmethod
-    def _restore(cls, network: Classifier, saved: storage.Saved) -> Self: ...
+    def _restore(cls, network: Classifier, saved: storage.Saved) -> Self:
+        """Rebuild a predictor from what `_state` gave."""
 
     def _along_rays(self, x: Any, limit: Callable[[Tensor], Iterable[Tensor]]) -> Tensor:
+        """Apply `limit` to the rays through `x`, a chunk at a time, and join the results."""
+
         def of_chunk(rays: Inputs) -> Iterable[Tensor]:
             assert isinstance(rays, Tensor)
             return limit(direction(rays))
 
-        return in_chunks(as_points(x, "a limit along a ray"), of_chunk, _RAY_WEIGHT)
+        return in_chunks(as_points(x, "a limit along a ray"), of_chunk, _RAY_MEMORY)
 
 
-def in_chunks(inputs: Inputs, compute: Callable[[Inputs], Iterable[Tensor]], weight: int = 1) -> Tensor:
-    """Join what `compute` yields for chunks of `inputs`. It takes `weight` times a forward pass's memory."""
+def in_chunks(inputs: Inputs, compute: Callable[[Inputs], Iterable[Tensor]], memory: int = 1) -> Tensor:
+    """Apply `compute` to chunks of `inputs`, and join all that it yields.
+
+    `memory` is the memory that `compute` needs, as a multiple of a forward pass. It makes the chunks smaller.
+    """
     total = row_count(inputs)
     if total == 0:
         # Many models cannot take an empty batch, and the result needs its other axes.
-        return torch.cat(list(compute(blank(inputs))))[:0]
-    chunks = with_progress(list(spans(total, chunk_rows(inputs) // weight)), "Predicting")
+        return torch.cat(list(compute(zero_example(inputs))))[:0]
+    chunks = with_progress(list(spans(total, chunk_rows(inputs) // memory)), "Predicting")
     return torch.cat([result for rows in chunks for result in compute(take(inputs, rows))])

@@ -27,15 +27,39 @@ from farcheck.impl.predictors.links.far_limits import closed_form_limit
 from farcheck.impl.predictors.storage import Saved
 from farcheck.support.errors import InputError
 
+# Stands in place of a structure's name for a posterior from `from_covariance`.
 _GIVEN = "given"
 _LARGEST_RESULT = 2**28
 
 
 class Laplace(GaussianPredictor):
-    """A Gaussian at the model's weights, with precision = curvature + prior_precision · I.
+    """A Gaussian posterior at the model's weights, with precision = curvature + prior_precision · I.
 
-    The curvature is a sum over the data. Biases are in the posterior under the same prior, and each
-    parameter tensor is flattened row by row.
+    The curvature is a sum over the data. Biases are in the posterior under the same prior, and each parameter
+    tensor is flattened row by row. Call `fit` before predicting.
+
+    Args:
+        model: A trained classifier whose logits are the output of an `nn.Linear`. It is never changed.
+        subset_of_weights: The weights that are uncertain: "last_layer" or "all".
+        hessian_structure: How the curvature is stored: "full", "kron" (Kronecker factors) or "diag". "auto"
+            takes "full" up to 4,096 parameters, then "kron", or "diag" if a factor would be too large.
+        curvature: "ggn" for the generalised Gauss-Newton matrix, or "hessian" for the exact Hessian. The two
+            are equal for the last layer.
+        link_approx: How the logits' Gaussian becomes probabilities. "pooled" shrinks all logits by one
+            factor, and so keeps the network's class. "probit" shrinks each by its own variance. "mc" averages
+            over samples.
+        prior_precision: The inverse of the prior variance of each weight.
+        n_samples: The number of samples for "mc". The default is 100.
+        generator: The source of randomness for "mc". Without one, every call draws the same samples.
+        pred_type: What "mc" samples: "glm" (the default) for the linearised logits, or "nn" for whole
+            networks.
+
+    >>> import torch, farcheck as fc
+    >>> model, train = torch.nn.Linear(2, 3), (torch.eye(2), [0, 1])
+    >>> laplace = fc.Laplace(model, prior_precision=0.5).fit(train)
+    >>> far = [[100.0, -100.0]]
+    >>> laplace.predict_proba(far).max() < fc.MAP(model).predict_proba(far).max()
+    tensor(True)
     """
 
     kind = "laplace"
@@ -53,15 +77,15 @@ class Laplace(GaussianPredictor):
         generator: torch.Generator | None = None,
         pred_type: str | None = None,
     ) -> None:
-        self._own_network = Classifier(model)
+        self._stored_network = Classifier(model)
         self._subset_name = arguments.choice("subset_of_weights", subset_of_weights, list(SUBSETS))
         self._structure = arguments.choice("hessian_structure", hessian_structure, ["auto", *STRUCTURES])
         self._curvature = arguments.choice("curvature", curvature, ("ggn", "hessian"))
         self._prior = arguments.positive("prior_precision", prior_precision)
-        self._own_link = Link(link_approx).overridden(
+        self._stored_link = Link(link_approx).overridden(
             {"n_samples": n_samples, "generator": generator, "pred_type": pred_type}
         )
-        self._own_fit: Fit | None = None
+        self._stored_fit: Fit | None = None
 
     @classmethod
     def from_covariance(
@@ -73,9 +97,21 @@ class Laplace(GaussianPredictor):
         *,
         example: Any = None,
     ) -> Self:
-        """A predictor with any positive definite covariance in place of a fitted one.
+        """A predictor with a given covariance in place of a fitted one.
 
-        `example` is a batch of inputs, needed where their shape cannot be read from the first layer.
+        Args:
+            model: A trained classifier whose logits are the output of an `nn.Linear`. It is never changed.
+            covariance: A positive definite matrix with one row for each uncertain weight, in the order of
+                `mean`.
+            subset_of_weights: The weights that are uncertain: "last_layer" or "all".
+            link_approx: "pooled", "probit" or "mc", as for `Laplace`.
+            example: A batch of inputs. It is needed only if their shape cannot be read from the first layer.
+
+        >>> import torch, farcheck as fc
+        >>> laplace = fc.Laplace.from_covariance(torch.nn.Linear(2, 1), torch.eye(3))
+        >>> _, variance = laplace.logit_moments([[2.0, 0.0]])
+        >>> round(variance.item(), 6)
+        5.0
         """
         laplace = cls(model, subset_of_weights, link_approx=link_approx)
         network = laplace._network
@@ -90,7 +126,19 @@ class Laplace(GaussianPredictor):
         return laplace
 
     def fit(self, train: Any) -> Self:
-        """Sum the curvature over `train`, in one pass. A second fit replaces the first."""
+        """Sum the curvature over `train` in one pass, and return this predictor.
+
+        A second fit replaces the first.
+
+        Args:
+            train: The labelled data that the model was trained on: `(X, y)`, a Dataset, a DataLoader or a
+                list of batches.
+
+        >>> import torch, farcheck as fc
+        >>> train = [{"x": torch.eye(2), "y": torch.tensor([0, 1])}]
+        >>> fc.Laplace(torch.nn.Linear(2, 3)).fit(train).hessian_structure
+        'full'
+        """
         network = Classifier(self.model)
         with closing(batches(train, "train")) as data:
             first = next(data)
@@ -113,7 +161,29 @@ class Laplace(GaussianPredictor):
         grid_size: int = 100,
         **options: Unpack[LinkOptions],
     ) -> Self:
-        """Set `prior_precision` by "marglik", by "gridsearch" on `val`, or by "ood" on `val` and `ood`."""
+        """Search for the best `prior_precision`, set it, and return this predictor.
+
+        It warns if the best value lies at an end of the range.
+
+        Args:
+            method: "marglik" maximises the marginal likelihood. "gridsearch" minimises the negative
+                log-likelihood of `val`. "ood" adds to that the cross-entropy between the uniform distribution
+                and the predictions on `ood`.
+            val: Labelled held-out data, for "gridsearch" and "ood".
+            ood: Inputs unlike the training data, for "ood". They need no labels.
+            ood_weight: The weight of the loss on `ood`.
+            log_prior_prec_min: The base-10 logarithm of the smallest value to try.
+            log_prior_prec_max: The base-10 logarithm of the largest value to try.
+            grid_size: The number of values to try.
+            **options: `link_approx`, `n_samples`, `generator` or `pred_type`, for this call only. `Laplace`
+                describes them.
+
+        >>> import torch, farcheck as fc
+        >>> laplace = fc.Laplace(torch.nn.Linear(2, 3)).fit((torch.eye(2), [0, 1]))
+        >>> before = laplace.log_marginal_likelihood()
+        >>> laplace.optimize_prior_precision().log_marginal_likelihood() >= before
+        True
+        """
         fit, link = self._fit, self._link.overridden(options)
         needs = {"marglik": [], "gridsearch": ["val"], "ood": ["val", "ood"]}
         arguments.choice("method", method, list(needs))
@@ -130,11 +200,27 @@ class Laplace(GaussianPredictor):
         return self
 
     def log_marginal_likelihood(self) -> float:
-        """The Laplace estimate of the evidence at the present prior precision."""
+        """The Laplace estimate of log p(training data), at the present prior precision.
+
+        >>> import torch, farcheck as fc
+        >>> laplace = fc.Laplace(torch.nn.Linear(2, 3)).fit((torch.eye(2), [0, 1]))
+        >>> laplace.log_marginal_likelihood() < 0
+        True
+        """
         return prior.log_marginal_likelihood(self._fit, self._prior)
 
     def logit_moments(self, x: Any) -> tuple[Tensor, Tensor]:
-        """The mean and the variance of the linearised logits, each shaped (N, outputs)."""
+        """The mean and the variance of the linearised logits, each shaped (N, outputs).
+
+        Args:
+            x: A batch of N inputs: a tensor, an array, or a dict of them.
+
+        >>> import torch, farcheck as fc
+        >>> laplace = fc.Laplace(torch.nn.Linear(2, 3)).fit((torch.eye(2), [0, 1]))
+        >>> mean, variance = laplace.logit_moments([[1.0, 0.0], [100.0, 0.0]])
+        >>> (variance[1] > variance[0]).all()
+        tensor(True)
+        """
         posterior = self._fit.posterior
 
         def moments(at: Linearisation) -> Tensor:
@@ -146,33 +232,51 @@ class Laplace(GaussianPredictor):
         return mean, variance
 
     def logit_covariance(self, x: Any) -> Tensor:
-        """V = JΣJᵀ, shaped (N, outputs, outputs)."""
+        """The covariance V = JΣJᵀ of the linearised logits, shaped (N, outputs, outputs).
+
+        Args:
+            x: A batch of N inputs: a tensor, an array, or a dict of them.
+
+        >>> import torch, farcheck as fc
+        >>> laplace = fc.Laplace(torch.nn.Linear(2, 3)).fit((torch.eye(2), [0, 1]))
+        >>> laplace.logit_covariance(torch.ones(5, 2)).shape
+        torch.Size([5, 3, 3])
+        """
         posterior = self._fit.posterior
         return self._linearised(
             x, lambda at: posterior.logit_covariance(at.jacobian), posterior.layout.outputs**2
         )
 
     def jacobian(self, x: Any) -> Tensor:
-        """The Jacobian of the logits in the posterior's parameters, shaped (N, outputs, parameters)."""
+        """The Jacobian J of the logits in the uncertain weights, shaped (N, outputs, parameters).
+
+        Args:
+            x: A batch of N inputs: a tensor, an array, or a dict of them.
+
+        >>> import torch, farcheck as fc
+        >>> laplace = fc.Laplace(torch.nn.Linear(2, 3)).fit((torch.eye(2), [0, 1]))
+        >>> laplace.jacobian([[2.0, 3.0]])[0, 0].tolist()
+        [2.0, 3.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0]
+        """
         layout = self._fit.subset.layout
         return self._linearised(x, lambda at: at.jacobian.dense(), layout.outputs * layout.size)
 
     @property
     def prior_precision(self) -> float:
-        """Setting it needs no new fit."""
+        """The inverse of each weight's prior variance. Setting it needs no new fit."""
         return self._prior
 
     @prior_precision.setter
     def prior_precision(self, value: float) -> None:
         value = arguments.positive("prior_precision", value)
-        if self._own_fit is not None:
-            posterior = prior.laplace_posterior(self._own_fit).with_prior(value)
-            self._own_fit = replace(self._own_fit, posterior=posterior)
+        if self._stored_fit is not None:
+            posterior = prior.laplace_posterior(self._stored_fit).with_prior(value)
+            self._stored_fit = replace(self._stored_fit, posterior=posterior)
         self._prior = value
 
     @property
     def mean(self) -> Tensor:
-        """The posterior's parameters as one vector."""
+        """The posterior's mean: the uncertain weights of the model, as one vector."""
         return self._fit.subset.mean
 
     @property
@@ -187,19 +291,22 @@ class Laplace(GaussianPredictor):
 
     @property
     def subset_of_weights(self) -> str:
+        """The weights that are uncertain: "last_layer" or "all"."""
         return self._subset_name
 
     @property
     def hessian_structure(self) -> str:
-        """The structure; a fit resolves "auto"."""
-        return self._structure if self._own_fit is None else self._own_fit.structure
+        """How the curvature is stored. After a fit, "auto" is replaced by what it chose."""
+        return self._structure if self._stored_fit is None else self._stored_fit.structure
 
     @property
     def curvature(self) -> str:
+        """The curvature that was asked for: "ggn" or "hessian"."""
         return self._curvature
 
     @property
     def link_approx(self) -> str:
+        """The link that is used unless a call names another."""
         return self._link.link_approx
 
     @property
@@ -208,24 +315,25 @@ class Laplace(GaussianPredictor):
 
     @property
     def _network(self) -> Classifier:
-        return self._own_network
+        return self._stored_network
 
     @property
     def _link(self) -> Link:
-        return self._own_link
+        return self._stored_link
 
     @property
     def _fit(self) -> Fit:
-        if self._own_fit is None:
+        if self._stored_fit is None:
             raise InputError("this Laplace is not fitted; call fit(train) first")
-        self._own_fit.fingerprint.check()
-        if self._own_fit.posterior.device != self._network.device:
-            fit = self._own_fit
+        self._stored_fit.fingerprint.check()
+        if self._stored_fit.posterior.device != self._network.device:
+            # The model has moved to another device since the fit, so the posterior follows it.
+            fit = self._stored_fit
             tensors = {
                 name: tensor.to(self._network.device) for name, tensor in fit.posterior.tensors.items()
             }
             self._adopt(self._network, fit.structure, tensors, fit.log_likelihood)
-        return self._own_fit
+        return self._stored_fit
 
     def _adopt(
         self,
@@ -235,17 +343,21 @@ class Laplace(GaussianPredictor):
         log_likelihood: float | None,
         subset: Subset | None = None,
     ) -> None:
+        """Build the posterior from its tensors, and make it this predictor's fit."""
         subset = subset or SUBSETS[self._subset_name](network)
         posterior: WeightPosterior
         if structure == _GIVEN:
             posterior = GivenCovariance(subset.layout, tensors)
         else:
             posterior = STRUCTURES[structure](subset.layout, tensors, self._prior, not self._exact_hessian)
-        self._own_fit = Fit(subset, posterior, structure, Fingerprint(network.model), log_likelihood)
-        self._own_network = network
+        self._stored_fit = Fit(subset, posterior, structure, Fingerprint(network.model), log_likelihood)
+        self._stored_network = network
 
     def _linearised(self, x: Any, read: Callable[[Linearisation], Tensor], numbers: int = 1) -> Tensor:
-        """Join what `read` gives, which is `numbers` numbers for each input."""
+        """Apply `read` to each linearised piece of `x`, and join the results.
+
+        `numbers` is the size of the result for one input. A result that is too large is refused.
+        """
         subset, inputs = self._fit.subset, as_inputs(x)
         if row_count(inputs) * numbers > _LARGEST_RESULT:
             raise InputError(
@@ -258,7 +370,7 @@ class Laplace(GaussianPredictor):
         return torch.zeros(row_count(inputs), dtype=torch.float64, device=self._network.device)
 
     def _has_exact_limit(self, link: Link) -> bool:
-        return is_piecewise_affine(self._fit.subset.network) and not link.samples
+        return is_piecewise_affine(self._fit.subset.network) and not link.is_monte_carlo
 
     def _exact_limit(self, rays: Tensor, link: Link) -> Iterator[Tensor]:
         fit = self._fit

@@ -17,7 +17,18 @@ _PREDICTORS: tuple[type[Predictor], ...] = (MAP, TemperatureScaling, Laplace, Dy
 
 
 def load(path: str | os.PathLike[str], model: nn.Module) -> Predictor:
-    """The predictor that was saved at `path`. `model` must have the weights that it had then."""
+    """Read a predictor that was written by its `save` method.
+
+    Args:
+        path: The saved file.
+        model: The model, which must have the weights that it had when the predictor was saved.
+
+    >>> import torch, farcheck as fc
+    >>> laplace = fc.Laplace(torch.nn.Linear(2, 3)).fit((torch.eye(2), [0, 1]))
+    >>> laplace.save("laplace.safetensors")
+    >>> fc.load("laplace.safetensors", laplace.model).hessian_structure
+    'full'
+    """
     network = Classifier(model)
     saved = storage.read(path, network.device)
     try:

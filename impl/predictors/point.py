@@ -25,15 +25,34 @@ _TEMPERATURE_RANGE = 1e6
 
 
 class MAP(Predictor):
-    """The network's own softmax, or its sigmoid if it has one logit."""
+    """The network's own softmax, or its sigmoid if it has one logit.
+
+    MAP stands for maximum a posteriori: the trained weights are taken as certain. It needs no fit.
+
+    Args:
+        model: A trained classifier whose logits are the output of an `nn.Linear`. It is never changed.
+
+    >>> import torch, farcheck as fc
+    >>> fc.MAP(torch.nn.Linear(2, 1)).predict_proba(torch.ones(5, 2)).shape
+    torch.Size([5, 2])
+    """
 
     kind = "map"
 
     def __init__(self, model: nn.Module) -> None:
-        self._own_network = Classifier(model)
+        self._stored_network = Classifier(model)
 
     def logits(self, x: Any) -> Tensor:
-        """The logits, shaped (N, outputs), divided by the temperature if there is one."""
+        """The logits, shaped (N, outputs), divided by the temperature if there is one.
+
+        Args:
+            x: A batch of N inputs: a tensor, an array, or a dict of them.
+
+        >>> import torch, farcheck as fc
+        >>> plain = fc.MAP(torch.nn.Linear(2, 3))
+        >>> plain.logits(torch.ones(5, 2)).shape
+        torch.Size([5, 3])
+        """
         temperature = self._temperature()
         return self._raw_logits(x) / temperature
 
@@ -41,7 +60,7 @@ class MAP(Predictor):
         return likelihood.log_proba(self.logits(x))
 
     def predict(self, x: Any) -> Tensor:
-        self._temperature()
+        self._temperature()  # Raises if a fit is missing. The value cannot change the class.
         return likelihood.columns(self._raw_logits(x)).argmax(1)
 
     def limit_proba(self, x: Any) -> Tensor:
@@ -53,7 +72,7 @@ class MAP(Predictor):
 
     @property
     def _network(self) -> Classifier:
-        return self._own_network
+        return self._stored_network
 
     def _temperature(self) -> float:
         return 1.0
@@ -78,28 +97,54 @@ class MAP(Predictor):
     @classmethod
     def _restore(cls, network: Classifier, saved: Saved) -> Self:
         predictor = cls(network.model)
-        predictor._own_network = network
+        predictor._stored_network = network
         return predictor
 
 
 class TemperatureScaling(MAP):
-    """The logits divided by the one positive temperature that minimises the validation NLL."""
+    """The logits divided by one positive number, the temperature. Call `fit` before predicting.
+
+    Args:
+        model: A trained classifier whose logits are the output of an `nn.Linear`. It is never changed.
+
+    >>> import torch, farcheck as fc
+    >>> model = torch.nn.Linear(1, 1, bias=False)
+    >>> _ = torch.nn.init.constant_(model.weight, 5.0)
+    >>> val = (torch.ones(4, 1), [1, 1, 1, 0])
+    >>> round(fc.TemperatureScaling(model).fit(val).predict_proba([[1.0]])[0, 1].item(), 3)
+    0.75
+    """
 
     kind = "temperature"
     _fitted: tuple[float, Fingerprint] | None = None
 
     def fit(self, val: Any) -> Self:
+        """Find the temperature that minimises the negative log-likelihood, and return this predictor.
+
+        It warns if no finite temperature is best, as when every label is predicted correctly.
+
+        Args:
+            val: Labelled held-out data: `(X, y)`, a Dataset, a DataLoader or a list of batches.
+
+        >>> import torch, farcheck as fc
+        >>> model = torch.nn.Linear(1, 1, bias=False)
+        >>> _ = torch.nn.init.constant_(model.weight, 5.0)
+        >>> val = (torch.ones(4, 1), [1, 1, 1, 0])
+        >>> round(fc.TemperatureScaling(model).fit(val).temperature, 2)
+        4.55
+        """
         network = Classifier(self.model)
         logits, classes = [], []
         for batch in batches(val, "val"):
             logits.append(network.logits(batch.inputs))
             classes.append(batch.classes(logits[-1]))
         temperature = _best_temperature(torch.cat(logits), torch.cat(classes))
-        self._own_network, self._fitted = network, (temperature, Fingerprint(self.model))
+        self._stored_network, self._fitted = network, (temperature, Fingerprint(self.model))
         return self
 
     @property
     def temperature(self) -> float:
+        """The fitted temperature. Above 1 it makes the predictions less confident."""
         return self._temperature()
 
     def _temperature(self) -> float:
@@ -121,7 +166,11 @@ class TemperatureScaling(MAP):
 
 
 def _best_temperature(logits: Tensor, classes: Tensor) -> float:
-    """L-BFGS on the inverse temperature, in which the NLL is convex, in units of the typical margin."""
+    """Minimise the negative log-likelihood by L-BFGS.
+
+    The search is over the inverse temperature, in which the loss is convex. The logits are first divided by
+    their typical distance from the true class's logit, so that its range suits any scale.
+    """
     logits = likelihood.columns(logits)
     margins = logits - logits.gather(1, classes[:, None])
     unit = margins.abs().mean().item()

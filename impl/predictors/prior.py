@@ -23,13 +23,14 @@ _LARGEST_GRID = 10_000
 
 
 def laplace_posterior(fit: Fit) -> LaplacePosterior:
+    """The fit's posterior. One that was made from a covariance has no prior, and is refused."""
     if not isinstance(fit.posterior, LaplacePosterior):
         raise InputError("this posterior was made from a covariance and has no prior; call fit first")
     return fit.posterior
 
 
 def log_marginal_likelihood(fit: Fit, prior: float) -> float:
-    """log p(D | θ) − τ‖θ‖²/2 − log det(I + H/τ)/2."""
+    """log p(D | θ) − τ‖θ‖²/2 − log det(I + H/τ)/2, for weights θ, curvature H and prior precision τ."""
     eigenvalues = laplace_posterior(fit).eigenvalues
     assert fit.log_likelihood is not None
     penalty = prior * fit.subset.mean.square().sum() + (eigenvalues / prior).log1p().sum()
@@ -60,7 +61,10 @@ def admissible(fit: Fit, grid: Tensor) -> Tensor:
 
 
 def by_marginal_likelihood(fit: Fit, grid: Tensor) -> float:
-    """The best value of the grid, then bisection between its neighbours on the sign of the derivative."""
+    """The prior precision with the largest marginal likelihood.
+
+    Takes the best value of the grid, then bisects between its neighbours on the sign of the derivative.
+    """
     eigenvalues, length = laplace_posterior(fit).eigenvalues, fit.subset.mean.square().sum()
     priors: list[float] = grid.tolist()
     best = _best(grid, -grid.new_tensor([log_marginal_likelihood(fit, prior) for prior in priors]))
@@ -75,8 +79,12 @@ def by_marginal_likelihood(fit: Fit, grid: Tensor) -> float:
 
 
 def by_held_out_loss(fit: Fit, link: Link, grid: Tensor, val: Any, ood: Any, ood_weight: float) -> float:
-    """The mean NLL on `val`, plus `ood_weight` times the mean cross-entropy against uniform on `ood`."""
-    seed = draw_seed(link.generator) if link.samples else 0
+    """The value of the grid with the lowest loss.
+
+    The loss is the mean negative log-likelihood of `val`, plus `ood_weight` times the mean cross-entropy
+    between the uniform distribution and the predictions on `ood`.
+    """
+    seed = draw_seed(link.generator) if link.is_monte_carlo else 0
     fitted_on_dicts = isinstance(fit.subset.network.example, dict)
 
     def mean_loss(data: Any, name: str, loss: Callable[[Tensor, Batch, slice], Tensor]) -> Tensor:
@@ -96,13 +104,13 @@ def by_held_out_loss(fit: Fit, link: Link, grid: Tensor, val: Any, ood: Any, ood
 
 
 def _numbers_per_example(fit: Fit, link: Link, grid: Tensor) -> int:
-    return fit.subset.layout.outputs * (len(grid) + (link.n_samples if link.samples else 0))
+    return fit.subset.layout.outputs * (len(grid) + (link.n_samples if link.is_monte_carlo else 0))
 
 
 def _log_proba_curve(fit: Fit, link: Link, seed: int, at: Linearisation, grid: Tensor) -> Tensor:
     """The log-probabilities under each prior precision, shaped (len(grid), N, classes)."""
     posterior, log_t = laplace_posterior(fit), at.logits.new_zeros(len(at.logits))
-    if link.samples:
+    if link.is_monte_carlo:
         fits = (replace(fit, posterior=posterior.with_prior(prior)) for prior in grid.tolist())
         return torch.stack([other.predictive(at, link, seed).log_proba(log_t) for other in fits])
     jacobian, scale = at.jacobian.normalised()
@@ -111,6 +119,7 @@ def _log_proba_curve(fit: Fit, link: Link, seed: int, at: Linearisation, grid: T
 
 
 def _best(grid: Tensor, losses: Tensor) -> int:
+    """The index of the lowest loss. Warns if it is at either end of the grid."""
     best = int(losses.argmin())
     if best in (0, len(grid) - 1):
         warnings.warn(

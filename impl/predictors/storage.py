@@ -21,10 +21,13 @@ VERSION = 1
 
 
 class Saved(NamedTuple):
+    """The content of a file: settings that JSON can hold, and named tensors."""
+
     record: dict[str, Any]
     tensors: dict[str, Tensor]
 
     def under(self, prefix: str) -> dict[str, Tensor]:
+        """The tensors whose names start with `prefix`, keyed by the rest of the name."""
         return {name.removeprefix(prefix): t for name, t in self.tensors.items() if name.startswith(prefix)}
 
 

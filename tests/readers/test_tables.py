@@ -60,7 +60,7 @@ SAME = {
     "named index": FRAME.set_axis([31, 4, 15]).to_csv(index_label="Sample ID"),
     "R row names": FRAME.to_csv(index_label=False),
     "trailing separators": each_line(lambda _, line: line + ","),
-    "trailing separators in the body": each_line(lambda number, line: line + "," * bool(number)),
+    "trailing separators in the body": each_line(lambda number, line: line + "," if number else line),
     "empty first column": each_line(lambda _, line: "," + line),
     "remarks": each_line(lambda number, line: line + "," + ["Remarks", "checked", "", "see log"][number]),
 }

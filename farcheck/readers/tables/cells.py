@@ -30,6 +30,8 @@ _MARKS = {
 
 
 class Row(NamedTuple):
+    """The cells of one row, and the number of the line on which it ends."""
+
     line: int
     cells: list[str]
 
@@ -66,6 +68,7 @@ class Sheet:
             ) from error
 
     def _fitness(self) -> tuple[bool, float]:
+        """A score for the separator: first whether it splits most rows, then how many cells are numbers."""
         try:
             rows = [row.cells[:_SAMPLE_CELLS] for row in islice(self, _SAMPLE_ROWS)]
         except InputError:

@@ -28,19 +28,19 @@ class Header:
 
 
 def find_header(sheet: Sheet, wanted: Sequence[str]) -> Header:
-    """The row that has one of the `wanted` names; failing that, the last row above the numbers."""
+    """Find the header: the row with one of the `wanted` names, or else the last row above the numbers."""
     rows = list(islice(sheet, MAX_TITLE_ROWS + 2))
     if not rows:
         raise InputError(f"{sheet.path} has only blank lines")
     keys = {folded(name) for name in wanted if not is_number(name)}
     width = _filled(rows[-1]) if len(rows) < 3 else sorted(map(_filled, rows))[len(rows) * 3 // 4]
     first_data = next((at for at, row in enumerate(rows) if _is_data(row, width)), len(rows))
-    # Labels may be "y" and "n": a name that recurs among the data marks no header.
+    # The labels may be "y" and "n". So a name that also occurs among the data does not identify the header.
     keys -= {folded(cell) for row in rows[first_data + 1 :] for cell in row.cells if not cell[:1].isdigit()}
     # A header may itself look like data, when the columns are named by wavelength or by position.
     for at, row in reversed(list(enumerate(rows[: first_data + 1]))):
         names = _names(row)
-        if (_filled(row) > 1 and keys.intersection(map(folded, names))) or _counts(names):
+        if (_filled(row) > 1 and keys.intersection(map(folded, names))) or _counts_upwards(names):
             return _header(rows, at)
     if first_data == len(rows) > 1:
         return _header(rows, next(at for at, row in enumerate(rows) if _filled(row) >= width - 1))
@@ -54,7 +54,7 @@ def find_header(sheet: Sheet, wanted: Sequence[str]) -> Header:
 
 
 def find_label(sheet: Sheet, header: Header, label: str | None) -> int | None:
-    """The place of the column that `label` names or, without `label`, of the one with a usual name."""
+    """The index of the label's column: the one that `label` names, or else the one with a usual name."""
     wanted = [folded(label)] if label is not None else LABEL_NAMES
     found = [place for place, name in enumerate(header.names) if folded(name) in wanted]
     exact = [place for place in found if header.names[place] == label]
@@ -69,19 +69,20 @@ def find_label(sheet: Sheet, header: Header, label: str | None) -> int | None:
 
 
 def is_index(name: str, cells: Sequence[str]) -> bool:
-    """Whether a column only tells rows apart: it counts them, or has an index's name and no fractions."""
+    """Whether a column merely identifies the rows: it counts them, or has a name like id and no fractions."""
     if not _INDEX_NAME.fullmatch(folded(name)):
-        return len(cells) >= 20 and _counts(cells)
+        return len(cells) >= 20 and _counts_upwards(cells)
     fractions = any(is_number(cell) and not re.fullmatch(r"\d+([.,]0*)?", cell) for cell in cells)
     # Concatenated frames repeat their index, but a `store_id` that repeats is a feature.
     return not fractions and (len(set(cells)) == len(cells) or not folded(name).endswith("id"))
 
 
 def _header(rows: list[Row], at: int) -> Header:
+    """The header made from row `at`."""
     names, below = _names(rows[at]), rows[at + 1 :]
     # R writes row names without a name above them.
     if below and all(len(row.cells) == len(names) + 1 for row in below):
-        # They all differ, which tells them from the whole part of a number with a bare decimal comma.
+        # An unquoted decimal comma also gives a row one cell too many, but only row names all differ.
         is_r = any(row.cells[-1] for row in below) and len({row.cells[0] for row in below}) == len(below)
         names = ["", *names] if is_r else names
     return Header(rows[at].line, names)
@@ -93,15 +94,18 @@ def _names(row: Row) -> list[str]:
 
 
 def _filled(row: Row) -> int:
+    """The number of cells that are not empty."""
     return sum(map(bool, row.cells))
 
 
 def _is_data(row: Row, width: int) -> bool:
+    """Whether the row is as wide as the table, and holds numbers in about half of its cells or more."""
     numbers = sum(map(is_number, row.cells))
     return _filled(row) >= width and numbers >= max(1, (width - 2) / 2)
 
 
-def _counts(cells: Sequence[str]) -> bool:
+def _counts_upwards(cells: Sequence[str]) -> bool:
+    """Whether the cells count upwards in steps of one, from 0 or 1."""
     filled = [cell for cell in cells if cell]
     if len(filled) < 3 or filled[0] not in ("0", "1") or not all(cell.isdecimal() for cell in filled):
         return False

@@ -46,7 +46,7 @@ def decimal_mark(rows: Iterable[list[str]]) -> str | None:
 
 
 def parse_plain(cells: list[str], mark: str | None) -> list[float] | None:
-    """A fast path for a row without grouped digits or words; None where `parse` has to look at it."""
+    """Parse a row quickly if it has no grouped digits or words. Otherwise return None, and use `parse`."""
     joined = "".join(cells)
     if any(character in joined for character in "_nN" + (_OTHER[mark] if mark else ".,")):
         return None

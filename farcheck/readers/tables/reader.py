@@ -25,7 +25,7 @@ _QUANTITY = re.compile(r"\W{0,2}\d[\d.,]* ?\D{0,4}")
 
 @dataclass(frozen=True)
 class TableOptions:
-    """The user's word on the label's column, the columns to leave out, and the decimal mark."""
+    """The user's choices: the label's column, the columns to leave out, and the decimal mark."""
 
     label: str | None = None
     ignore: tuple[str, ...] = ()
@@ -38,12 +38,12 @@ def read_table(path: Path, role: Role, options: TableOptions, columns: Sequence[
     header = find_header(sheet, [*([options.label] if options.label else LABEL_NAMES), *columns])
     label = find_label(sheet, header, options.label)
     if role == "ood":
-        # Outliers need no label, so a column is one only if the features do not need it.
+        # Outliers need no label. So a column counts as the label only if it is not needed as a feature.
         names = header.names
         if label is not None and (len(names) == len(columns) or names[label] in columns):
             label = None
     elif label is None:
-        raise InputError(_no_label(sheet, header, options.label))
+        raise InputError(_no_label_message(sheet, header, options.label))
     if not next(_body(sheet, header), None):
         raise InputError(f"{path} has a header but no rows of data")
     features, notes = _features(sheet, header, label, options, columns, role)
@@ -57,12 +57,13 @@ def read_table(path: Path, role: Role, options: TableOptions, columns: Sequence[
     return Data(str(path), torch.from_numpy(inputs), labels, named, tuple(notes))
 
 
-def _no_label(sheet: Sheet, header: Header, label: str | None) -> str:
+def _no_label_message(sheet: Sheet, header: Header, label: str | None) -> str:
+    """The message for a table in which no label column was found."""
     if header.line == 0:
         return f"{sheet.path} has no header row; add one, or pass --label first or --label last"
     problem = "has no column with a usual name for labels" if label is None else f"has no column {label!r}"
     ends = header.names if len(header.names) <= 8 else [*header.names[:4], "…", *header.names[-3:]]
-    encoding = " (read as Windows-1252, since it is not UTF-8)" * (sheet.encoding == "cp1252")
+    encoding = " (read as Windows-1252, since it is not UTF-8)" if sheet.encoding == "cp1252" else ""
     return f"{sheet.path} {problem}; line {header.line}{encoding} has {quoted(ends)}. Name one with --label"
 
 
@@ -97,7 +98,7 @@ def _features(
         kept = _same_columns(sheet, header, places, columns)
         reasons = {place: "not in the training table" for place in set(places) - set(kept) if keys[place]}
     else:
-        reasons = _no_features(sheet, header, places)
+        reasons = _columns_to_leave_out(sheet, header, places)
         kept = [place for place in places if place not in reasons]
     if not kept:
         raise InputError(f"{sheet.path} has no columns of numbers besides the label")
@@ -109,8 +110,11 @@ def _features(
     return kept, notes[:_MOST_NOTES]
 
 
-def _no_features(sheet: Sheet, header: Header, places: list[int]) -> dict[int, str]:
-    """The columns that cannot be features, and why. A wrong guess shows as a width that the model refuses."""
+def _columns_to_leave_out(sheet: Sheet, header: Header, places: list[int]) -> dict[int, str]:
+    """The columns that cannot be features, each with the reason.
+
+    A wrong guess does not go unnoticed, since the model then refuses the number of columns.
+    """
     first = next(_body(sheet, header))
     ends = {*places[:_INDEX_PLACES], *places[-1:]}
     doubtful: dict[int, list[str]] = {
@@ -120,12 +124,13 @@ def _no_features(sheet: Sheet, header: Header, places: list[int]) -> dict[int, s
         for place, cells in doubtful.items():
             cells.append(row.cells[place])
     reasons = {place: "an index" for place, cells in doubtful.items() if is_index(header.names[place], cells)}
-    # Whole columns of 12% or 3 kg are features that need mending, not remarks.
+    # A column of values such as 12% or 3 kg is a feature. It is kept, so that the user is told to fix it.
     words = [place for place, cells in doubtful.items() if not any(map(_QUANTITY.fullmatch, cells))]
     return reasons | {p: "no numbers" for p in words if not any(map(numbers.is_number, doubtful[p]))}
 
 
 def _same_columns(sheet: Sheet, header: Header, places: list[int], columns: Sequence[str]) -> list[int]:
+    """The places of the training table's `columns` in this table, in the training table's order."""
     available: dict[str, list[int]] = {}
     for place in places:
         available.setdefault(folded(header.names[place]), []).append(place)
@@ -139,6 +144,8 @@ def _same_columns(sheet: Sheet, header: Header, places: list[int], columns: Sequ
 
 
 def _numbers(sheet: Sheet, header: Header, places: list[int], decimal: str | None) -> NDArray[np.float64]:
+    """The values in the columns at `places`. A cell that is not clearly one number is refused."""
+
     def rows() -> Iterator[Row]:
         return (Row(line, [cells[place] for place in places]) for line, cells in _body(sheet, header))
 
@@ -149,7 +156,7 @@ def _numbers(sheet: Sheet, header: Header, places: list[int], decimal: str | Non
 
     def value(cell: str, line: int, place: int) -> float:
         parsed = numbers.parse(cell, mark or ".")
-        # Columns can come from different sources, so a lone mark that would group thousands is not trusted.
+        # Columns may differ in origin, so 1.234 is doubtful even if other cells have decimal commas.
         doubtful = decimal is None and numbers.is_ambiguous(cell) and (mark is None or mark not in cell)
         if parsed is not None and not doubtful:
             return parsed

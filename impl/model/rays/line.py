@@ -18,21 +18,27 @@ class NotPiecewiseAffine(InputError):
 
 
 class Line(NamedTuple):
+    """A tensor that equals δ·slope + offset at the input δx, for all large δ."""
+
     slope: Tensor
     offset: Tensor
 
     def map(self, linear: Callable[[Tensor], Tensor]) -> "Line":
+        """Apply a linear function, which acts on the slope and the offset separately."""
         return Line(linear(self.slope), linear(self.offset))
 
 
 class Kinks:
-    """Takes maxima for large δ, and keeps for each ray the last δ at which a winner changed."""
+    """Compares lines as δ grows. For each ray, `beta` is the last δ at which a comparison changed."""
 
     def __init__(self, rays: Tensor) -> None:
         self.beta = rays.new_zeros(len(rays))
 
     def choose(self, left: Line, right: Line, above: Line, otherwise: Line) -> Line:
-        """`above` where `left` is eventually strictly above `right`. So a ReLU at exactly 0 is off."""
+        """`above` where `left` exceeds `right` for all large δ, and `otherwise` elsewhere.
+
+        The comparison is strict, so a ReLU whose input is exactly 0 counts as off.
+        """
         slope, offset = left.slope - right.slope, left.offset - right.offset
         self._note(slope, offset)
         wins = _eventually_positive(slope, offset)
@@ -47,6 +53,7 @@ class Kinks:
         return -order.argsort(dim=-1).double()
 
     def _note(self, slope: Tensor, offset: Tensor) -> None:
+        """Raise `beta` to the last δ at which one of these lines crosses zero."""
         if slope.numel() == 0:
             return
         crossings = torch.where(slope == 0, 0.0, -offset / slope).detach()

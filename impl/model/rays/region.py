@@ -22,7 +22,22 @@ class OuterRegion(NamedTuple):
 
 
 def outer_region(model: nn.Module, x: Any) -> OuterRegion:
-    """The outer region of each row of `x`, in float64. Refuses a model that is not piecewise affine."""
+    """Where each ray enters its last linear region, and the network's logits from there on.
+
+    The result has `beta`, `slope` and `offset`, in float64: for δ ≥ beta, the logits at δx are δ·slope +
+    offset.
+
+    Args:
+        model: A piecewise affine classifier, such as a ReLU network. Any other is refused.
+        x: The directions of N rays, as one floating-point tensor or array.
+
+    >>> import torch, farcheck as fc
+    >>> model = torch.nn.Sequential(torch.nn.Linear(2, 8), torch.nn.ReLU(), torch.nn.Linear(8, 3)).double()
+    >>> x = torch.ones(1, 2, dtype=torch.float64)
+    >>> beta, slope, offset = fc.outer_region(model, x)
+    >>> torch.allclose(model((beta + 1) * x), (beta + 1) * slope + offset)
+    True
+    """
     network, points = Classifier(model), as_points(x, "a ray")
     network.features(points)
     with network.evaluating(), torch.no_grad():
@@ -33,7 +48,10 @@ def outer_region(model: nn.Module, x: Any) -> OuterRegion:
 def push_ray(
     network: Classifier, x: Tensor, weights: Mapping[str, Tensor] | None = None
 ) -> tuple[Line, Line, Tensor]:
-    """The features and the logits far along the rays, and β. Use in `network.evaluating`."""
+    """The features and the logits far along the rays, and the β from which they hold.
+
+    Call it inside `network.evaluating()`. `weights`, if given, are used in place of the model's own.
+    """
     slope = x.to(network.device, torch.float64, copy=True)
     kinks = Kinks(slope)
 
@@ -62,7 +80,7 @@ def _flat_line(value: Tensor, rows: int) -> Line:
 
 
 def is_piecewise_affine(network: Classifier) -> bool:
-    """Whether rays can be followed. No rule depends on values, so one input of the right shape decides."""
+    """Whether `push_ray` can follow the network. That depends on no values, so one input decides it."""
     example = network.guess_example()
     if not isinstance(example, Tensor) or not example.is_floating_point():
         return False

@@ -1,6 +1,7 @@
 """How each piecewise affine Torch function acts on (slope, offset) pairs, by the function's name.
 
-A rule gets the kinks, the function and its arguments, in which whatever depends on the input is a `Line`.
+A rule receives the `Kinks`, the Torch function and its arguments. Every argument that depends on the model's
+input is a `Line`.
 """
 
 from collections.abc import Callable
@@ -44,6 +45,7 @@ def _linear(_: Kinks, function: Function, x: Any, *args: Any, **kwargs: Any) -> 
 def _layer(
     _: Kinks, function: Function, x: Any, weight: Any, bias: Any = None, *args: Any, **kw: Any
 ) -> Line:
+    """A linear or convolutional layer. Its bias adds to the offset only."""
     _only_first(function, x, weight, bias)
     return Line(function(x.slope, weight, None, *args, **kw), function(x.offset, weight, bias, *args, **kw))
 
@@ -143,6 +145,7 @@ def _line(value: Any, like: Line) -> Line:
 
 
 def _only_first(function: Function, first: Any, *others: Any) -> None:
+    """Refuse the call unless `first` is the only argument that depends on the model's input."""
     if not isinstance(first, Line) or any(isinstance(other, Line) for other in others):
         raise NotPiecewiseAffine(f"{function.__name__} with an argument that depends on the input")
 

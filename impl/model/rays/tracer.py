@@ -10,6 +10,7 @@ from torch import Tensor
 from farcheck.impl.model.rays.line import Kinks, Line, NotPiecewiseAffine
 from farcheck.impl.model.rays.rules import RULES, VIEWS, Extremum
 
+# These read only a tensor's shape or type, so they need no rule.
 _QUERIES = frozenset(
     [
         *("shape", "size", "dim", "ndim", "numel", "len", "dtype", "device", "is_floating_point"),
@@ -53,6 +54,7 @@ class Traced(Tensor):
 
 
 def _apply(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Apply a Torch function to traced tensors, by its rule in `RULES`."""
     spelled = function.__self__.__name__ if function.__name__ == "__get__" else function.__name__
     name = spelled.strip("_")
     if name in _QUERIES or (name in _CASTS and not isinstance(args[0], Traced)):
@@ -83,6 +85,7 @@ def _apply(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
 
 
 def _wrap(result: Any, source: Traced, memory: _Memory | None) -> Any:
+    """Turn the lines in a rule's result into traced tensors."""
     if isinstance(result, Line):
         return Traced.of(result, source.kinks, source.dtype, memory)
     if isinstance(result, Extremum):
@@ -91,6 +94,7 @@ def _wrap(result: Any, source: Traced, memory: _Memory | None) -> Any:
 
 
 def _unwrap(value: Any, sources: list[Traced]) -> Any:
+    """Replace each traced tensor in `value` by its line, and add it to `sources`."""
     if isinstance(value, Traced):
         if value.writes_seen != value.memory.writes:
             raise NotPiecewiseAffine("a tensor after a view of it was changed in place")

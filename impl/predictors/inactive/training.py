@@ -29,10 +29,26 @@ def train_inactive_units(
     steps: int = 200,
     learning_rate: float = 0.1,
 ) -> nn.Module:
-    """Change the free weights of `model`, which came from `add_inactive_units`, in place; return it.
+    """Train the inactive units of `model` to raise the variance on outliers, and return `model`.
 
-    Adam minimises the mean of log(1 + cv) on `train` less its mean on `ood`, where v is the variance under
-    a last-layer Laplace approximation. Fit a `Laplace` afterwards.
+    Only the units' incoming weights change, in place, so the model's output stays the same. Adam minimises
+    the mean of log(1 + πv/8) on `train` minus its mean on `ood`, where v is the variance under a last-layer
+    Laplace approximation. Fit a `Laplace` afterwards.
+
+    Args:
+        model: A model that `add_inactive_units` returned.
+        train: The training data: `(X, y)`, a Dataset, a DataLoader or a list of batches. Labels are not
+            needed, and at most 2,048 inputs are used.
+        ood: Inputs unlike the training data, in the same forms. At most 2,048 are used.
+        prior_precision: The prior precision under which v is computed.
+        steps: The number of steps of Adam.
+        learning_rate: The learning rate of Adam.
+
+    >>> import torch, farcheck as fc
+    >>> model, x = torch.nn.Linear(2, 3), torch.randn(20, 2)
+    >>> wider = fc.train_inactive_units(fc.add_inactive_units(model, 4), x, ood=10 * x, steps=3)
+    >>> torch.allclose(wider(x), model(x), atol=1e-5)
+    True
     """
     prior = arguments.positive("prior_precision", prior_precision)
     steps, learning_rate = arguments.count("steps", steps), arguments.positive("learning_rate", learning_rate)
@@ -51,12 +67,18 @@ def train_inactive_units(
 
 
 class _Objective:
+    """The loss of `train_inactive_units`, as a function of the free weights.
+
+    `inside` is a sample of the `total` training inputs, and `outside` a sample of the outliers.
+    """
+
     def __init__(
         self, network: Classifier, inside: list[Inputs], outside: list[Inputs], total: int, prior: float
     ):
         self._network, self._inside, self._outside, self._prior = network, inside, outside, prior
         logits = torch.cat([network.logits(inputs) for inputs in inside])
-        # One weight for all classes, the mean eigenvalue of the Hessian on the logits' differences.
+        # To keep the precision small, all classes share one weight for each example: the mean of the
+        # nonzero eigenvalues of the likelihood's Hessian.
         weights = likelihood.hessian_diagonal(logits).sum(1, keepdim=True) / max(logits.shape[1] - 1, 1)
         self._weights = weights * total / len(logits)
 
@@ -82,7 +104,7 @@ class _Objective:
 
 
 def _optimise(objective: _Objective, free: dict[str, Tensor], steps: int, rate: float) -> dict[str, Tensor]:
-    """The best weights that Adam meets, the first included."""
+    """The weights with the lowest loss among those that Adam visits, including the initial ones."""
     optimiser = torch.optim.Adam(free.values(), lr=rate)
     best, lowest = {}, float("inf")
     for _ in track(range(steps + 1), "Training inactive units"):
@@ -103,6 +125,7 @@ def _free_layers(network: Classifier) -> dict[str, WidenedLinear]:
 
 
 def _free_rows(network: Classifier) -> dict[str, Tensor]:
+    """Trainable copies of the inactive units' incoming weights, by the name of their parameter."""
     return {
         name: weight.detach()[-layer.free_rows :].clone().requires_grad_()
         for prefix, layer in _free_layers(network).items()
@@ -111,7 +134,10 @@ def _free_rows(network: Classifier) -> dict[str, Tensor]:
 
 
 def _sample(data: Any, name: str) -> tuple[list[Inputs], int]:
-    """A uniform sample of at most `MOST_EXAMPLES` inputs, in one pass, and how many there were."""
+    """A uniform sample of at most `MOST_EXAMPLES` inputs, and the number of inputs in all.
+
+    It takes one pass: each input gets a random key, and those with the smallest keys are kept.
+    """
     generator = torch.Generator().manual_seed(0)
     kept: list[tuple[Inputs, Tensor]] = []
     total = 0

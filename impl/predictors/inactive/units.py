@@ -45,9 +45,21 @@ def add_inactive_units(
 ) -> nn.Module:
     """A copy of `model` with more hidden units and the same output.
 
-    One count adds that many units between the features and the head of any model. A count for each hidden
-    layer widens an MLP. `generator` draws the incoming weights. `example` is a batch of inputs, needed
-    only where the head is not the last `nn.Linear` that the model defines.
+    The new units are ReLU units whose outgoing weights are zero. `train_inactive_units` trains them.
+
+    Args:
+        model: A trained classifier whose logits are the output of an `nn.Linear`. It is never changed.
+        units: One count adds that many units between the features and the head of any model. A list, with a
+            count for each hidden layer, widens a multilayer perceptron (MLP).
+        generator: Draws the incoming weights. Without one, every call draws the same weights.
+        example: A batch of inputs. It is needed only if the head is not the last `nn.Linear` that the model
+            defines.
+
+    >>> import torch, farcheck as fc
+    >>> model, x = torch.nn.Linear(2, 3), torch.randn(20, 2)
+    >>> wider = fc.add_inactive_units(model, 4)
+    >>> wider.head.in_features, torch.allclose(wider(x), model(x), atol=1e-5)
+    (6, True)
     """
     original = Classifier(model)
     if example is not None:
@@ -95,7 +107,7 @@ def _widen_hidden_layers(network: Classifier, counts: list[int], generator: torc
 
 
 def _widen_normalisation(layer: nn.BatchNorm1d, count: int) -> None:
-    """The new units pass through it unchanged."""
+    """Give the layer `count` more features, with the statistics and weights of a new layer."""
     layer.num_features += count
     for name, neutral in (("weight", 1), ("bias", 0), ("running_mean", 0), ("running_var", 1)):
         if (tensor := getattr(layer, name)) is not None:
@@ -105,13 +117,16 @@ def _widen_normalisation(layer: nn.BatchNorm1d, count: int) -> None:
 def _widened(
     layer: nn.Linear, kept: int, rows: int, columns: int, generator: torch.Generator
 ) -> WidenedLinear:
-    """The first `kept` rows of `layer` with `columns` more zeros each, above `rows` new random rows."""
+    """A layer with `columns` more inputs, the first `kept` outputs of `layer`, and `rows` new outputs.
+
+    The kept outputs give the new inputs the weight zero. The new outputs have random weights.
+    """
     width = layer.in_features + columns
 
     def grown(old: Tensor) -> nn.Parameter:
         shape = ((rows + 1) // 2, *old.shape[1:])
         noise = torch.randn(shape, generator=generator, dtype=torch.float64, device=generator.device)
-        # Of two opposite units one fires at every input, so a layer cannot start out dead.
+        # The units come in opposite pairs, so that at every input some of them are on and can be trained.
         noise = torch.cat([noise, -noise])[:rows]
         return nn.Parameter(
             torch.cat([old[:kept], noise.to(old) / math.sqrt(width)]), layer.weight.requires_grad
@@ -132,6 +147,7 @@ def _with_zero_columns(weight: Tensor, columns: int) -> Tensor:
 
 
 def _replace(model: nn.Module, replacements: dict[nn.Module, nn.Module]) -> nn.Module:
+    """Put each replacement wherever its layer occurs in `model`, which may itself be such a layer."""
     for name, layer in list(model.named_modules(remove_duplicate=False)):
         if name and layer in replacements:
             model.set_submodule(name, replacements[layer])
@@ -139,6 +155,7 @@ def _replace(model: nn.Module, replacements: dict[nn.Module, nn.Module]) -> nn.M
 
 
 def _refuse_changed_output(original: Classifier, wider: Classifier) -> None:
+    """Compare the two models on random inputs. If they differ, the model was not a plain MLP."""
     example = original.guess_example()
     if not isinstance(example, Tensor):
         raise _not_an_mlp()

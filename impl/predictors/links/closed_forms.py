@@ -12,12 +12,14 @@ from farcheck.impl.model import likelihood
 from farcheck.support.errors import InputError
 
 PROBIT_SCALE = math.pi / 8
-# Far enough out even log t overflows. Any value this low gives the same probabilities and classes.
+# Very far from the data even log t overflows, so it is clamped here. That changes no probability or class.
 LOWEST_LOG_T = -1e300
 MOST_SAMPLES = 10**6
 
 
 class LinkOptions(TypedDict, total=False):
+    """The keywords by which one call can change the link. None leaves a setting as it is."""
+
     link_approx: str | None
     n_samples: int | None
     generator: torch.Generator | None
@@ -26,7 +28,7 @@ class LinkOptions(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Link:
-    """The choice of link, with the settings of Monte Carlo."""
+    """How a Gaussian over the logits becomes probabilities, with the settings of Monte Carlo."""
 
     link_approx: str = "pooled"
     n_samples: int = 100
@@ -43,30 +45,32 @@ class Link:
             raise InputError(f"generator must be a torch.Generator, not {type(self.generator).__name__}")
 
     def overridden(self, options: LinkOptions) -> Self:
+        """This link with those of `options` that are not None."""
         known = list(LinkOptions.__annotations__)
         for name in options:
             if name not in known:
                 raise InputError(f"there is no option {name!r}; the link takes {', '.join(known)}")
         given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
         link = replace(self, **given) if given else self
-        if options.get("pred_type") == "nn" and not link.samples:
+        if options.get("pred_type") == "nn" and not link.is_monte_carlo:
             raise InputError("pred_type='nn' samples networks, so it needs link_approx='mc'")
         return link
 
     @property
-    def samples(self) -> bool:
+    def is_monte_carlo(self) -> bool:
         return self.link_approx == "mc"
 
     def keeps_class(self, outputs: int) -> bool:
         """Whether the predicted class is the network's, whatever the variance."""
-        return self.pools(outputs) or (outputs == 1 and not (self.samples and self.pred_type == "nn"))
+        return self.pools(outputs) or (outputs == 1 and not (self.is_monte_carlo and self.pred_type == "nn"))
 
     def pools(self, outputs: int) -> bool:
+        """Whether all logits share one variance. With a single logit there is nothing to pool."""
         return self.link_approx == "pooled" and outputs > 1
 
 
 class SignedLog(NamedTuple):
-    """Numbers as sign · exp(log_abs), which neither overflow nor underflow."""
+    """Numbers stored as sign · exp(log_abs), so that they neither overflow nor underflow."""
 
     sign: Tensor
     log_abs: Tensor
@@ -77,12 +81,17 @@ class SignedLog(NamedTuple):
 
 
 class ClosedForm(NamedTuple):
-    """z = f/√(1 + cv/t), with v each logit's own variance or the pooled one. Without tempering, t = 1."""
+    """The corrected logits z = f/√(1 + cv/t), whose softmax is the prediction.
+
+    Here f is the mean, c = π/8, and v is each logit's own variance or the pooled one. Without tempering, t =
+    1.
+    """
 
     mean: Tensor
     log_variance: Tensor
 
     def corrected(self, log_t: Tensor) -> SignedLog:
+        """z, computed as f·√t/√(t + cv) in log space, because t may be far too small for a float."""
         log_t = log_t.clamp_min(LOWEST_LOG_T)[:, None]
         return SignedLog(self.mean.sign(), self.mean.abs().log() + (log_t / 2 - self._log_divisor(log_t)))
 
@@ -90,13 +99,13 @@ class ClosedForm(NamedTuple):
         return likelihood.log_proba(self.corrected(log_t).value)
 
     def classes(self, log_t: Tensor) -> Tensor:
-        """The argmax of z. The factor that all logits share is left out, as it would drown the rest."""
+        """The argmax of z. The factor that all logits share is left out, since it may round them all to 0."""
         log_divisor = self._log_divisor(log_t.clamp_min(LOWEST_LOG_T)[:, None])
         relative = self.mean * (log_divisor.amin(-1, keepdim=True) - log_divisor).exp()
         return likelihood.columns(relative).argmax(-1)
 
     def unbounded_limit(self) -> Tensor:
-        """The limit of z as f and √v grow in proportion."""
+        """The limit of z when f and √v grow without bound at the same rate, which is f/√(cv)."""
         log_divisor = self._log_divisor(self.mean.new_tensor(-math.inf))
         return SignedLog(self.mean.sign(), self.mean.abs().log() - log_divisor).value
 

@@ -11,25 +11,35 @@ from farcheck.impl.model import likelihood
 from farcheck.impl.model.network import Overflow
 from farcheck.impl.predictors.links.closed_forms import ClosedForm
 
-# Large enough to saturate activations, and small enough for normalisation layers to square.
+# The distances to try. They saturate activations, yet normalisation layers can still square them.
 _FAR_SIZES = (1e12, 1e8, 1e4, 1e2)
 
 
 def direction(x: Tensor) -> Tensor:
-    """The same rays with entries of about 1. The divisor is a power of two, so that no tie is broken."""
+    """The same rays, scaled so that the largest entry of each is about 1.
+
+    The divisor is a power of two. So nothing is rounded, and classes that tie along a ray still tie.
+    """
     x = x.double()
     scale = row_scale(x)
     return x / by_row(scale / (2 * torch.frexp(scale).mantissa), x)
 
 
 def point_limit(slope: Tensor, offset: Tensor) -> Tensor:
-    """The limit of softmax(δ·slope + offset): the steepest classes share all, by their offsets."""
+    """The limit of softmax(δ·slope + offset).
+
+    Only the classes with the largest slope keep any probability, and their offsets divide it among them.
+    """
     slope, offset = likelihood.columns(slope), likelihood.columns(offset)
     return offset.masked_fill(slope < slope.amax(1, keepdim=True), -math.inf).softmax(1)
 
 
 def closed_form_limit(slope: ClosedForm, offset: ClosedForm) -> Tensor:
-    """The limit of a closed-form link. Where the variance has no slope the ray is dead, and z is constant."""
+    """The limit of a closed-form link, from the slope and the offset of the logits and their variance.
+
+    If the variance does not grow along a ray, then neither do the logits (the ray is called dead), and z is
+    the constant that the offset gives.
+    """
     constant = offset.corrected(offset.mean.new_zeros(len(offset.mean))).value
     logits = torch.where(slope.log_variance > -math.inf, slope.unbounded_limit(), constant)
     return likelihood.log_proba(logits).exp()

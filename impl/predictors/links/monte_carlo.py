@@ -12,13 +12,13 @@ from farcheck.impl.model.subsets import CHUNK_NUMBERS, AllWeights, Linearisation
 from farcheck.impl.posterior import WeightPosterior
 from farcheck.impl.predictors.links.closed_forms import LOWEST_LOG_T, Link
 
-# Beyond this spread the softmax is an argmax, so a sample can be scaled down to stay finite.
+# When the logits spread this widely their softmax is one-hot, so they can be scaled down to stay finite.
 _HIGHEST_LOG_SPREAD = 600.0
 _PAIRS_AT_ONCE = 128
 
 
 def draw_seed(generator: torch.Generator | None) -> int:
-    """One seed for a whole call, so that all inputs meet the same weights however they are batched."""
+    """One seed for a whole call, so that every input gets the same samples however the inputs are batched."""
     if generator is None:
         return 0
     return int(torch.randint(2**62, (), generator=generator, device=generator.device))
@@ -51,7 +51,7 @@ class Sampled:
         return _log_mean_proba(logits)
 
     def classes(self, log_t: Tensor) -> Tensor:
-        # A Gaussian logit is symmetric, so the class is its mean's sign even where the samples tie.
+        # A single Gaussian logit is symmetric, so the sign of its mean gives the class even if samples tie.
         return (likelihood.columns(self._mean) if self._keeps_class else self.log_proba(log_t)).argmax(1)
 
 

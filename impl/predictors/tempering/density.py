@@ -18,14 +18,17 @@ _BLOCK_NUMBERS = 2**22
 # ‖q‖² + ‖p‖² − 2q·p keeps twelve digits as long as it is at least this share of ‖q‖².
 _CANCELLATION = 1e-3
 _LARGEST_POINT = 1e100
-# From a query this large all points are equally far, to float64's precision, so it can be scaled down.
+# To float64's precision, all points are equally far from a query this large, so it can be scaled down.
 _LARGEST_QUERY = 1e130
 # Lower exponents add nothing to a sum of at least 1, and exp is slow where it underflows.
 _NEGLIGIBLE = -80.0
 
 
 class _Squares(NamedTuple):
-    """From some queries to one block of points: the least distance d, and each squared distance less d²."""
+    """The distances from some queries to one block of points.
+
+    `distance` is each query's least distance d, and `excess` is each squared distance minus d².
+    """
 
     rows: slice
     distance: Tensor
@@ -33,7 +36,7 @@ class _Squares(NamedTuple):
 
 
 class Density:
-    """Keeps the points in their own precision, and computes in float64, a block at a time."""
+    """The training inputs, here called points. They keep their own type, and sums are taken in float64."""
 
     def __init__(self, points: Tensor) -> None:
         if largest(points) > _LARGEST_POINT:
@@ -50,7 +53,10 @@ class Density:
         return self._lengths.mean().sqrt().item()
 
     def log_t(self, x: Tensor, lengthscales: Sequence[float], left_out: Tensor | None = None) -> Tensor:
-        """Shaped (len(lengthscales), N). `left_out` names for each query one point that does not count."""
+        """log t at each row of `x` for each length-scale, shaped (len(lengthscales), N).
+
+        `left_out` gives for each row the index of one point to leave out of its sum.
+        """
         totals = self._centre.new_full((len(lengthscales), len(x)), -math.inf)
         for rows, distance, excess in self._scan(x, left_out):
             # Relative to the nearest point, the terms lie in (0, 1].
@@ -71,7 +77,7 @@ class Density:
         return nearest
 
     def checked(self, x: Tensor) -> Tensor:
-        """`x`, whose rows must have as many entries as the points."""
+        """Return `x`, after checking that its rows have as many entries as the points."""
         if math.prod(x.shape[1:]) != self._flat.shape[1]:
             raise InputError(
                 f"the inputs are shaped {tuple(x.shape[1:])}, but those that tempering was fitted on "
@@ -83,12 +89,13 @@ class Density:
         return queries - self._centre
 
     def _centred_blocks(self) -> Iterator[tuple[slice, Tensor]]:
-        """Each block overwrites the last."""
+        """The points minus their mean, a block at a time. Each block overwrites the previous one."""
         buffer = self._centre.new_empty(self._flat[: self._block_rows].shape)
         for rows in spans(len(self._flat), self._block_rows):
             yield rows, buffer[: rows.stop - rows.start].copy_(self._flat[rows]).sub_(self._centre)
 
     def _scan(self, x: Tensor, left_out: Tensor | None) -> Iterator[_Squares]:
+        """The distances between every block of queries and every block of points."""
         self.checked(x)
         for rows in spans(len(x), self._block_rows):
             queries = x[rows].reshape(-1, len(self._centre)).to(self._centre)
@@ -110,7 +117,7 @@ class Density:
 
 
 def _exponent(distance: Distance, lengthscale: float) -> Distance:
-    """The log of the kernel."""
+    """The log of the kernel, −distance²/(2ℓ²)."""
     scaled = distance / lengthscale
     return -scaled * scaled / 2
 
@@ -120,7 +127,7 @@ def _log_row_sums(terms: Tensor) -> Tensor:
 
 
 def _recompute(squares: Tensor, cancelled: Tensor, queries: Tensor, points: Tensor) -> None:
-    """Take the near pairs' squared distances from their differences."""
+    """Compute the squared distances of near pairs again, from differences, which lose no digits."""
     for pairs in torch.split(cancelled.nonzero(), max(1, _BLOCK_NUMBERS // points.shape[1])):
         row, column = pairs.unbind(1)
         squares[row, column] = queries[row].sub_(points[column]).square_().sum(1)

@@ -1,4 +1,8 @@
-"""Choose the length-scale of dynamic tempering: the smallest that keeps the held-out NLL."""
+"""Choose the length-scale of dynamic tempering.
+
+It is the smallest that keeps the negative log-likelihood (NLL) of held-out data about as low as it is without
+tempering.
+"""
 
 import math
 import warnings
@@ -27,10 +31,14 @@ _ROWS_AT_ONCE = 512
 
 
 def tune(fit: Fit, link: Link, density: Density, labels: Tensor | None, val: Any) -> float:
-    """Search octaves around the data's spread, then the steps of the octave that crosses the target."""
+    """The tuned length-scale.
+
+    First try the spread of the data times powers of two. Then try finer steps between the first of those
+    whose loss is low enough and the one before it.
+    """
     held_out = _held_out(density, labels, val)
     examples = sum(len(batch.inputs) for batch, _ in held_out)
-    seed = draw_seed(link.generator) if link.samples else 0
+    seed = draw_seed(link.generator) if link.is_monte_carlo else 0
 
     def losses(lengthscales: list[float]) -> Tensor:
         """The mean NLL of the plain network, of untempered Laplace, then at each length-scale."""
@@ -69,21 +77,27 @@ def tune(fit: Fit, link: Link, density: Density, labels: Tensor | None, val: Any
 
 
 def _margin(fit: Fit, examples: int, loss: float) -> float:
-    """A factor for held-out sets too small to hold the rare points that lie far from the others.
+    """A factor that widens the length-scale when the held-out set is small.
 
-    Tempering makes such a point uniform. Where a single one would overdraw the slack, the smallest
-    length-scale is overfitted; elsewhere a margin would only let outliers in.
+    A small set may lack the rare points that lie far from all others, for which tempering predicts the
+    uniform distribution. If one such point would raise the loss by more than the allowed slack, the tuned
+    length-scale is probably too small. Otherwise the factor is 1, since a wider one only helps outliers.
     """
     one_more = math.log(max(fit.subset.layout.outputs, 2)) / examples
     return math.pow(_WIDEST_MARGIN, min(max(one_more / (_with_slack(loss) - loss) - 1, 0), 1))
 
 
 def _with_slack(loss: float) -> float:
+    """The highest loss that still counts as being as good as `loss`."""
     return loss * (1 + _RELATIVE_SLACK) + _ABSOLUTE_SLACK
 
 
 def _held_out(density: Density, labels: Tensor | None, val: Any) -> list[tuple[Batch, Tensor | None]]:
-    """Labelled batches, each with the indices of the training points that its rows must not count."""
+    """The labelled batches to tune on.
+
+    Without `val` they are training points, and each batch comes with their indices, so that a point can be
+    left out of its own t.
+    """
     if val is not None:
         return [(batch, None) for batch in batches(val, "val")]
     total = len(density.points)

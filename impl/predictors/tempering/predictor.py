@@ -21,7 +21,21 @@ from farcheck.support.errors import InputError
 
 
 class DynamicTempering(GaussianPredictor):
-    """Tempers a fitted `Laplace`, and follows later changes to its prior precision."""
+    """A `Laplace` whose variance grows far from the training inputs, so that predictions become uniform.
+
+    The variance is divided by t(x) = Σᵢ exp(−‖x − xᵢ‖²/(2ℓ²)), a sum over the training inputs. Call `fit`
+    before predicting.
+
+    Args:
+        laplace: A fitted `Laplace`. Later changes to its prior precision apply here too.
+        lengthscale: The distance ℓ over which a training input counts. By default `fit` tunes it.
+
+    >>> import torch, farcheck as fc
+    >>> laplace = fc.Laplace(torch.nn.Linear(2, 3)).fit((torch.eye(2), [0, 1]))
+    >>> tempered = fc.DynamicTempering(laplace, lengthscale=1.0).fit(torch.eye(2))
+    >>> tempered.predict_proba([[50.0, 50.0]])
+    tensor([[0.3333, 0.3333, 0.3333]], dtype=torch.float64)
+    """
 
     kind = "tempering"
 
@@ -31,16 +45,28 @@ class DynamicTempering(GaussianPredictor):
         self.laplace = laplace
         self._tunes = lengthscale is None
         self._lengthscale = None if lengthscale is None else arguments.positive("lengthscale", lengthscale)
-        self._own_density: Density | None = None
+        self._stored_density: Density | None = None
 
     def fit(self, train: Any, val: Any = None) -> Self:
-        """Keep a copy of the training inputs, and tune the length-scale if none was given."""
+        """Keep a copy of the training inputs, tune the length-scale if none was given, and return self.
+
+        Args:
+            train: The training data: `(X, y)`, a Dataset, a DataLoader or a list of batches. It needs labels
+                only if the length-scale is tuned without `val`.
+            val: Labelled held-out data to tune on. Without it, up to 2,000 training points are used, each
+                left out of its own t.
+
+        >>> import torch, farcheck as fc
+        >>> laplace = fc.Laplace(torch.nn.Linear(2, 3)).fit((torch.eye(2), [0, 1]))
+        >>> fc.DynamicTempering(laplace, lengthscale=0.5).fit(torch.eye(2)).lengthscale
+        0.5
+        """
         fit = fit_of(self.laplace)
         points, labels = _collect(train, self._network)
         density = Density(points)
         if self._tunes:
             self._lengthscale = tune(fit, self._link, density, labels, val)
-        self._own_density = density
+        self._stored_density = density
         return self
 
     @property
@@ -53,12 +79,32 @@ class DynamicTempering(GaussianPredictor):
         self._lengthscale, self._tunes = arguments.positive("lengthscale", value), False
 
     def log_t(self, x: Any) -> Tensor:
-        """log Σᵢ exp(−‖x − xᵢ‖²/(2ℓ²)), shaped (N,)."""
+        """log t(x) = log Σᵢ exp(−‖x − xᵢ‖²/(2ℓ²)), shaped (N,). It stays finite where t rounds to 0.
+
+        Args:
+            x: A batch of N inputs, as one floating-point tensor or array.
+
+        >>> import torch, farcheck as fc
+        >>> laplace = fc.Laplace(torch.nn.Linear(2, 3)).fit((torch.eye(2), [0, 1]))
+        >>> tempered = fc.DynamicTempering(laplace, lengthscale=1.0).fit(torch.eye(2))
+        >>> round(tempered.log_t([[101.0, 0.0]]).item())
+        -5000
+        """
         density, lengthscale = self._kernel
         return density.log_t(as_points(x, "tempering"), [lengthscale])[0]
 
     def distance(self, x: Any) -> Tensor:
-        """The Euclidean distance to the nearest training input, shaped (N,)."""
+        """The Euclidean distance to the nearest training input, shaped (N,).
+
+        Args:
+            x: A batch of N inputs, as one floating-point tensor or array.
+
+        >>> import torch, farcheck as fc
+        >>> laplace = fc.Laplace(torch.nn.Linear(2, 3)).fit((torch.eye(2), [0, 1]))
+        >>> tempered = fc.DynamicTempering(laplace, lengthscale=1.0).fit(torch.eye(2))
+        >>> tempered.distance([[4.0, 0.0]])
+        tensor([3.], dtype=torch.float64)
+        """
         density, _ = self._kernel
         return density.nearest(as_points(x, "tempering"))
 
@@ -68,18 +114,33 @@ class DynamicTempering(GaussianPredictor):
         return self._untempered_classes(x, options)
 
     def certificate(self, eps: float = 0.01, *, link_approx: str | None = None) -> Certificate:
-        """Beyond its `radius` from the training inputs, the confidence is at most 1/classes + eps."""
+        """A `Certificate`: beyond its `radius` from the data, the confidence is at most 1/classes + eps.
+
+        It is refused for Monte Carlo, and for a head that shares weights with the features.
+
+        Args:
+            eps: How far above uniform the confidence may be. It lies strictly between 0 and 1 − 1/classes.
+            link_approx: "pooled" or "probit", for this call only. By default the predictor's own link is
+                used.
+
+        >>> import torch, farcheck as fc
+        >>> laplace = fc.Laplace(torch.nn.Linear(2, 3)).fit((torch.eye(2), [0, 1]))
+        >>> tempered = fc.DynamicTempering(laplace, lengthscale=1.0).fit(torch.eye(2))
+        >>> tempered.certificate(eps=0.001).radius >= tempered.certificate(eps=0.1).radius
+        True
+        """
         density, lengthscale = self._kernel
         link = self._link.overridden({"link_approx": link_approx})
         return certify(self._fit, link, len(density.points), lengthscale, eps)
 
     @property
     def _kernel(self) -> tuple[Density, float]:
-        if self._own_density is None or self._lengthscale is None:
+        """The training inputs, on the model's device, and the length-scale. Raises if there is no fit."""
+        if self._stored_density is None or self._lengthscale is None:
             raise InputError("this DynamicTempering is not fitted; call fit(train) first")
-        if self._own_density.points.device != self._network.device:
-            self._own_density = Density(self._own_density.points.to(self._network.device))
-        return self._own_density, self._lengthscale
+        if self._stored_density.points.device != self._network.device:
+            self._stored_density = Density(self._stored_density.points.to(self._network.device))
+        return self._stored_density, self._lengthscale
 
     @property
     def _network(self) -> Classifier:
@@ -103,7 +164,7 @@ class DynamicTempering(GaussianPredictor):
 
     def _has_exact_limit(self, link: Link) -> bool:
         # The certificate's bound holds for any features, so they need not be piecewise affine.
-        return not link.samples and self._fit.head_is_separate
+        return not link.is_monte_carlo and self._fit.head_is_separate
 
     def _exact_limit(self, rays: Tensor, link: Link) -> Iterator[Tensor]:
         """Uniform, except on the ray x = 0, which never leaves the origin."""
@@ -121,7 +182,7 @@ class DynamicTempering(GaussianPredictor):
     @classmethod
     def _restore(cls, network: Classifier, saved: Saved) -> Self:
         tempering = cls(Laplace._restore(network, saved), saved.record["lengthscale"])
-        tempering._tunes, tempering._own_density = saved.record["tuned"], Density(saved.tensors["points"])
+        tempering._tunes, tempering._stored_density = saved.record["tuned"], Density(saved.tensors["points"])
         return tempering
 
 
