@@ -45,6 +45,7 @@ SAME = {
     "UTF-16": CLEAN.encode("utf-16"),
     "UTF-16 without a mark": CLEAN.encode("utf-16-be"),
     "Windows": GERMAN.replace("\n", "\r\n").encode("cp1252"),
+    "DOS end-of-file mark": (CLEAN + "\x1a").encode("cp1252"),
     "old Mac": CLEAN.replace("\n", "\r"),
     "blank rows": CLEAN.replace("\n", "\n\n  \n,,\n"),
     "title": "Survey, spring 2024\n\n" + CLEAN,

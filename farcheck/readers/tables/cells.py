@@ -79,6 +79,12 @@ class Sheet:
 
 
 def _decode(path: Path) -> tuple[str, str]:
+    """The file's text and the name of its encoding.
+
+    A byte-order mark decides. Without one, many NUL bytes mean UTF-16, and anything else is UTF-8 or else
+    Windows-1252. These are fixed rules because statistical detectors go wrong on tables, which hold little
+    text: they pick other code pages, or take a file with a few control characters for binary.
+    """
     start = first_bytes(path, MAX_TABLE_BYTES)
     if start.startswith((ZIP, b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path} is a workbook or an archive, not text; export it as CSV")
