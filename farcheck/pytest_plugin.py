@@ -47,7 +47,8 @@ def pytest_pycollect_makeitem(collector: pytest.Module, name: str, obj: object) 
 
 
 def _is_instance(value: object, module: str, name: str) -> bool:
-    """An instance can exist only once its module is loaded. `type` leaves lazy proxies asleep."""
+    """Like `isinstance`, but it imports nothing: no instance exists before the class's module is loaded."""
+    # Use `type(value)`: `isinstance` would make a lazy proxy load its target.
     return module in sys.modules and issubclass(type(value), getattr(sys.modules[module], name))
 
 
@@ -62,6 +63,8 @@ def _lines(error: object) -> str:
 
 
 class ClaimFile(pytest.File):
+    """A `*.claim.toml` file."""
+
     def collect(self) -> Iterator[pytest.Item]:
         from farcheck.commands.prove.testing.claim_tests import from_file
 
@@ -72,12 +75,15 @@ class ClaimFile(pytest.File):
         return _items(self, test.claim.id, test)
 
 
-class _Check(pytest.Item):
+class _ClaimItem(pytest.Item):
+    """A test that fails with a plain message and no traceback."""
+
     def __init__(self, *, test: ClaimTest, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.test = test
 
     def problem(self) -> str | None:
+        """Run the check, and say why it failed if it did."""
         raise NotImplementedError
 
     def runtest(self) -> None:
@@ -92,7 +98,9 @@ class _Check(pytest.Item):
         return self.path, 0, self.name
 
 
-class ProofItem(_Check):
+class ProofItem(_ClaimItem):
+    """Passes if the claim is proved."""
+
     def problem(self) -> str | None:
         from farcheck.commands.prove.run import prove
 
@@ -100,7 +108,9 @@ class ProofItem(_Check):
         return None if answer else str(answer).replace("--timeout", "--farcheck-timeout")
 
 
-class ImplementationItem(_Check):
+class ImplementationItem(_ClaimItem):
+    """Passes if the user's Torch code agrees with the claim at every drawn example."""
+
     def problem(self) -> str | None:
         from farcheck.commands.prove.testing.torch_check import check_implementation
 

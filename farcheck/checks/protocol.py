@@ -11,7 +11,7 @@ from farcheck.support.specs import load_object
 
 FACTORIES = ("Laplace", "DynamicTempering", "MAP", "TemperatureScaling", "add_inactive_units", "outer_region")
 
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 
 class NotOffered(Exception):
@@ -70,7 +70,7 @@ def member(owner: object, path: str, label: str) -> Any:
     return guarded(label, lambda: reduce(step, path.split("."), owner))
 
 
-def guarded(label: str, call: Callable[[], Result]) -> Result:
+def guarded(label: str, call: Callable[[], Returned]) -> Returned:
     """Run the implementation's code."""
     try:
         return call()

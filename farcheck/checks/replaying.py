@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from flint import arb
 
+from farcheck.checks.case_check import CaseCheck
 from farcheck.checks.cases.plans import PLANS
+from farcheck.checks.claim_evaluation import statement_and_setting
 from farcheck.checks.evidence import Replay
-from farcheck.checks.examination import Examination
-from farcheck.checks.judgement import parts_of
 from farcheck.checks.numeric.evaluator import Missing
 from farcheck.checks.numeric.functions import Undefined
 from farcheck.checks.numeric.operators import RELATIONS
@@ -26,10 +26,10 @@ def replay(claim: Claim, witness: Witness) -> Replay | None:
     """None if the witness is no network."""
     if not isinstance(witness, exact.NetworkWitness):
         return None
-    examination = Examination(claim, _as_case(witness), resolve(None))
+    examination = CaseCheck(claim, _as_case(witness), resolve(None))
     # A witness may lie on the very edge of a hypothesis, and the checker has certified that it meets it.
     judgement = examination.judge(PLANS[claim.id].companions, sure=Truth.TIED)
-    goal = parts_of(claim)[0].goal
+    goal = statement_and_setting(claim)[0].goal
     values = {}
     for term in [*map(convert, witness.show), *(goal.args if goal.op in RELATIONS else ())]:
         with suppress(Missing, Undefined):

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 
 import torch
 
+from farcheck.checks.case_check import CaseCheck
 from farcheck.checks.cases import hard_cases
 from farcheck.checks.cases.fact_plans import FACT_PLANS
 from farcheck.checks.cases.plans import PLANS
+from farcheck.checks.claim_evaluation import ExampleResult, evaluate_on_values
 from farcheck.checks.evidence import DEFAULT_EXAMPLES, Evidence, Violation
-from farcheck.checks.examination import Examination
-from farcheck.checks.judgement import Judgement, judge
+from farcheck.checks.example_search import SHRINKS, SearchedExamples, search_examples
 from farcheck.checks.protocol import FACTORIES, Implementation, resolve
-from farcheck.checks.search import SHRINKS, Exploration, explore
 from farcheck.strategies import Case
 from farcheck.theorems.language import Claim, Fact
 
@@ -53,20 +53,22 @@ def check_claim(
 
 
 def _check_fact(fact: Fact, examples: int, seed: int) -> Evidence:
-    found = explore(FACT_PLANS[fact.id], lambda values: judge(fact, values), examples=examples, seed=seed)
+    found = search_examples(
+        FACT_PLANS[fact.id], lambda values: evaluate_on_values(fact, values), examples=examples, seed=seed
+    )
     violation = None
     if found.smallest is not None:
         values, worst = found.smallest
         violation = Violation("goal", f"{worst.summary}, at {values}", worst.values, "", "")
-    return Evidence.counted(fact.id, (judgement.outcome for _, judgement in found.judged), violation)
+    return Evidence.counted(fact.id, (judgement.outcome for _, judgement in found.tried), violation)
 
 
 def _check_on_torch(claim: Claim, code: Implementation, examples: int, seed: int, shrinks: int) -> Evidence:
     plan = PLANS[claim.id]
     notes: dict[str, _Notes] = {}
 
-    def verdict(case: Case) -> Judgement:
-        examination = Examination(claim, case, code)
+    def verdict(case: Case) -> ExampleResult:
+        examination = CaseCheck(claim, case, code)
         judgement = examination.judge(plan.companions)
         notes[repr(case)] = _Notes(
             examination.passed_over,
@@ -77,20 +79,20 @@ def _check_on_torch(claim: Claim, code: Implementation, examples: int, seed: int
         )
         return judgement
 
-    def in_vain(found: Exploration[Case]) -> bool:
-        unmet = all(judgement.outcome == "excluded" for _, judgement in found.judged)
+    def in_vain(found: SearchedExamples[Case]) -> bool:
+        unmet = all(judgement.outcome == "excluded" for _, judgement in found.tried)
         return unmet and any(each.passed_over for each in notes.values())
 
-    def enough(found: Exploration[Case]) -> bool:
+    def enough(found: SearchedExamples[Case]) -> bool:
         offered = sum(each.passed_over is None for each in notes.values())
         return offered >= wanted or (len(notes) >= _PATIENCE and in_vain(found))
 
     wanted = max(examples, LEAST_HUNT) if claim.fault else examples
     most = max(wanted, examples * _MOST_PER_OFFERED)
-    found = explore(
-        plan.cases, verdict, examples=most, seed=seed, enough=enough, shrinks=shrinks, stratum=_structure
+    found = search_examples(
+        plan.cases, verdict, examples=most, seed=seed, enough=enough, shrinks=shrinks, group=_structure
     )
-    tried = [(case, judgement, notes[repr(case)]) for case, judgement in found.judged]
+    tried = [(case, judgement, notes[repr(case)]) for case, judgement in found.tried]
     counted = [each for each in tried if each[2].passed_over is None]
     compared = _each_once(note.compared for _, _, note in counted)
     violation = None

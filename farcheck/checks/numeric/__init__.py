@@ -1,1 +1,1 @@
-"""Evaluate a statement on numbers. Nothing here imports Torch."""
+"""Evaluate a statement on numbers, in ball arithmetic and without Torch."""

@@ -1,4 +1,4 @@
-"""The values of a statement's symbols at one example, and through them those of its terms."""
+"""Evaluate a statement's terms at one example, and compare each computed symbol with its definition."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -10,25 +10,23 @@ from typing import Any, NamedTuple
 from flint import arb
 
 from farcheck.checks.numeric import limit_estimates
+from farcheck.checks.numeric.environment import Scope, SymbolAt
 from farcheck.checks.numeric.functions import Undefined
-from farcheck.checks.numeric.operators import code, prepared
+from farcheck.checks.numeric.operators import compiled, prepared
 from farcheck.checks.numeric.tolerance import Number, Precision
 from farcheck.proof.kernel.logic.statement import Definition
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.kernel.oracles import balls
 from farcheck.support.errors import InputError
 
-Scope = tuple[Any, ...]
-Use = tuple[Any, ...]
-"""A symbol's name, then its arguments."""
-Source = Callable[[str, Scope], Any]
-"""A symbol's value at these arguments, or None."""
+ValueLookup = Callable[[str, Scope], Any]
+"""Takes a symbol's name and arguments, and gives its value, or None if it has none."""
 
 REALS = (0.0, 1.0, -1.0, 0.25, -0.375, 2.0, -3.0, 10.0, -50.0, 2.0**-12, 2.0**12)
 
 
 class Missing(InputError):
-    """Nothing gives a symbol its value."""
+    """A symbol has neither a value nor a definition."""
 
     def __init__(self, name: str) -> None:
         super().__init__(f"the statement needs a value for {name}; give it one, or define it in the claim")
@@ -38,7 +36,7 @@ class Missing(InputError):
 class Mismatch(NamedTuple):
     """The code under test gives a defined symbol another value than its definition does."""
 
-    use: Use
+    use: SymbolAt
     found: arb
     expected: arb
 
@@ -47,36 +45,39 @@ class Mismatch(NamedTuple):
 class Sources:
     """Where the symbols' values come from, and where variables over ℝ are sampled."""
 
-    exact: Source
-    computed: Source
-    """The code under test. It comes first, and is held to a symbol's definition if there is one."""
+    exact: ValueLookup
+    """The example's own values. They are used for a symbol that is neither computed nor defined."""
+    computed: ValueLookup
+    """The values from the code under test. They are tried first, and compared with any definition."""
     precision: Precision
     scales: Sequence[float] = (*limit_estimates.FAR, limit_estimates.EXTREME)
     reals: Sequence[float] = REALS
 
 
 class Evaluator:
-    """Evaluates lazily and remembers, so the code under test is asked only for what a term needs."""
+    """Evaluates terms at one example. It is the `SymbolEnvironment` that the operators run in.
+
+    A symbol is looked up when a term first needs it, so the code under test is asked for nothing else.
+    """
 
     def __init__(self, definitions: Iterable[Definition], sources: Sources) -> None:
         self._definitions = {(each.name, len(each.parameters)): each for each in definitions}
         self._sources = sources
         self.scales, self.reals = sources.scales, sources.reals
-        self.symbols: dict[Use, Number] = {}
+        self.symbols: dict[SymbolAt, Number] = {}
         self.results: dict[Scope, Any] = {}
         self.mismatches: list[Mismatch] = []
         self.compared: tuple[Number, ...] = ()
-        """The sides of the latest comparison, which is the one that settled a false formula."""
 
     def evaluate(self, term: Term) -> Any:
         """A number, a matrix or a `Truth`. Raises `Undefined` or `Missing`."""
         with balls.precision(self._sources.precision.bits):
-            return code(prepared(term))(self, ())
+            return compiled(prepared(term))(self, ())
 
     def definition(self, name: str, arity: int) -> Definition | None:
         return self._definitions.get((name, arity))
 
-    def symbol(self, use: Use, whole: bool = False) -> Number:
+    def symbol(self, use: SymbolAt, whole: bool = False) -> Number:
         try:
             return self.symbols[use]
         except KeyError:
@@ -87,17 +88,15 @@ class Evaluator:
         return value
 
     def in_scope(self, term: Term, scope: Scope) -> Any:
-        """For the quadrature: a part of an integrand that does not vary with the nodes."""
-        return code(term)(self, scope)
+        return compiled(term)(self, scope)
 
     def function(self, name: str, arguments: Scope) -> Any:
-        """For the quadrature: a given function, at arrays."""
         for source in (self._sources.computed, self._sources.exact):
             if (value := source(name, arguments)) is not None:
                 return value
         raise Missing(name)
 
-    def _find(self, use: Use, whole: bool) -> Number:
+    def _find(self, use: SymbolAt, whole: bool) -> Number:
         name, arguments = use[0], use[1:]
         definition = self._definitions.get((name, len(arguments)))
         found = self._sources.computed(name, arguments)
@@ -118,14 +117,15 @@ class Evaluator:
             return found
         return self._reconciled(use, found, expected)
 
-    def _reconciled(self, use: Use, found: arb, expected: arb) -> arb:
-        """The computed value, with the uncertainty that evaluating its definition has shown."""
+    def _reconciled(self, use: SymbolAt, found: arb, expected: arb) -> arb:
+        """Record a mismatch if there is one, and widen the computed value by its definition's uncertainty."""
         if not expected.is_finite():
             return found
         if self._sources.precision.agree(found, expected):
             return expected if expected.is_exact() else found.union(expected)
         self.mismatches.append(Mismatch(use, found, expected))
-        # What is built on an overflow is held to the true value, so that its effect shows too.
+        # After an overflow, go on with the true value. Then the results that the overflow spoils are
+        # compared with what they should have been, and are reported too.
         return found + arb(0, expected.rad()) if found.is_finite() else expected
 
 
@@ -143,7 +143,7 @@ def _whole(name: str, value: Any) -> int:
 
 def _defined(definition: Definition, evaluator: Evaluator, arguments: Scope) -> Number:
     value, named, cell = _layout(definition)
-    result = code(value)(evaluator, tuple([arguments[position] for position in named]))
+    result = compiled(value)(evaluator, tuple([arguments[position] for position in named]))
     if cell:
         result = result[arguments[cell[0]], arguments[cell[1]] if len(cell) > 1 else 0]
     return result  # type: ignore[no-any-return]
@@ -151,7 +151,10 @@ def _defined(definition: Definition, evaluator: Evaluator, arguments: Scope) -> 
 
 @lru_cache(maxsize=1 << 10)
 def _layout(definition: Definition) -> tuple[Term, list[int], list[int]]:
-    """The displayed value, the arguments that it binds, and those that pick a matrix's row and column."""
+    """A definition's value, and the positions of two kinds of its arguments.
+
+    The first kind are the value's own parameters. The second select a row and column if it is a matrix.
+    """
     equation = prepared(definition.shown)
     while equation.op.startswith("forall"):
         equation = equation.args[-1].args[0]

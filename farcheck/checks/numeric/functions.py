@@ -12,9 +12,11 @@ class Undefined(Exception):
 
 
 def _increasing(function: Callable[[arb], arb]) -> Callable[[Number], arb]:
+    """Extend an increasing function to balls."""
+
     def on_ball(value: Number) -> arb:
         x = arb(value)
-        # On a wide ball Arb's own bound is loose or nan, and the ends give a tight one.
+        # On a wide ball, Arb's own bound is loose or nan. The values at the two ends give a tight one.
         return function(x) if x.rad() < 1e-3 else function(x.lower()).union(function(x.upper()))
 
     return on_ball

@@ -3,21 +3,19 @@
 import operator
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial, reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import arb, arb_mat
 
 from farcheck.checks.numeric import limit_estimates, quadrature
+from farcheck.checks.numeric.environment import Scope, SymbolEnvironment
 from farcheck.checks.numeric.functions import FUNCTIONS, Undefined, power, root, smaller
 from farcheck.checks.numeric.tolerance import Truth, below, definite, equal, is_narrow
 from farcheck.proof.kernel.logic.lowering import lower
 from farcheck.proof.kernel.logic.terms import SYMBOLS, Term, map_args
 
-if TYPE_CHECKING:
-    from farcheck.checks.numeric.evaluator import Evaluator, Scope
-
-Code = Callable[["Evaluator", "Scope"], Any]
-"""`Scope` holds the values of the bound variables, the innermost last."""
+Compiled = Callable[[SymbolEnvironment, Scope], Any]
+"""A term as a Python function, which gives a number, a matrix or a `Truth`."""
 
 RELATIONS: dict[str, Callable[[Any, Any], Truth]] = {
     "eq": equal,
@@ -32,6 +30,7 @@ _SPELLED_OUT = {"rpow", "cosh", "sinh", "softplus", "range_sum", "derivative", "
 
 
 def invert(matrix: arb_mat) -> arb_mat:
+    """The inverse of a positive definite matrix. Its entries are nan if the balls are too wide."""
     if definite(matrix, strictly=True) == Truth.FALSE:
         raise Undefined("an inverted matrix is not positive definite")
     try:
@@ -55,16 +54,16 @@ _ON_MATRICES: dict[str, Callable[..., Any]] = {
 
 @lru_cache(maxsize=1 << 14)
 def prepared(term: Term) -> Term:
-    """The term without the abbreviations that have no operator of their own here."""
+    """The term, with each operator that this module does not implement written out by the kernel."""
     return lower(term) if term.op in _SPELLED_OUT else map_args(term, prepared)
 
 
 @lru_cache(maxsize=1 << 14)
-def code(term: Term) -> Code:
-    """For a prepared term. A λ stands for its body, to be run with one more value in the scope."""
+def compiled(term: Term) -> Compiled:
+    """Compile a `prepared` term. A λ compiles to its body, which expects one more value in the scope."""
     if term.op == "lambda":
-        return code(term.args[0])
-    parts = [code(arg) for arg in term.args]
+        return compiled(term.args[0])
+    parts = [compiled(arg) for arg in term.args]
     if arithmetic := _arithmetic(term, parts):
         # A derivative repeats its large parts many times over.
         return _remembered(term, arithmetic) if _size(term) > _LARGE_TERM else arithmetic
@@ -78,7 +77,8 @@ def _size(term: Term) -> int:
     return 1 + sum(map(_size, term.args))
 
 
-def _applied(function: Callable[..., Any], parts: list[Code]) -> Code:
+def _applied(function: Callable[..., Any], parts: list[Compiled]) -> Compiled:
+    """Apply `function` to the parts' values. One and two parts are written out, for speed."""
     if len(parts) == 1:
         return lambda at, scope: function(parts[0](at, scope))
     if len(parts) == 2:
@@ -87,10 +87,11 @@ def _applied(function: Callable[..., Any], parts: list[Code]) -> Code:
     return lambda at, scope: function(*[part(at, scope) for part in parts])
 
 
-def _remembered(term: Term, run: Code) -> Code:
-    positions = [-1 - index for index in quadrature.loose(term)]
+def _remembered(term: Term, run: Compiled) -> Compiled:
+    """Like `run`, but computed once for each value of the bound variables that `term` uses."""
+    positions = [-1 - index for index in quadrature.outer_binders(term)]
 
-    def cached(at: "Evaluator", scope: "Scope") -> Any:
+    def cached(at: SymbolEnvironment, scope: Scope) -> Any:
         key = (term, *[scope[position] for position in positions])
         try:
             known = key in at.results
@@ -103,15 +104,15 @@ def _remembered(term: Term, run: Code) -> Code:
     return cached
 
 
-def _argument(term: Term) -> Code:
+def _argument(term: Term) -> Compiled:
     """A symbol's argument: an index, a float if it is exact, and otherwise a ball."""
     if term.op == "bound":
         position = -1 - term.data
         return lambda at, scope: scope[position]
-    return _applied(lambda x: x if type(x) is int or not x.is_exact() else float(x), [code(term)])
+    return _applied(lambda x: x if type(x) is int or not x.is_exact() else float(x), [compiled(term)])
 
 
-def _leaf(term: Term) -> Code | None:
+def _leaf(term: Term) -> Compiled | None:
     data = term.data
     if term.op == "num":
         top, bottom = data.as_integer_ratio()
@@ -124,7 +125,7 @@ def _leaf(term: Term) -> Code | None:
     return lambda at, scope: at.symbol((data, *[each(at, scope) for each in arguments]), whole)
 
 
-def _arithmetic(term: Term, parts: list[Code]) -> Code | None:
+def _arithmetic(term: Term, parts: list[Compiled]) -> Compiled | None:
     if term.op in {"add", "mul"}:
         join = getattr(operator, term.op)
         first, *others = parts or [lambda at, scope: int(term.op == "mul")]
@@ -132,12 +133,13 @@ def _arithmetic(term: Term, parts: list[Code]) -> Code | None:
     if term.op in {"pow", "root"}:
         return _applied(lambda x: (power if term.op == "pow" else root)(x, term.data), parts)
     if term.op == "component":
-        # Outside an integral a point is one of the sampled reals, in every coordinate.
+        # Outside an integral, a point has the same sampled real number in every coordinate.
         return parts[0]
     return _applied(FUNCTIONS[term.op], parts) if term.op in FUNCTIONS else None
 
 
 def _every(truths: Iterable[Truth], at_best: Truth = Truth.TRUE) -> Truth:
+    """The conjunction, which stops at the first false part and is never truer than `at_best`."""
     for truth in truths:
         if truth == Truth.FALSE:
             return truth
@@ -145,35 +147,35 @@ def _every(truths: Iterable[Truth], at_best: Truth = Truth.TRUE) -> Truth:
     return at_best
 
 
-def _if_defined(run: Code, at: "Evaluator", scope: "Scope", otherwise: Any) -> Any:
-    """For a part that may never be reached, so that its being undefined shows nothing."""
+def _if_defined(run: Compiled, at: SymbolEnvironment, scope: Scope, otherwise: Any) -> Any:
+    """The value of a part that may not be needed, or `otherwise` if that part is undefined."""
     try:
         return run(at, scope)
     except Undefined:
         return otherwise
 
 
-def _logic(term: Term, parts: list[Code]) -> Code | None:
-    def relation(at: "Evaluator", scope: "Scope") -> Truth:
+def _logic(term: Term, parts: list[Compiled]) -> Compiled | None:
+    def relation(at: SymbolEnvironment, scope: Scope) -> Truth:
         at.compared = sides = parts[0](at, scope), parts[1](at, scope)
         return RELATIONS[term.op](*sides)
 
-    def choice(at: "Evaluator", scope: "Scope") -> Any:
+    def choice(at: SymbolEnvironment, scope: Scope) -> Any:
         if abs(test := parts[0](at, scope)) == Truth.TRUE:
             return parts[1 if test > 0 else 2](at, scope)
         return arb.union(*(arb(_if_defined(part, at, scope, arb.nan())) for part in parts[1:]))
 
-    def provided(at: "Evaluator", scope: "Scope") -> Any:
+    def provided(at: SymbolEnvironment, scope: Scope) -> Any:
         if (test := parts[0](at, scope)) == Truth.FALSE:
             raise Undefined("a power or a derivative is outside its domain")
         return parts[1](at, scope) if test == Truth.TRUE else arb.nan()
 
-    def implies(at: "Evaluator", scope: "Scope") -> Any:
+    def implies(at: SymbolEnvironment, scope: Scope) -> Any:
         if abs(premise := parts[0](at, scope)) == Truth.TRUE:
             return parts[1](at, scope) if premise > 0 else Truth.TRUE
         return max(~premise, _if_defined(parts[1], at, scope, Truth.UNKNOWN))
 
-    def either(at: "Evaluator", scope: "Scope") -> Truth:
+    def either(at: SymbolEnvironment, scope: Scope) -> Truth:
         lenient = ~_every(~_if_defined(part, at, scope, Truth.FALSE) for part in parts)
         return lenient if lenient > Truth.FALSE else ~_every(~part(at, scope) for part in parts)
 
@@ -190,35 +192,35 @@ def _logic(term: Term, parts: list[Code]) -> Code | None:
     }.get(term.op)
 
 
-def _binder(term: Term, parts: list[Code]) -> Code | None:
-    def each(values: Iterable[Any], at: "Evaluator", scope: "Scope") -> Iterable[Any]:
+def _binder(term: Term, parts: list[Compiled]) -> Compiled | None:
+    def each(values: Iterable[Any], at: SymbolEnvironment, scope: Scope) -> Iterable[Any]:
         body = parts[-1]
         return (body(at, (*scope, value)) for value in values)
 
-    def indexed(at: "Evaluator", scope: "Scope") -> Iterable[Any]:
+    def indexed(at: SymbolEnvironment, scope: Scope) -> Iterable[Any]:
         return each(range(parts[0](at, scope)), at, scope)
 
-    def least(at: "Evaluator", scope: "Scope") -> Any:
+    def least(at: SymbolEnvironment, scope: Scope) -> Any:
         if not (values := list(indexed(at, scope))):
             raise Undefined("a minimum is over nothing")
         return reduce(smaller, values)
 
-    def limit(at: "Evaluator", scope: "Scope") -> arb:
+    def limit(at: SymbolEnvironment, scope: Scope) -> arb:
         return limit_estimates.limit(
             [arb(_if_defined(parts[0], at, (*scope, far), arb.nan())) for far in at.scales]
         )
 
-    def eventually(at: "Evaluator", scope: "Scope") -> Truth:
+    def eventually(at: SymbolEnvironment, scope: Scope) -> Truth:
         truths = [_if_defined(parts[0], at, (*scope, far), Truth.FALSE) for far in at.scales[1:]]
         return limit_estimates.eventually(truths)
 
-    def integral(at: "Evaluator", scope: "Scope") -> arb:
+    def integral(at: SymbolEnvironment, scope: Scope) -> arb:
         return quadrature.integrate(at, term.args[1].args[0], scope, parts[0](at, scope), term.op == "expect")
 
-    def read(test: Callable[[arb], Truth]) -> Code:
+    def read(test: Callable[[arb], Truth]) -> Compiled:
         return lambda at, scope: Truth.UNKNOWN if (value := limit(at, scope)).is_nan() else test(value)
 
-    binders: dict[str, Code] = {
+    binders: dict[str, Compiled] = {
         "sum": lambda at, scope: sum(indexed(at, scope)),
         "minimum": least,
         "forall_index": lambda at, scope: _every(indexed(at, scope)),
@@ -234,14 +236,14 @@ def _binder(term: Term, parts: list[Code]) -> Code | None:
     return binders.get(term.op)
 
 
-def _matrix(term: Term, parts: list[Code]) -> Code:
-    def table(at: "Evaluator", scope: "Scope", rows: int, columns: int, cell: Code) -> arb_mat:
+def _matrix(term: Term, parts: list[Compiled]) -> Compiled:
+    def table(at: SymbolEnvironment, scope: Scope, rows: int, columns: int, cell: Compiled) -> arb_mat:
         return arb_mat(rows, columns, [cell(at, (*scope, i, j)) for i in range(rows) for j in range(columns)])
 
-    def square(at: "Evaluator", scope: "Scope") -> arb_mat:
+    def square(at: SymbolEnvironment, scope: Scope) -> arb_mat:
         return table(at, scope, parts[0](at, scope), parts[0](at, scope), parts[1])
 
-    def same(at: "Evaluator", scope: "Scope") -> Truth:
+    def same(at: SymbolEnvironment, scope: Scope) -> Truth:
         def compare(*sides: arb) -> Truth:
             at.compared = sides
             return equal(*sides)
@@ -252,7 +254,7 @@ def _matrix(term: Term, parts: list[Code]) -> Code:
         case "matrix":
             return lambda at, scope: table(at, scope, parts[0](at, scope), parts[1](at, scope), parts[2])
         case "entry" if term.args[0].op == "matrix":
-            cell = code(term.args[0].args[2])
+            cell = compiled(term.args[0].args[2])
             return lambda at, scope: cell(at, (*scope, parts[1](at, scope), parts[2](at, scope)))
         case "entry":
             return _applied(lambda matrix, row, column: matrix[row, column], parts)

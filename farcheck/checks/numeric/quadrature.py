@@ -4,24 +4,24 @@ import math
 import operator
 from collections.abc import Callable
 from functools import cache, reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from flint import arb
 from numpy.typing import NDArray
 from scipy import special
 
+from farcheck.checks.numeric.environment import Scope, SymbolEnvironment
 from farcheck.checks.numeric.tolerance import STANDARD_ERRORS, Truth, is_narrow
 from farcheck.proof.kernel.logic.terms import SYMBOLS, Term
 from farcheck.support.errors import InputError
 
-if TYPE_CHECKING:
-    from farcheck.checks.numeric.evaluator import Evaluator, Scope
-
 MOST_DIMENSIONS = 16
 _SHIFTS, _NODES = 16, 2048
-_PRIMES = (5, 2, 3, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47)
+_GOLDEN_RATIO = (math.sqrt(5) + 1) / 2
+_PRIMES = (2, 3, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47)
 _SPREAD = 2.0
+"""The scale of the Cauchy distribution."""
 
 _ON_ARRAYS: dict[str, Callable[..., Any]] = {
     **{op: getattr(operator, op) for op in ("neg", "abs", "eq", "ne", "le", "lt", "ge", "gt")},
@@ -49,8 +49,11 @@ _OVER_RANGES = {"sum": "add", "forall_index": "and"}
 
 @cache
 def _rule(dimension: int, normal: bool) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Nodes and weights. Without the normal law the nodes are Cauchy's, which reach into heavy tails."""
-    steps = [1 / _NODES, *((math.sqrt(prime) + (prime == 5)) / (1 + (prime == 5)) for prime in _PRIMES)]
+    """The nodes and their weights.
+
+    For a plain integral the nodes follow a Cauchy distribution, so that they reach into heavy tails.
+    """
+    steps = [1 / _NODES, _GOLDEN_RATIO, *map(math.sqrt, _PRIMES)]
     shifts = np.random.default_rng(0).random((_SHIFTS, 1, dimension))
     uniform = ((np.arange(_NODES)[:, None] * steps[:dimension] + shifts) % 1).reshape(-1, dimension)
     uniform = np.asfortranarray(uniform)
@@ -60,8 +63,8 @@ def _rule(dimension: int, normal: bool) -> tuple[NDArray[np.float64], NDArray[np
     return _SPREAD * tangents, (np.pi * _SPREAD * (1 + tangents**2)).prod(1)
 
 
-def integrate(evaluator: "Evaluator", body: Term, scope: "Scope", dimension: int, normal: bool) -> arb:
-    """The integral of a core term, or its mean under the standard normal law."""
+def integrate(evaluator: SymbolEnvironment, body: Term, scope: Scope, dimension: int, normal: bool) -> arb:
+    """The integral of `body` over ℝⁿ, or if `normal` its mean under the standard normal distribution."""
     if not 1 <= dimension <= MOST_DIMENSIONS:
         return arb.nan()
     nodes, weights = _rule(dimension, normal)
@@ -70,27 +73,28 @@ def integrate(evaluator: "Evaluator", body: Term, scope: "Scope", dimension: int
     if not np.isfinite(values).all():
         return arb.nan()
     means = values.mean(1)
-    # The shifts can all agree and still be off by a node's share, as at a jump in one dimension.
+    # At a jump in one dimension, all shifts can agree and still be wrong by one node's contribution.
     error = means.std(ddof=1) / math.sqrt(_SHIFTS) + abs(values).max() / values.size
     return arb(float(means.mean()), STANDARD_ERRORS * float(error))
 
 
 @cache
-def loose(term: Term) -> frozenset[int]:
+def outer_binders(term: Term) -> frozenset[int]:
     """The enclosing binders that a term refers to, the innermost being 0."""
     if term.op == "bound":
         return frozenset([term.data])
-    inner = frozenset[int]().union(*map(loose, term.args))
+    inner = frozenset[int]().union(*map(outer_binders, term.args))
     return frozenset(index - 1 for index in inner if index) if term.op == "lambda" else inner
 
 
-def _on_nodes(evaluator: "Evaluator", term: Term, scope: "Scope") -> Any:
-    """A core term at all nodes at once, in floats. What does not vary with them is left to the balls."""
-    if not any(isinstance(scope[-1 - index], np.ndarray) for index in loose(term)):
+def _on_nodes(evaluator: SymbolEnvironment, term: Term, scope: Scope) -> Any:
+    """Evaluate a term at all nodes at once, in floats. Its constant parts are evaluated as balls."""
+    if not any(isinstance(scope[-1 - index], np.ndarray) for index in outer_binders(term)):
         value = evaluator.in_scope(term, tuple(None if isinstance(v, np.ndarray) else v for v in scope))
         if isinstance(value, int):
             return value > 0 if isinstance(value, Truth) else value
-        # Far from the data the ball of t holds 0. Floats then give v/t = ∞, where balls give nothing.
+        # Far from the data, the ball of t contains 0 and so v/t is nan as a ball. In floats it is ∞,
+        # which is of use. So a product, quotient or root with a wide ball is evaluated in floats below.
         if is_narrow(value) or term.op not in {"mul", "div", "root"}:
             return np.float64(value)
     if term.op == "bound":

@@ -1,4 +1,4 @@
-"""Every tolerance of the property checks.
+"""How the property checks compare numbers, and the tolerances of those comparisons.
 
 A statement is evaluated in ball arithmetic with a few bits fewer than the code under test carries. A ball's
 radius then grows with cancellation and conditioning as that code's rounding error does, and it is 0 where the
@@ -21,15 +21,19 @@ GUARD = 1 / 4
 WIDEST_TIE = 1e-2
 """Balls that overlap count as a tie only while they are narrower than this, relative to 1 or their size."""
 STANDARD_ERRORS = 10
-"""The radius of a randomised quadrature."""
+"""The radius of an integral's ball, in standard errors of the randomised quadrature."""
+LIMIT_CONTRACTION = 4
+"""Values at growing δ count as converging if their step shrinks by at least this factor."""
+LEAST_DIVERGENT = 1e4
+"""Values count as diverging only if their steps grow and the last value is beyond this."""
 FALSE_ALARM = 1e-8
-"""The most probability with which a Monte Carlo mean may leave its ball."""
+"""The greatest probability with which a correct Monte Carlo mean may fall outside its ball."""
 
 Number = int | arb
 
 
 class Truth(IntEnum):
-    """Ordered so that `min` is "and", `max` is "or", and the sign is "not"."""
+    """How true the numbers show a formula to be. `min` is "and", `max` is "or", and `~` is "not"."""
 
     FALSE = -3
     NOT_AGREES = -2
@@ -50,7 +54,9 @@ class Precision:
     """The floating-point type of the code under test."""
 
     bits: int
+    """How many of its bits must be right."""
     tiny: float
+    """Its smallest normal number."""
 
     @classmethod
     def of(cls, dtype: object) -> "Precision":
@@ -71,12 +77,16 @@ class Precision:
         return arb(value, self.rounding * abs(value if scale is None else scale))
 
     def from_log(self, logarithm: float, sign: float = 1) -> arb:
+        """A number that was computed as its sign and the logarithm of its size."""
         if logarithm == -math.inf or sign == 0:
             return arb(0)
         return sign * self.rounded(logarithm, 1 + abs(logarithm)).exp()
 
     def sampled(self, probability: float, samples: int) -> arb:
-        """By Hoeffding's inequality. Samples may come in antithetic pairs, so only half of them count."""
+        """A Monte Carlo mean, with the radius from Hoeffding's inequality.
+
+        Samples may come in antithetic pairs, so only half of them count as independent.
+        """
         return self.rounded(probability) + arb(0, math.sqrt(math.log(2 / FALSE_ALARM) / samples))
 
     def agree(self, found: arb, expected: arb) -> bool:
@@ -102,6 +112,7 @@ def equal(left: Number, right: Number) -> Truth:
 
 
 def is_narrow(value: arb) -> bool:
+    """Whether a ball is small enough for an overlap with it to mean something."""
     return bool(value.is_finite() and value.rad() <= WIDEST_TIE * abs(value.mid()).max(1))
 
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from farcheck.checks.numeric.evaluator import Evaluator, Scope, Sources
+from farcheck.checks.numeric.environment import Scope
+from farcheck.checks.numeric.evaluator import Evaluator, Sources
 from farcheck.checks.protocol import Broken, NotOffered
 from farcheck.checks.symbols.from_example import GIVENS
 from farcheck.checks.symbols.from_implementation import READINGS

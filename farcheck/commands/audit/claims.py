@@ -7,7 +7,7 @@ from typing import Any, Literal
 import torch
 from torch import Tensor
 
-from farcheck.checks.judgement import Judgement, assess, parts_of
+from farcheck.checks.claim_evaluation import ExampleResult, evaluate_claim, statement_and_setting
 from farcheck.checks.numeric.evaluator import Evaluator
 from farcheck.commands.audit.methods import Methods
 from farcheck.commands.audit.symbols import Symbols
@@ -80,7 +80,7 @@ def _what_the_model_lacks(methods: Methods, symbols: Symbols) -> dict[str, str]:
 
 
 def _check(claim: Claim, symbols: Symbols, lacks: dict[str, str]) -> ClaimCheck:
-    names = {*parts_of(claim)[0].signature(), *["no biases"] * (NO_BIASES in claim.assume)}
+    names = {*statement_and_setting(claim)[0].signature(), *["no biases"] * (NO_BIASES in claim.assume)}
     if reason := next((why for name, why in lacks.items() if name in names), None):
         return ClaimCheck(claim.id, claim.title, "inapplicable", reason)
     if reason := _too_costly(claim, names, symbols):
@@ -111,7 +111,7 @@ def _too_costly(claim: Claim, names: set[str], symbols: Symbols) -> str | None:
     return None
 
 
-def _judge(claim: Claim, symbols: Symbols, index: int, by_class: bool) -> Judgement:
+def _judge(claim: Claim, symbols: Symbols, index: int, by_class: bool) -> ExampleResult:
     extra: dict[str, Any] = {}
     if claim.id in _DENSE:
         extra = symbols.posterior
@@ -120,5 +120,9 @@ def _judge(claim: Claim, symbols: Symbols, index: int, by_class: bool) -> Judgem
     elif claim.id == "dpt.t-bounds" and len(symbols.train) <= _MOST_DISTANCES:
         extra = symbols.distances(index)
     taken_as_computed = _NEVER_UNFOLDED | (_DEFINED_BY_PAIRS if symbols.classes > MOST_CLASSES else set())
-    definitions = [each for each in parts_of(claim)[0].definitions if each.name not in taken_as_computed]
-    return assess(claim, Evaluator(definitions, symbols.sources(index, by_class, extra)), partial=True)
+    definitions = [
+        each for each in statement_and_setting(claim)[0].definitions if each.name not in taken_as_computed
+    ]
+    return evaluate_claim(
+        claim, Evaluator(definitions, symbols.sources(index, by_class, extra)), partial=True
+    )

@@ -13,7 +13,8 @@ from flint import arb
 from torch import Tensor
 
 from farcheck.checks.far_confidence import squared_distances
-from farcheck.checks.numeric.evaluator import Scope, Sources
+from farcheck.checks.numeric.environment import Scope
+from farcheck.checks.numeric.evaluator import Sources
 from farcheck.checks.numeric.limit_estimates import FAR
 from farcheck.checks.numeric.tolerance import Precision
 from farcheck.checks.symbols.lookup import REALS

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ClaimTest:
+    """What `claim` returns and pytest collects. See `claim` for the fields."""
+
     claim: Claim
     implementation: Mapping[str, Callable[..., Any] | str]
     inputs: "SearchStrategy[Mapping[str, Any]] | None"
@@ -56,12 +58,29 @@ def claim(
     inputs: "SearchStrategy[Mapping[str, Any]] | None" = None,
     dtype: object = "float32",
 ) -> ClaimTest:
-    """Assign this to a name in a test file, and pytest proves the claim. The first arguments are `prove`'s.
+    """A claim for pytest to prove, and optionally to check against your Torch code.
 
-    `implementation` maps symbols to the Torch functions that compute them. Hypothesis then holds each
-    function to its symbol's definition, and evaluates the claim on their values. A function's parameters are
-    named after the claim's variables, which arrive as tensors of `dtype`. `inputs` draws a dictionary of
-    values by name, for vectors, networks and whatever else is no plain number.
+    Assign the result to a name in a test file. pytest collects one test for the proof, and one more for the
+    implementation if there is one.
+
+    Args:
+        claim: The statement, in any form that `prove` takes.
+        assume: Its assumptions.
+        define: The definitions of its symbols, by name.
+        steps: Intermediate statements to prove on the way.
+        implementation: For each symbol to check, the Torch function that computes it, or `file.py:name`. A
+            function's parameters are named after the claim's variables, and receive tensors. Each result is
+            compared with the symbol's definition, and the claim is evaluated on the results.
+        inputs: A Hypothesis strategy that draws a dictionary of values by name. Use it for vectors, matrices
+            and networks. Variables that are plain numbers are drawn without it.
+        dtype: The type of the tensors, float32 or float64. It also sets the tolerance.
+
+    >>> import torch
+    >>> test_softplus = claim(
+    ...     "y >= relu(x)", define={"y": "log(1 + exp(x))"}, implementation={"y": torch.nn.Softplus()}
+    ... )
+    >>> list(test_softplus.implementation), test_softplus.dtype
+    (['y'], 'float32')
     """
     if not isinstance(implementation, Mapping | None):
         raise InputError('implementation maps symbols to functions, as in {"y": softplus}')
@@ -72,7 +91,7 @@ def claim(
 
 
 def from_file(path: Path) -> ClaimTest:
-    """A TOML derivation. The files that it names are found from its own folder."""
+    """Read a `.claim.toml` file. The paths in it are relative to its own folder."""
     derivation = read_toml(path)
     specs = {
         name: str(path.parent / spec) if spec.rpartition(":")[0].endswith(".py") else spec

@@ -14,12 +14,13 @@ from farcheck.proof.kernel.oracles.balls import approximate
 
 _SMALL = st.integers(0, 64).map(lambda n: n / 16)
 _SIZES = st.one_of(_SMALL, st.builds(math.ldexp, st.integers(128, 255), st.integers(-27, 2)))
-"""0 to 4 on a grid, where ties and kinks lie, or anything from 2⁻²⁰ to 2¹⁰."""
+"""Either a multiple of 1/16 up to 4, which often hits ties and kinks, or a number from 2⁻²⁰ to 2¹⁰."""
 _NEAR_ZERO = st.integers(1, 20).map(lambda n: 2.0**-n)
 _SHARES = st.one_of(st.integers(0, 64).map(lambda n: n / 64), _NEAR_ZERO, _NEAR_ZERO.map(lambda gap: 1 - gap))
 
 
 def values_of(variable: Term, statement: Statement) -> SearchStrategy[float]:
+    """Numbers for a variable, within the constant bounds that the statement's hypotheses put on it."""
     bounds = list(_bounds(variable, all_of(map(lower, statement.hypotheses))))
     low = max((low for low, _ in bounds), default=-math.inf)
     high = min((high for _, high in bounds), default=math.inf)
@@ -29,7 +30,7 @@ def values_of(variable: Term, statement: Statement) -> SearchStrategy[float]:
         values = _SIZES.map(lambda size: low + size if math.isfinite(low) else high - size)
     else:
         values = st.one_of(_SIZES, _SIZES.map(lambda size: 0.0 - size))
-    # Rounded here, the claim and the code see the very same number in either type.
+    # Round to float32 now, so that the claim and the code get the very same number in either type.
     return values.map(round if variable.op == "integer" else _single)
 
 
@@ -38,6 +39,7 @@ def _single(value: float) -> float:
 
 
 def _bounds(variable: Term, hypotheses: Term) -> Iterator[tuple[float, float]]:
+    """The interval that each hypothesis of the form `variable ≤ constant`, or the like, allows."""
     for relation in hypotheses.args if hypotheses.op == "and" else [hypotheses]:
         if relation.op in {"lt", "le", "eq"} and variable in relation.args:
             left, right = relation.args

@@ -11,9 +11,9 @@ import torch
 from hypothesis import strategies as st
 from hypothesis.strategies import SearchStrategy
 
+from farcheck.checks.claim_evaluation import ExampleResult, entry_of, evaluate_on_values, free_symbols
 from farcheck.checks.evidence import Evidence, Violation
-from farcheck.checks.judgement import Judgement, free_symbols, judge, lookup
-from farcheck.checks.search import explore
+from farcheck.checks.example_search import search_examples
 from farcheck.commands.prove.testing.claim_tests import ClaimTest
 from farcheck.commands.prove.testing.draws import values_of
 from farcheck.proof.kernel.logic.terms import Term
@@ -25,24 +25,27 @@ Inputs = Mapping[str, Any]
 
 
 class _Raised(BaseException):
-    """The user's function raised. As no `Exception`, it cannot be taken for an error of the evaluator."""
+    """The user's function raised. This is no `Exception`, so the evaluator cannot catch it by mistake."""
 
 
 def check_implementation(test: ClaimTest, examples: int, seed: int) -> Evidence:
-    trial = _Trial(test)
-    found = explore(trial.inputs(), trial.judge, examples=examples, seed=seed)
+    """Search for inputs at which a function differs from its definition, or the claim is false."""
+    code = _UserCode(test)
+    found = search_examples(code.inputs(), code.evaluate, examples=examples, seed=seed)
     violation = None
     if found.smallest is not None:
         inputs, worst = found.smallest
         at = ", ".join(f"{name}={value!r}" for name, value in inputs.items())
         violation = Violation(worst.kind or "error", worst.summary, worst.values, test.dtype, at)
-    evidence = Evidence.counted(test.claim.id, (each.outcome for _, each in found.judged), violation)
-    if violation is None and evidence.hypotheses_held and (unused := trial.functions.keys() - trial.called):
+    evidence = Evidence.counted(test.claim.id, (each.outcome for _, each in found.tried), violation)
+    if violation is None and evidence.hypotheses_held and (unused := code.functions.keys() - code.called):
         raise InputError(f"the claim never needs {quoted(sorted(unused))}, so that code went unchecked")
-    return replace(evidence, compared=tuple(sorted(trial.called)))
+    return replace(evidence, compared=tuple(sorted(code.called)))
 
 
-class _Trial:
+class _UserCode:
+    """The user's functions, with the inputs to draw for them and the way to call them."""
+
     def __init__(self, test: ClaimTest) -> None:
         self.test, self.functions = test, test.functions()
         self.statement, self.free = statement_of(test.claim), free_symbols(test.claim)
@@ -65,22 +68,23 @@ class _Trial:
 
         return completed({}) if self.test.inputs is None else self.test.inputs.flatmap(completed)
 
-    def judge(self, inputs: Inputs) -> Judgement:
+    def evaluate(self, inputs: Inputs) -> ExampleResult:
         arguments = {name: self._argument(name, value) for name, value in inputs.items()}
         exact = {name: v.tolist() if isinstance(v, torch.Tensor) else v for name, v in arguments.items()}
         # A function runs only once its value is needed, and so not outside the hypotheses on its inputs.
         result = cache(lambda name: self._call(name, arguments))
         computed = {name: partial(_entry, result, name) for name in self.functions}
         try:
-            judgement = judge(self.test.claim, exact, computed, self.dtype)
+            outcome = evaluate_on_values(self.test.claim, exact, computed, self.dtype)
         except _Raised as error:
-            return Judgement("faulty", "error", str(error))
-        expected = [value for name, value in judgement.values.items() if name.endswith("by definition")]
+            return ExampleResult("faulty", "error", str(error))
+        expected = [float(mismatch.expected) for mismatch in outcome.mismatches]
         # No implementation can return a value that its type cannot hold.
         beyond = expected and all(abs(value) > torch.finfo(self.dtype).max for value in expected)
-        return Judgement("excluded") if beyond else judgement
+        return ExampleResult("excluded") if beyond else outcome
 
     def _argument(self, name: str, value: Any) -> Any:
+        """A drawn value as the user's functions get it. Real variables become tensors."""
         kind = self.free.get(name, ("", 0))[0]
         if kind == "real" and isinstance(value, int | float | list | tuple | np.ndarray | torch.Tensor):
             return torch.as_tensor(value, dtype=self.dtype)
@@ -103,6 +107,10 @@ class _Trial:
         return value
 
     def _bound(self, name: str, arguments: Inputs) -> Callable[[], Any]:
+        """The function with its arguments filled in by name.
+
+        If the function has one parameter and its definition one variable, their names need not match.
+        """
         function = self.functions[name]
         try:
             signature = inspect.signature(
@@ -113,7 +121,8 @@ class _Trial:
         parameters = [
             p for p in signature.parameters.values() if p.kind not in {p.VAR_POSITIONAL, p.VAR_KEYWORD}
         ]
-        known = {**{f"{key}_": value for key, value in arguments.items()}, **arguments}  # lambda_ for lambda
+        # A keyword cannot name a parameter, so `lambda_` gets the value of `lambda`.
+        known = {**{f"{key}_": value for key, value in arguments.items()}, **arguments}
         named = {p.name: known[p.name] for p in parameters if p.name in known}
         lacking = [p.name for p in parameters if p.default is p.empty and p.name not in named]
         if not lacking:
@@ -130,4 +139,4 @@ class _Trial:
 
 
 def _entry(result: Callable[[str], Any], name: str, *indices: Any) -> Any:
-    return lookup({name: result(name)}, name, indices)
+    return entry_of({name: result(name)}, name, indices)

@@ -3,7 +3,7 @@ import math
 import pytest
 import sympy as sp
 
-from farcheck.checks.judgement import judge
+from farcheck.checks.claim_evaluation import evaluate_on_values
 from farcheck.support.errors import InputError
 from farcheck.theorems import facts
 from farcheck.theorems.language import Claim, Define, Definite, Equal, Tends, sqrt
@@ -22,13 +22,13 @@ ROOT = Claim("root", define=[Define(y, sqrt(x))], assume=[x >= 0], goal=y <= (1 
     ],
 )
 def test_a_computed_symbol_is_held_to_its_definition(value, computed, outcome):
-    assert judge(ROOT, {"x": value}, {"y": computed}).outcome == outcome
+    assert evaluate_on_values(ROOT, {"x": value}, {"y": computed}).outcome == outcome
 
 
 def test_the_tolerance_follows_the_precision():
     rough = {"y": math.sqrt(2) * (1 + 1e-7)}
-    assert judge(ROOT, {"x": 2}, rough, "float32").outcome == "held"
-    assert judge(ROOT, {"x": 2}, rough, "float64").outcome == "faulty"
+    assert evaluate_on_values(ROOT, {"x": 2}, rough, "float32").outcome == "held"
+    assert evaluate_on_values(ROOT, {"x": 2}, rough, "float64").outcome == "faulty"
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_the_tolerance_follows_the_precision():
     ids=str,
 )
 def test_outcomes(goal, outcome):
-    assert judge(Claim("c", goal=goal), {"x": 1}).outcome == outcome
+    assert evaluate_on_values(Claim("c", goal=goal), {"x": 1}).outcome == outcome
 
 
 @pytest.mark.parametrize(
@@ -52,15 +52,18 @@ def test_outcomes(goal, outcome):
     [([[2, 1], [1, 2]], "held"), ([[1, 2], [2, 1]], "violated"), ([[2, 1], [0, 2]], "violated")],
 )
 def test_definiteness(matrix, outcome):
-    assert judge(Claim("c", goal=Definite(sp.MatrixSymbol("M", 2, 2))), {"M": matrix}).outcome == outcome
+    assert (
+        evaluate_on_values(Claim("c", goal=Definite(sp.MatrixSymbol("M", 2, 2))), {"M": matrix}).outcome
+        == outcome
+    )
 
 
 def test_the_quadrature_tells_a_true_integral_from_a_wrong_one():
     mean = facts.E(sp.exp(-(facts.first**2)), 1)
-    assert judge(Claim("c", goal=Equal(mean, 1 / sqrt(3))), {}).outcome == "held"
-    assert judge(Claim("c", goal=Equal(mean, sp.Rational(58, 100))), {}).outcome == "violated"
+    assert evaluate_on_values(Claim("c", goal=Equal(mean, 1 / sqrt(3))), {}).outcome == "held"
+    assert evaluate_on_values(Claim("c", goal=Equal(mean, sp.Rational(58, 100))), {}).outcome == "violated"
 
 
 def test_a_symbol_without_a_value_is_named():
     with pytest.raises(InputError, match="a value for x"):
-        judge(ROOT, {})
+        evaluate_on_values(ROOT, {})

@@ -1,4 +1,4 @@
-"""What a claim's own statement does at one example."""
+"""Evaluate a claim's hypotheses and goal at one example, and say in words what went wrong."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,7 +9,8 @@ from typing import Any, Literal
 from flint import arb
 
 from farcheck.checks.evidence import Kind, Outcome
-from farcheck.checks.numeric.evaluator import Evaluator, Mismatch, Missing, Scope, Sources, Use
+from farcheck.checks.numeric.environment import Scope, SymbolAt
+from farcheck.checks.numeric.evaluator import Evaluator, Mismatch, Missing, Sources
 from farcheck.checks.numeric.functions import Undefined
 from farcheck.checks.numeric.operators import RELATIONS
 from farcheck.checks.numeric.tolerance import Number, Precision, Truth
@@ -25,40 +26,43 @@ _MOST_MISMATCHES = 3
 
 
 @dataclass(frozen=True)
-class Judgement:
+class ExampleResult:
+    """What a claim comes to at one example."""
+
     outcome: Outcome
     kind: Kind | None = None
     """Why the example fails, if it does."""
     summary: str = ""
     values: Mapping[str, float] = field(default_factory=dict)
-    uses: tuple[Use, ...] = ()
-    """The symbols that disagree with their definitions, each with its arguments."""
+    """The numbers to show beside the summary, by their printed names."""
+    mismatches: tuple[Mismatch, ...] = ()
+    """The symbols that the summary names for disagreeing with their definitions."""
     names: frozenset[str] = frozenset()
     """The symbols of the formula that fails."""
 
 
-def judge(
+def evaluate_on_values(
     claim: Claim,
     values: Mapping[str, Any],
     computed: Mapping[str, Any] | None = None,
     dtype: object = "float64",
-) -> Judgement:
+) -> ExampleResult:
     """Evaluate a claim. `values` are exact inputs, and `computed` comes from the code under test.
 
     Each is a number, nested lists or an array for a vector, a matrix or a family, or a function of the
-    symbol's arguments. A computed symbol that the claim defines is held to its definition.
+    symbol's arguments. A computed symbol that the claim defines is compared with its definition.
     """
     precision = Precision.of(dtype)
 
     def exact(name: str, arguments: Scope) -> Any:
-        value = lookup(values, name, arguments)
+        value = entry_of(values, name, arguments)
         return precision.rounded(value) if callable(values.get(name)) and isinstance(value, float) else value
 
-    sources = Sources(exact, lambda name, arguments: lookup(computed or {}, name, arguments), precision)
-    return assess(claim, Evaluator(parts_of(claim)[0].definitions, sources))
+    sources = Sources(exact, lambda name, arguments: entry_of(computed or {}, name, arguments), precision)
+    return evaluate_claim(claim, Evaluator(statement_and_setting(claim)[0].definitions, sources))
 
 
-def lookup(values: Mapping[str, Any], name: str, arguments: Scope) -> Any:
+def entry_of(values: Mapping[str, Any], name: str, arguments: Scope) -> Any:
     """One entry of a value, or None if there is no value of that name."""
     value = values.get(name)
     if value is None:
@@ -77,36 +81,37 @@ def lookup(values: Mapping[str, Any], name: str, arguments: Scope) -> Any:
 
 
 def _is_cell(value: Any) -> bool:
-    """A column vector may come as a matrix with one column."""
+    """Whether this is a row with one entry, as in a vector that was given as a one-column matrix."""
     return (isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1) and len(value) == 1
 
 
 def free_symbols(claim: Claim) -> dict[str, tuple[str, int]]:
     """The symbols that need values: whether each is "real" or "integer", and its number of arguments."""
-    statement, _ = parts_of(claim)
+    statement, _ = statement_and_setting(claim)
     defined = {definition.name for definition in statement.definitions}
     return {name: use for name, use in statement.signature().items() if name not in defined}
 
 
 @lru_cache(maxsize=256)
-def parts_of(claim: Claim) -> tuple[Statement, frozenset[Term]]:
+def statement_and_setting(claim: Claim) -> tuple[Statement, frozenset[Term]]:
     """The statement, and those of its hypotheses that are the setting."""
     return statement_of(claim), frozenset(map(convert, claim.setting))
 
 
-def assess(
-    claim: Claim, evaluator: Evaluator, partial: bool = False, sure: Truth = Truth.AGREES
-) -> Judgement:
-    """With `partial`, a part of the setting that needs a missing symbol is passed over.
+def evaluate_claim(
+    claim: Claim, evaluator: Evaluator, partial: bool = False, met_from: Truth = Truth.AGREES
+) -> ExampleResult:
+    """Evaluate a claim with the symbols' values that `evaluator` finds.
 
-    A hypothesis is met if it is at least as true as `sure`.
+    With `partial`, a hypothesis of the setting is skipped if one of its symbols has no value. Any other
+    hypothesis counts as met if it is at least as true as `met_from`.
     """
-    judgement = _on_statement(claim, evaluator, partial, sure)
-    return faulty(evaluator.mismatches) if evaluator.mismatches else judgement
+    result = _on_statement(claim, evaluator, partial, met_from)
+    return result_of_mismatches(evaluator.mismatches) if evaluator.mismatches else result
 
 
-def _on_statement(claim: Claim, evaluator: Evaluator, partial: bool, sure: Truth) -> Judgement:
-    statement, setting = parts_of(claim)
+def _on_statement(claim: Claim, evaluator: Evaluator, partial: bool, met_from: Truth) -> ExampleResult:
+    statement, setting = statement_and_setting(claim)
     doubtful = False
     for hypothesis in statement.hypotheses:
         try:
@@ -117,8 +122,8 @@ def _on_statement(claim: Claim, evaluator: Evaluator, partial: bool, sure: Truth
             if partial and hypothesis in setting:
                 continue
             raise
-        if hypothesis not in setting and truth < sure:
-            return Judgement("excluded")
+        if hypothesis not in setting and truth < met_from:
+            return ExampleResult("excluded")
         if truth == Truth.FALSE:
             return _false("faulty", "setting", hypothesis, evaluator)
         doubtful |= truth <= Truth.UNKNOWN
@@ -128,12 +133,15 @@ def _on_statement(claim: Claim, evaluator: Evaluator, partial: bool, sure: Truth
             truth = evaluator.evaluate(part)
         except Undefined as error:
             summary = f"{plain(part)} is undefined, since {error}"
-            failure = Judgement("violated", "goal", summary, _scalars(part, evaluator), names=part.names)
-            return Judgement("undecided") if doubtful else failure
+            failure = ExampleResult("violated", "goal", summary, _scalars(part, evaluator), names=part.names)
+            return ExampleResult("undecided") if doubtful else failure
         if truth == Truth.FALSE:
-            return Judgement("undecided") if doubtful else _false("violated", "goal", part, evaluator)
+            return ExampleResult("undecided") if doubtful else _false("violated", "goal", part, evaluator)
+        # One unknown part makes the goal unknown, even if another part is a tie.
         weakest = min(weakest, truth, key=lambda each: (each != Truth.UNKNOWN, each))
-    return Judgement("held" if weakest > 0 else "tied" if weakest < 0 else "undecided")
+    if weakest == Truth.UNKNOWN:
+        return ExampleResult("undecided")
+    return ExampleResult("held" if weakest > Truth.UNKNOWN else "tied")
 
 
 def _conjuncts(formula: Term) -> Iterator[Term]:
@@ -146,7 +154,8 @@ def _conjuncts(formula: Term) -> Iterator[Term]:
 
 def _false(
     outcome: Literal["faulty", "violated"], kind: Kind, formula: Term, evaluator: Evaluator
-) -> Judgement:
+) -> ExampleResult:
+    """The result for a formula that has just been found false, with the two numbers that showed it."""
     values, summary = _scalars(formula, evaluator), f"{plain(formula)} is false"
     sides = evaluator.compared
     if formula.op in RELATIONS and len(sides) == 2:
@@ -157,7 +166,7 @@ def _false(
         left, right = _apart(*sides)
         subject = "its sides are" if formula.op in RELATIONS else "it comes to comparing"
         summary += f": {subject} {left} and {right}"
-    return Judgement(outcome, kind, summary, values, names=formula.names)
+    return ExampleResult(outcome, kind, summary, values, names=formula.names)
 
 
 def _scalars(formula: Term, evaluator: Evaluator) -> dict[str, float]:
@@ -165,8 +174,8 @@ def _scalars(formula: Term, evaluator: Evaluator) -> dict[str, float]:
     return {name: float(value) for name, value in known if value is not None}
 
 
-def faulty(mismatches: Sequence[Mismatch]) -> Judgement:
-    """Names the first few symbols that disagree, the most basic first."""
+def result_of_mismatches(mismatches: Sequence[Mismatch]) -> ExampleResult:
+    """A fault that names the first few symbols that disagree, starting with the most basic."""
     by_name: dict[str, Mismatch] = {}
     for mismatch in mismatches:
         by_name.setdefault(mismatch.use[0], mismatch)
@@ -178,10 +187,10 @@ def faulty(mismatches: Sequence[Mismatch]) -> Judgement:
             "{} is {} where its definition gives {}".format(_spelled(use), *_apart(found, expected))
         )
         values |= {_spelled(use): float(found), f"{_spelled(use)} by definition": float(expected)}
-    return Judgement("faulty", "definition", "; ".join(sentences), values, tuple(each.use for each in shown))
+    return ExampleResult("faulty", "definition", "; ".join(sentences), values, tuple(shown))
 
 
-def _spelled(use: Use) -> str:
+def _spelled(use: SymbolAt) -> str:
     name, *arguments = use
     return plain(Term("real", data=name)) + (
         f"({', '.join(f'{float(each):g}' for each in arguments)})" if arguments else ""
@@ -189,7 +198,7 @@ def _spelled(use: Use) -> str:
 
 
 def _apart(*numbers: Number) -> list[str]:
-    """With enough digits to tell them apart, also beyond the range of a float."""
+    """The numbers as text, with enough digits to tell them apart, even beyond the range of a float."""
     for digits in (6, 10, 17):
         texts = [_written(arb(number), digits) for number in numbers]
         if len(set(texts)) > 1:
