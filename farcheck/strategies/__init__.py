@@ -2,6 +2,14 @@
 
 Numbers come from a coarse grid, so that ties, dead units and exact cancellation are common, and examples
 shrink towards the one-unit network whose weights are all 1.
+
+>>> from hypothesis import given, settings
+>>> @settings(max_examples=5, deadline=None, database=None)
+... @given(cases())
+... def test_the_logit_is_finite(case):
+...     model = case.network.model(case.dtype)
+...     assert model(torch.tensor([case.x], dtype=case.dtype)).isfinite().all()
+>>> test_the_logit_is_finite()
 """
 
 import math
@@ -16,19 +24,13 @@ from hypothesis import strategies as st
 from hypothesis.strategies import DrawFn, SearchStrategy
 
 from farcheck.strategies.examples import Case, Matrix, Network, Posterior, Vector
+from farcheck.strategies.structures import GIVEN, STRUCTURES, PosteriorKind
 from farcheck.support.errors import InputError
 
 __all__ = [
     "STRUCTURES", "Case", "Network", "Posterior", "cases", "covariances", "datasets", "far_inputs", "inputs",
     "networks", "posteriors",
 ]  # fmt: skip
-
-STRUCTURES = (
-    *(f"{subset} {shape}" for subset in ("last_layer", "all") for shape in ("full", "kron", "diag", "given")),
-    "all full hessian",
-    "all diag hessian",
-)
-"""The weights, the structure ("given" is an arbitrary covariance), and the curvature unless it is the GGN."""
 
 _NUMBERS = st.sampled_from([1.0, 0.0, -1.0, 2.0, 0.5, -0.5, 1.5, -2.0, 0.25, 0.75, -1.5, 3.0, -0.25, 1.25])
 _PRIORS = st.sampled_from([1.0, 0.5, 4.0, 0.1, 30.0, 0.01, 1e-7])
@@ -52,10 +54,21 @@ def networks(
     activation: Literal["relu", "tanh"] = "relu",
     dyadic: bool = False,
 ) -> SearchStrategy[Network]:
-    """Networks with `min_depth` to `max_depth` hidden layers; `.model()` gives one in Torch.
+    """Draw small multilayer perceptrons. A network's `model()` is the same network in Torch.
 
-    `outputs` is a number of logits, or several to choose from. With `biases=None` each layer may have them.
-    `dyadic` keeps to weights that no floating-point type rounds.
+    Args:
+        features: The size of an input. By default it is 1, 2 or 3.
+        outputs: The number of logits, or several numbers to choose from.
+        min_depth: The fewest hidden layers.
+        max_depth: The most hidden layers.
+        max_width: The most units in a hidden layer.
+        biases: Whether the layers have biases. By default some do and some do not.
+        activation: The function after each hidden layer.
+        dyadic: Whether to draw only weights that float32 holds exactly.
+
+    >>> from hypothesis import find
+    >>> find(networks(features=2, outputs=3, max_depth=0), lambda network: True).widths
+    [2, 3]
     """
     counts = [outputs] if isinstance(outputs, int) else list(outputs)
     sizes = [1 if features is None else features, max_width, min(counts, default=0)]
@@ -87,7 +100,16 @@ def networks(
 
 @st.composite
 def datasets(draw: DrawFn, network: Network, max_size: int = 4) -> tuple[Matrix, Sequence[int]]:
-    """Training inputs and their labels, at times with one point given twice."""
+    """Draw training inputs and their labels. Sometimes one input occurs twice.
+
+    Args:
+        network: The network, which fixes the size of an input and the number of classes.
+        max_size: The most inputs.
+
+    >>> from hypothesis import find
+    >>> find(datasets(Network([[[1.0, 1.0]]])), lambda data: True)
+    ([[1.0, 1.0]], [0])
+    """
     points = [_vector(draw, network.widths[0]) for _ in range(draw(st.integers(1, max_size)))]
     if len(points) > 1 and draw(_ONE_IN_SIX):
         points[-1] = points[0]
@@ -96,7 +118,15 @@ def datasets(draw: DrawFn, network: Network, max_size: int = 4) -> tuple[Matrix,
 
 @st.composite
 def covariances(draw: DrawFn, size: int) -> Matrix:
-    """Symmetric positive definite matrices, some with a condition number near 10⁸."""
+    """Draw symmetric positive definite matrices. Some have a condition number near 10⁸.
+
+    Args:
+        size: The number of rows and of columns.
+
+    >>> from hypothesis import find
+    >>> find(covariances(2), lambda matrix: True)
+    [[1.0, 0.0], [0.0, 1.0]]
+    """
     floor = draw(st.sampled_from([1.0, 0.25, 4.0, 2.0**-24]))
     diagonal = [floor * draw(st.sampled_from([1.0, 16.0, 0.25, 2.0])) for _ in range(size)]
     direction = _vector(draw, size) if draw(st.booleans()) or floor < 0.25 else [0.0] * size
@@ -108,18 +138,28 @@ def covariances(draw: DrawFn, size: int) -> Matrix:
 def posteriors(
     draw: DrawFn, network: Network, data: Matrix, structures: Sequence[str] = STRUCTURES
 ) -> Posterior:
-    """Laplace fits to the training inputs `data`, and arbitrary covariances. All are positive definite."""
-    subset, shape, *exact = draw(st.sampled_from(structures)).split()
-    if shape == "given":
+    """Draw the settings of a Laplace fit, or an arbitrary covariance. Each is positive definite.
+
+    Args:
+        network: The network whose weights the posterior is over.
+        data: The training inputs. With the exact Hessian, they decide how strong the prior has to be.
+        structures: The kinds of posterior to choose from, by their names in `STRUCTURES`.
+
+    >>> from hypothesis import find
+    >>> find(posteriors(Network([[[1.0, 1.0]]]), [[1.0, 0.0]], ["all kron"]), lambda posterior: True)
+    Posterior(subset_of_weights='all', hessian_structure='kron')
+    """
+    subset, shape, curvature = PosteriorKind.named(draw(st.sampled_from(structures)))
+    if shape == GIVEN:
         return Posterior(subset, covariance=draw(covariances(len(network.positions(subset)))))
     prior = draw(_PRIORS)
-    if exact and subset == "all":
+    if curvature == "hessian" and subset == "all":
         prior += hessian_floor(network, data)
-    return Posterior(subset, shape, "hessian" if exact else "ggn", prior)
+    return Posterior(subset, shape, curvature, prior)
 
 
 def hessian_floor(network: Network, data: Matrix) -> float:
-    """A prior precision that outweighs the exact Hessian's negative part, from the norms of the weights."""
+    """A prior precision that makes the exact Hessian positive definite, from the weights' norms."""
     gain = math.prod(max(1.0, float(np.linalg.norm(weight, 2))) for weight in network.weights)
     reach = sum(float(np.linalg.norm(bias)) + 1 for bias in network.biases or () if bias)
     size = sum(float(np.linalg.norm(point)) + reach for point in data)
@@ -128,8 +168,20 @@ def hessian_floor(network: Network, data: Matrix) -> float:
 
 @st.composite
 def inputs(draw: DrawFn, network: Network, data: Matrix = ()) -> Vector:
-    """Test inputs of the data's size, among them the origin and the training inputs `data` themselves."""
-    kind = draw(st.sampled_from(["any"] * 6 + ["origin"] + ["datum"] * bool(data)))
+    """Draw test inputs on the scale of the training data. Some are 0, and some are training inputs.
+
+    Args:
+        network: The network, which fixes the size of an input.
+        data: The training inputs, if there are any.
+
+    >>> from hypothesis import find
+    >>> find(inputs(Network([[[1.0, 1.0]]])), lambda x: not any(x))
+    [0.0, 0.0]
+    """
+    kinds = ["any"] * 6 + ["origin"]
+    if data:
+        kinds.append("datum")
+    kind = draw(st.sampled_from(kinds))
     if kind == "datum":
         return draw(st.sampled_from(data))
     return _vector(draw, network.widths[0]) if kind == "any" else [0.0] * network.widths[0]
@@ -137,7 +189,16 @@ def inputs(draw: DrawFn, network: Network, data: Matrix = ()) -> Vector:
 
 @st.composite
 def far_inputs(draw: DrawFn, network: Network, max_scale: float = 2.0**40) -> Vector:
-    """Inputs whose largest entry lies between 16 and `max_scale`."""
+    """Draw inputs far from the origin. The largest entry is between 16 and `max_scale` in size.
+
+    Args:
+        network: The network, which fixes the size of an input.
+        max_scale: The bound on the entries. It must be finite and at least 32.
+
+    >>> from hypothesis import find
+    >>> find(far_inputs(Network([[[1.0, 1.0]]])), lambda x: True)
+    [16.0, 16.0]
+    """
     if not 32 <= max_scale < math.inf:
         raise InputError(f"max_scale must be finite and at least 32, not {max_scale!r}")
     direction = _vector(draw, network.widths[0])
@@ -156,7 +217,19 @@ def cases(
     far: bool = True,
     max_size: int = 4,
 ) -> Case:
-    """All of the above together, mostly in float64. With `far`, the test input is at times a far one."""
+    """Draw a network with its training data, posterior, length-scale and test input. Most use float64.
+
+    Args:
+        networks: The strategy that draws the network.
+        structures: The kinds of posterior to choose from, by their names in `STRUCTURES`. If it is empty, the
+            case has no posterior.
+        far: Whether the test input is sometimes a far one.
+        max_size: The most training inputs.
+
+    >>> from hypothesis import find
+    >>> find(cases(structures=["last_layer diag"]), lambda case: True).posterior
+    Posterior(hessian_structure='diag')
+    """
     network = draw(networks)
     data, labels = draw(datasets(network, max_size))
     posterior = draw(posteriors(network, data, structures)) if structures else None

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from hypothesis import given, settings
+from hypothesis import find, given, settings
 
 from farcheck import strategies
 from farcheck.checks import check_claim
@@ -47,3 +47,21 @@ def test_far_inputs_keep_to_their_range(x):
 def test_impossible_networks_are_refused(options):
     with pytest.raises(InputError):
         networks(**options)
+
+
+def test_the_structures_keep_their_names_and_their_order():
+    released = [
+        *("last_layer full", "last_layer kron", "last_layer diag", "last_layer given"),
+        *("all full", "all kron", "all diag", "all given", "all full hessian", "all diag hessian"),
+    ]
+    assert [name for name in STRUCTURES if name in released] == released
+
+
+@pytest.mark.parametrize("name", [*STRUCTURES, "last_layer full hessian", "all lowrank"])
+def test_a_posterior_has_the_structure_that_was_asked_for(name):
+    assert find(cases(structures=[name]), lambda _: True, settings=quick).posterior.structure == name
+
+
+def test_a_malformed_structure_is_refused():
+    with pytest.raises(InputError, match="not 'kron'"):
+        find(cases(structures=["kron"]), lambda _: True, settings=quick)
