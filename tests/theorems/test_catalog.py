@@ -31,3 +31,17 @@ def test_every_repair_belongs_to_a_refuted_claim():
     repairs = [claim for claim in catalog.claims() if claim.id.endswith(".repaired")]
     assert repairs
     assert all(catalog.original(claim).fault and not claim.fault for claim in repairs)
+
+
+def test_a_folder_selects_all_of_its_claims_whatever_their_ids():
+    assert ids(catalog.select(["relu"])) == ["relu.homogeneous", "relu.outer-region"]
+    in_folder = ids(catalog.select(["relu/"]))
+    assert (len(in_folder), {id.partition(".")[0] for id in in_folder}) == (9, {"map", "relu"})
+    assert ids(catalog.select(["map.tanh", "relu/"])) == in_folder
+    assert catalog.select([f"{folder}/" for folder in catalog.GROUPS]) == catalog.claims()
+
+
+@pytest.mark.parametrize("folder", ["map/", "lemmas/", "/", "relu//"])
+def test_an_unknown_folder_is_refused_with_the_known_ones(folder):
+    with pytest.raises(InputError, match="the folders are dpt/, inactive/"):
+        catalog.select([folder])
