@@ -1,1 +1,1 @@
-"""The papers' claims, their proofs and the checker. Nothing here imports Torch."""
+"""The papers' claims with their proofs, and the notation, lemmas and facts that they share."""

@@ -64,16 +64,42 @@ __all__ = [
 
 
 def Equal(left: Expr, right: Expr) -> Expr:
-    """An equation, of numbers or matrices, that SymPy does not try to decide."""
+    """An equation that SymPy does not try to decide.
+
+    Args:
+        left: A number or a matrix.
+        right: One of the same shape.
+
+    >>> Equal(1, 1)
+    Eq(1, 1)
+    """
     return sp.Eq(left, right, evaluate=False)
 
 
 def dot(left: Expr, right: Expr) -> Expr:
-    """The inner product of two column vectors, as written."""
+    """The inner product of two column vectors, which SymPy does not simplify.
+
+    Args:
+        left: A column vector.
+        right: Another of the same length.
+
+    >>> x = sp.MatrixSymbol("x", 3, 1)
+    >>> claim = Claim("squared-length", goal=dot(x, x) >= 0)
+    """
     return entry(sp.MatMul(sp.Transpose(left), right))
 
 
 def summed(span: Range, relation: Expr, *by: Step, note: str = "") -> Termwise:
-    """Show `relation` at an arbitrary index, and sum both of its sides over the range."""
+    """A step that proves a relation at an arbitrary index, and then sums both of its sides.
+
+    Args:
+        span: The index and the number of terms. `(i, n)` means 0 ≤ i < n.
+        relation: An equation or inequality that depends on the index.
+        *by: Steps that lead up to it.
+        note: A sentence that the report prints beside the step.
+
+    >>> i, n = sp.symbols("i n", integer=True)
+    >>> step = summed((i, n), sp.Function("a")(i) ** 2 >= 0)
+    """
     sides = [side if side == 0 else total(span, side) for side in relation.args]
     return Termwise(relation.func(*sides, evaluate=False), by, note=note)

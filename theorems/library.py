@@ -9,6 +9,7 @@ from farcheck.theorems.facts import FACTS
 
 
 def _within(steps: Iterable[object]) -> Iterator[Step]:
+    """These steps, and all the steps nested in them."""
     for step in steps:
         if isinstance(step, Step):
             yield step
@@ -17,7 +18,7 @@ def _within(steps: Iterable[object]) -> Iterator[Step]:
 
 
 def cited(claim: Claim) -> list[Claim]:
-    """What the claim's proofs and witnesses name."""
+    """The claims, lemmas and facts that this claim's proofs and witnesses use directly."""
     used = [step.claim for step in _within([*claim.proof, *claim.printed]) if isinstance(step, Use)]
     return list(dict.fromkeys([*used, *(each for witness in claim.witnesses for each in witness.using)]))
 
@@ -48,4 +49,5 @@ def by_id() -> dict[str, Claim]:
 
 
 def is_lemma(claim: Claim) -> bool:
+    """A lemma is proved like a claim, but only serves other proofs and is not in the catalogue."""
     return not isinstance(claim, Fact) and claim not in catalog.claims()

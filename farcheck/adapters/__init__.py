@@ -1,1 +1,1 @@
-"""Other libraries, behind the protocol of `farcheck verify --implementation`."""
+"""Adapters that let `farcheck verify --implementation` check other libraries."""

@@ -1,6 +1,7 @@
 """laplace-torch 0.5 as an implementation: `--implementation farcheck.adapters.laplace_torch:adapter`.
 
-It needs two logits or more, so one logit f is put to it as (0, f). Its probit formula is then the binary one.
+laplace-torch needs at least two logits, so a single logit f is given to it as (0, f). Its probit formula then
+equals the binary one.
 """
 
 import copy
@@ -20,7 +21,9 @@ except ImportError as error:
     raise InputError(f"this adapter needs laplace-torch ({error}); pip install laplace-torch") from error
 
 
-class Laplace:
+class LaplaceTorchAdapter:
+    """A laplace-torch posterior, with the members that the protocol gives to `Laplace`."""
+
     def __init__(
         self,
         model: nn.Sequential,
@@ -35,11 +38,12 @@ class Laplace:
             raise NotImplementedError("a frozen bias")
         if prior_precision < torch.finfo(next(model.parameters()).dtype).eps:
             raise NotImplementedError("a prior that is lost in the rounding of the curvature")
-        # It refuses a model that is a single layer.
+        # laplace-torch refuses a model that is a single layer.
         model = nn.Sequential(nn.Identity(), *copy.deepcopy(model))
         self._outputs = len(model[-1].get_parameter("weight"))
         if self._outputs == 1:
-            # Its last-layer classes need the output of a linear layer, so the others are frozen instead.
+            # Its last-layer classes need a model that ends in a linear layer, and this one ends in padding.
+            # So ask for a posterior over all weights, and freeze those that should be left out.
             model[:-1].requires_grad_(subset_of_weights == "all")
             model, subset_of_weights = model.append(nn.ZeroPad1d((1, 0))), "all"
         # The default backend builds the dense curvature in single precision, whatever the model's type.
@@ -58,7 +62,7 @@ class Laplace:
         return self
 
     def predict_proba(self, x: Tensor, link_approx: str, **options: Any) -> Tensor:
-        # Its sampler needs a definite covariance, which that of (0, f) is not.
+        # Its sampler needs a positive definite covariance, and that of (0, f) is singular.
         if link_approx != "probit":
             raise NotImplementedError(f"link_approx={link_approx!r}")
         return torch.as_tensor(self._theirs(x, link_approx=link_approx))
@@ -95,10 +99,10 @@ class Laplace:
         return covariance
 
     def _moments(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        # Only regression returns these through a public call.
+        # laplace-torch has a public call for these only in regression.
         mean, covariance = self._theirs._glm_predictive_distribution(x)
         kept = slice(-self._outputs, None)
         return mean[:, kept], covariance[:, kept, kept]
 
 
-adapter = SimpleNamespace(Laplace=Laplace)
+adapter = SimpleNamespace(Laplace=LaplaceTorchAdapter)

@@ -1,4 +1,4 @@
-"""One claim, with its companions, on one case."""
+"""Check one claim, and the extra checks beside it, on one case."""
 
 import warnings
 from collections.abc import Sequence
@@ -7,6 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from farcheck.checks.calls.recipes import Recipes
+from farcheck.checks.calls.recorder import CallRecorder
+from farcheck.checks.calls.script import write_script
 from farcheck.checks.claim_evaluation import (
     ExampleResult,
     evaluate_claim,
@@ -17,8 +20,9 @@ from farcheck.checks.numeric.evaluator import Evaluator, Mismatch, Missing
 from farcheck.checks.numeric.limit_estimates import EXTREME, FAR
 from farcheck.checks.numeric.tolerance import Truth
 from farcheck.checks.protocol import Broken, Implementation, NotOffered
-from farcheck.checks.symbols.lookup import REALS, Binding
-from farcheck.checks.symbols.recorded_calls import Call, RecordedCalls
+from farcheck.checks.symbols.example_probe import ExampleProbe
+from farcheck.checks.symbols.lookup import RecordedSymbolValues
+from farcheck.checks.symbols.probe import REALS
 from farcheck.strategies import Case
 from farcheck.theorems.language import Claim
 
@@ -26,55 +30,65 @@ _SCALES = (*FAR, EXTREME)
 
 
 class CaseCheck:
+    """The check of one claim on one case. After `run`, it holds the calls and the values that were used."""
+
     def __init__(self, claim: Claim, case: Case, implementation: Implementation) -> None:
         self.claim = claim
-        self.trial = RecordedCalls(case, implementation, [*REALS, *_SCALES])
-        self.binding = Binding(self.trial)
+        self.calls = CallRecorder(Recipes(case, [*REALS, *_SCALES]), implementation)
+        self.symbols = RecordedSymbolValues(ExampleProbe(case, self.calls))
         self.evaluator = self._evaluator(claim)
-        self.passed_over: str | None = None
-        """What the implementation would have to offer for this case to count."""
+        self.skipped_for: str | None = None
+        """If the case could not be checked, the member that the implementation would have to offer."""
 
-    def judge(self, companions: Sequence[Claim] = (), sure: Truth = Truth.AGREES) -> ExampleResult:
-        # Tiny data sets draw warnings that concern a user's real data, and overflows are judged by value.
+    def run(self, extra_checks: Sequence[Claim] = (), met_from: Truth = Truth.AGREES) -> ExampleResult:
+        """A hypothesis of the claim counts as met if it is at least as true as `met_from`."""
+        # The predictors warn about tiny data sets, which these are on purpose. An overflow shows as a value.
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             try:
-                return self._judge(companions, sure)
+                return self._run(extra_checks, met_from)
             except Broken as error:
                 return ExampleResult("faulty", "error", str(error))
 
-    def script(self, judgement: ExampleResult) -> str:
-        """Python that prints what the implementation said, as far as it bears on the failure."""
-        names = [each.use[0] for each in judgement.mismatches] or sorted(judgement.names)
-        calls: list[Call] = [call for name in names for call in self.binding.calls.get(name, ())]
-        if judgement.kind == "error":
-            calls = self.trial.asked[-1:]
-        return self.trial.script(calls or [call for each in self.binding.calls.values() for call in each])
+    def script(self, result: ExampleResult) -> str:
+        """Python that repeats the calls that led to a failure, and prints their results."""
+        names = [mismatch.use[0] for mismatch in result.mismatches] or sorted(result.names)
+        calls = [call for name in names for call in self.symbols.calls.get(name, ())]
+        if result.kind == "error":
+            calls = self.calls.asked[-1:]
+        if not calls:
+            calls = [call for each in self.symbols.calls.values() for call in each]
+        return write_script(calls, self.calls.recipes, self.calls.implementation)
 
     def _evaluator(self, claim: Claim) -> Evaluator:
-        return self.binding.evaluator(statement_and_setting(claim)[0].definitions, _SCALES)
+        return self.symbols.evaluator(statement_and_setting(claim)[0].definitions, _SCALES)
 
-    def _judge(self, companions: Sequence[Claim], sure: Truth) -> ExampleResult:
-        judgement = None
-        with suppress(Missing, NotOffered):
-            judgement = evaluate_claim(self.claim, self.evaluator, partial=True, met_from=sure)
+    def _run(self, extra_checks: Sequence[Claim], met_from: Truth) -> ExampleResult:
+        result = None
+        try:
+            result = evaluate_claim(self.claim, self.evaluator, partial=True, met_from=met_from)
+        except (Missing, NotOffered):
+            if not (self.symbols.lacking or self.evaluator.mismatches):
+                raise  # The implementation lacks nothing, so the symbol needs a row in the table.
         if self.evaluator.mismatches:
-            # The companions show what comes of the fault, such as a probability that is off.
-            later = [each for companion in companions for each in self._beside(companion)[1]]
+            # The extra checks show what the fault leads to, such as a wrong probability.
+            later = [each for check in extra_checks for each in self._run_extra(check)[1]]
             return result_of_mismatches([*self.evaluator.mismatches, *later])
-        if judgement is None:
-            self.passed_over = str([*self.binding.lacking.values()][-1])
+        if result is None:
+            self.skipped_for = str([*self.symbols.lacking.values()][-1])
             return ExampleResult("excluded")
-        if judgement.outcome in {"excluded", "faulty"}:
-            return judgement
-        for beside, mismatches in map(self._beside, companions):
+        if result.outcome in {"excluded", "faulty"}:
+            return result
+        for extra, mismatches in map(self._run_extra, extra_checks):
             if mismatches:
                 return result_of_mismatches(mismatches)
-            if beside is not None and beside.kind == "goal":
-                return replace(beside, outcome="faulty", kind="definition")
-        return judgement
+            # A false extra check is a fault of the implementation, and no counterexample to the claim.
+            if extra is not None and extra.kind == "goal":
+                return replace(extra, outcome="faulty", kind="definition")
+        return result
 
-    def _beside(self, companion: Claim) -> tuple[ExampleResult | None, list[Mismatch]]:
-        evaluator, judgement = self._evaluator(companion), None
+    def _run_extra(self, check: Claim) -> tuple[ExampleResult | None, list[Mismatch]]:
+        """The result is None if the implementation does not offer what the check needs."""
+        evaluator, result = self._evaluator(check), None
         with suppress(Missing, NotOffered):
-            judgement = evaluate_claim(companion, evaluator)
-        return judgement, evaluator.mismatches
+            result = evaluate_claim(check, evaluator)
+        return result, evaluator.mismatches

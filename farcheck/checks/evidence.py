@@ -36,19 +36,21 @@ class Evidence:
 
     claim: str
     expects_violation: bool = False
+    """Whether the claim is recorded as false, so that the check should find a counterexample."""
     examples: int = 0
     hypotheses_held: int = 0
     undecided: int = 0
-    """Of the examples that met the hypotheses, those at which too little precision was left to tell."""
+    """The examples that met the hypotheses, but left too little precision to decide the goal."""
     failures: int = 0
     hard_cases: Mapping[str, int] = field(default_factory=dict)
     structures: Mapping[str, int] = field(default_factory=dict)
-    """Like `hard_cases`, this counts the examples that met the hypotheses."""
+    """By kind of posterior. This and `hard_cases` count only the examples that met the hypotheses."""
     compared: tuple[str, ...] = ()
     """The members of the implementation that were read."""
     lacking: tuple[str, ...] = ()
     """Those that the check would have read too, had they been offered."""
     skipped: str | None = None
+    """Why the claim could not be checked at all, if it could not."""
     violation: Violation | None = None
 
     @classmethod
@@ -59,6 +61,7 @@ class Evidence:
         violation: Violation | None,
         expects_violation: bool = False,
     ) -> Self:
+        """The evidence from the outcome of each example that was tried."""
         counts = Counter(outcomes)
         return cls(
             claim,
@@ -83,7 +86,7 @@ class Evidence:
             return f"the hypotheses held in none of {self.examples} examples"
         if self.hypotheses_held == self.undecided:
             return f"the numbers could decide none of {self.examples} examples"
-        # What an implementation does not offer may be just where the claim fails.
+        # If members are lacking, the claim may fail only where they are needed, so finding nothing is fine.
         missed = self.expects_violation and not self.lacking
         return f"no violation turned up in {self.examples} examples" if missed else None
 

@@ -1,4 +1,4 @@
-"""How the checks reach an implementation: under farcheck's own names, every one of them optional."""
+"""How the checks reach an implementation. Its members have farcheck's own names, and each is optional."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from farcheck.support.errors import InputError
 from farcheck.support.specs import load_object
 
 FACTORIES = ("Laplace", "DynamicTempering", "MAP", "TemperatureScaling", "add_inactive_units", "outer_region")
+"""The members that an implementation can offer at its top level."""
 
 Returned = TypeVar("Returned")
 
@@ -27,6 +28,8 @@ class Broken(Exception):
 
 @dataclass(frozen=True)
 class Implementation:
+    """The code under test."""
+
     namespace: object
     source: str
     """Python that binds the namespace to the name `fc`."""
@@ -34,12 +37,22 @@ class Implementation:
 
 @cache
 def load_implementation(spec: str) -> Any:
-    """The object that `file.py:name` or `package.module:name` names, if it offers anything to check."""
+    """Load an implementation as `farcheck verify --implementation` does.
+
+    Args:
+        spec: `file.py:name` or `package.module:name`. The object must offer at least one member of the
+            protocol in docs/implementations.md, or an InputError is raised.
+
+    >>> from pathlib import Path
+    >>> _ = Path("offers_map.py").write_text("import farcheck as offer", encoding="utf-8")
+    >>> load_implementation("offers_map.py:offer").MAP.__name__
+    'MAP'
+    """
     return _validated(load_object(spec), spec)
 
 
 def resolve(implementation: object) -> Implementation:
-    """From None for farcheck's own, a spec, or the object itself."""
+    """Take None for farcheck's own code, a `file.py:name`, or the object itself."""
     if implementation is None or implementation is farcheck:
         return Implementation(farcheck, "import farcheck as fc")
     if isinstance(implementation, str):
@@ -57,10 +70,10 @@ def _validated(namespace: object, name: str) -> object:
 
 
 def member(owner: object, path: str, label: str) -> Any:
-    """An attribute, by a dotted path. `label` names it in messages."""
+    """Read an attribute by its dotted path, or raise `NotOffered`. `label` names it in messages."""
 
     def step(holder: object, name: str) -> object:
-        # Not `getattr` with a default: a property that fails must not pass for one that is absent.
+        # `getattr` with a default would take a property that raises AttributeError for an absent one.
         declared = hasattr(type(holder), name) or hasattr(holder, name)
         value = getattr(holder, name) if declared else None
         if value is None:
@@ -71,7 +84,7 @@ def member(owner: object, path: str, label: str) -> Any:
 
 
 def guarded(label: str, call: Callable[[], Returned]) -> Returned:
-    """Run the implementation's code."""
+    """Run the implementation's code, and turn what it raises into `NotOffered` or `Broken`."""
     try:
         return call()
     except (NotOffered, Broken):

@@ -23,19 +23,19 @@ from farcheck.theorems.witnesses import exact
 
 
 def replay(claim: Claim, witness: Witness) -> Replay | None:
-    """None if the witness is no network."""
+    """Evaluate the claim at a witness, with farcheck's own Torch code. None if the witness is no network."""
     if not isinstance(witness, exact.NetworkWitness):
         return None
-    examination = CaseCheck(claim, _as_case(witness), resolve(None))
+    check = CaseCheck(claim, _as_case(witness), resolve(None))
     # A witness may lie on the very edge of a hypothesis, and the checker has certified that it meets it.
-    judgement = examination.judge(PLANS[claim.id].companions, sure=Truth.TIED)
+    result = check.run(PLANS[claim.id].extra_checks, met_from=Truth.TIED)
     goal = statement_and_setting(claim)[0].goal
     values = {}
     for term in [*map(convert, witness.show), *(goal.args if goal.op in RELATIONS else ())]:
         with suppress(Missing, Undefined):
-            if term.names and is_narrow(value := arb(examination.evaluator.evaluate(term))):
+            if term.names and is_narrow(value := arb(check.evaluator.evaluate(term))):
                 values[term] = float(value)
-    return Replay(judgement.outcome, values, examination.script(judgement))
+    return Replay(result.outcome, values, check.script(result))
 
 
 def _as_case(witness: exact.NetworkWitness) -> Case:
@@ -49,6 +49,7 @@ def _as_case(witness: exact.NetworkWitness) -> Case:
     elif inputs:
         prior = float(numbers(source.tau))
         if source.curvature == "hessian":
+            # The fit needs a prior that makes the Hessian definite. The claim keeps the witness's own τ.
             values["tau"], prior = prior, prior + hessian_floor(network, inputs)
         posterior = Posterior(subset, "full", source.curvature, prior)
     labels, wide = [label for _, label in source.data], _network(witness.wide) if witness.wide else None

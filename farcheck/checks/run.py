@@ -18,19 +18,19 @@ from farcheck.checks.protocol import FACTORIES, Implementation, resolve
 from farcheck.strategies import Case
 from farcheck.theorems.language import Claim, Fact
 
-LEAST_HUNT = 600
+_EXAMPLES_FOR_FALSE_CLAIM = 600
 """A claim recorded as false gets at least this many examples. The search ends at its first violation."""
-_MOST_PER_OFFERED = 10
-"""An example for which the implementation offers too little does not count, so more may be drawn."""
-_PATIENCE = 60
-"""A claim is skipped if none of so many examples counts."""
+_MOST_DRAWS_PER_EXAMPLE = 10
+"""A case does not count if the implementation cannot handle it, so more cases may have to be drawn."""
+_DRAWS_BEFORE_SKIPPING = 60
+"""A claim is skipped if the implementation can handle none of this many cases."""
 
 
 @dataclass(frozen=True)
-class _Notes:
-    """What is kept of an examination."""
+class _CaseNotes:
+    """What the evidence needs from a `CaseCheck`, which is too large to keep."""
 
-    passed_over: str | None
+    skipped_for: str | None
     compared: list[str]
     lacking: list[str]
     hard_cases: list[str]
@@ -44,8 +44,17 @@ def check_claim(
     seed: int = 0,
     shrinks: int = SHRINKS,
 ) -> Evidence:
-    """`implementation` is None for farcheck's own, a spec, or an object that follows the protocol."""
-    # Claims share strategies, and should not all meet the same examples.
+    """Evaluate a claim or fact of the library on drawn examples, until one fails.
+
+    Args:
+        claim: The claim. It must have a plan in `cases/`.
+        implementation: The code to check: None for farcheck's own, a `file.py:name`, or an object that
+            follows the protocol of docs/implementations.md.
+        examples: How many examples to try.
+        seed: Decides which examples are drawn.
+        shrinks: The most further examples to try while shrinking a failure.
+    """
+    # Claims share strategies. Mixing the id into the seed gives each claim other examples.
     seed = zlib.crc32(f"{claim.id} {seed}".encode())
     if isinstance(claim, Fact):
         return _check_fact(claim, examples, seed)
@@ -60,52 +69,55 @@ def _check_fact(fact: Fact, examples: int, seed: int) -> Evidence:
     if found.smallest is not None:
         values, worst = found.smallest
         violation = Violation("goal", f"{worst.summary}, at {values}", worst.values, "", "")
-    return Evidence.counted(fact.id, (judgement.outcome for _, judgement in found.tried), violation)
+    return Evidence.counted(fact.id, (result.outcome for _, result in found.tried), violation)
 
 
-def _check_on_torch(claim: Claim, code: Implementation, examples: int, seed: int, shrinks: int) -> Evidence:
+def _check_on_torch(
+    claim: Claim, implementation: Implementation, examples: int, seed: int, shrinks: int
+) -> Evidence:
     plan = PLANS[claim.id]
-    notes: dict[str, _Notes] = {}
+    notes: dict[str, _CaseNotes] = {}
 
-    def verdict(case: Case) -> ExampleResult:
-        examination = CaseCheck(claim, case, code)
-        judgement = examination.judge(plan.companions)
-        notes[repr(case)] = _Notes(
-            examination.passed_over,
-            list(examination.trial.compared),
-            [str(why) for why in examination.binding.lacking.values()],
-            hard_cases.reached(examination.trial),
-            examination.script(judgement) if judgement.kind else "",
+    def evaluate(case: Case) -> ExampleResult:
+        check = CaseCheck(claim, case, implementation)
+        result = check.run(plan.extra_checks)
+        notes[repr(case)] = _CaseNotes(
+            check.skipped_for,
+            list(check.calls.compared),
+            [str(why) for why in check.symbols.lacking.values()],
+            hard_cases.reached(case, check.calls),
+            check.script(result) if result.kind else "",
         )
-        return judgement
+        return result
 
-    def in_vain(found: SearchedExamples[Case]) -> bool:
-        unmet = all(judgement.outcome == "excluded" for _, judgement in found.tried)
-        return unmet and any(each.passed_over for each in notes.values())
+    def offers_too_little(found: SearchedExamples[Case]) -> bool:
+        unmet = all(result.outcome == "excluded" for _, result in found.tried)
+        return unmet and any(each.skipped_for for each in notes.values())
 
     def enough(found: SearchedExamples[Case]) -> bool:
-        offered = sum(each.passed_over is None for each in notes.values())
-        return offered >= wanted or (len(notes) >= _PATIENCE and in_vain(found))
+        offered = sum(each.skipped_for is None for each in notes.values())
+        return offered >= wanted or (len(notes) >= _DRAWS_BEFORE_SKIPPING and offers_too_little(found))
 
-    wanted = max(examples, LEAST_HUNT) if claim.fault else examples
-    most = max(wanted, examples * _MOST_PER_OFFERED)
+    wanted = max(examples, _EXAMPLES_FOR_FALSE_CLAIM) if claim.fault else examples
+    most = max(wanted, examples * _MOST_DRAWS_PER_EXAMPLE)
     found = search_examples(
-        plan.cases, verdict, examples=most, seed=seed, enough=enough, shrinks=shrinks, group=_structure
+        plan.cases, evaluate, examples=most, seed=seed, enough=enough, shrinks=shrinks, group=_structure
     )
-    tried = [(case, judgement, notes[repr(case)]) for case, judgement in found.tried]
-    counted = [each for each in tried if each[2].passed_over is None]
+    tried = [(case, result, notes[repr(case)]) for case, result in found.tried]
+    counted = [each for each in tried if each[2].skipped_for is None]
     compared = _each_once(note.compared for _, _, note in counted)
     violation = None
     if found.smallest is not None and (compared or found.smallest[1].kind != "goal"):
         case, worst = found.smallest
-        summary = worst.summary + " (in float32)" * (case.dtype == torch.float32)
+        summary = f"{worst.summary} (in float32)" if case.dtype == torch.float32 else worst.summary
         script = notes[repr(case)].code
         violation = Violation(worst.kind or "error", summary, worst.values, _structure(case), script)
-    elif not compared or in_vain(found):
-        absent = _each_once([note.passed_over] if note.passed_over else note.lacking for _, _, note in tried)
+    elif not compared or offers_too_little(found):
+        absent = _each_once([note.skipped_for] if note.skipped_for else note.lacking for _, _, note in tried)
+        # If a whole predictor is lacking, there is no need to name single members too.
         needed = ", ".join([name for name in absent if name in FACTORIES] or absent)
         return Evidence(claim.id, bool(claim.fault), lacking=absent, skipped=f"it needs {needed}")
-    held = [(case, note) for case, judgement, note in counted if judgement.outcome != "excluded"]
+    held = [(case, note) for case, result, note in counted if result.outcome != "excluded"]
     return replace(
         Evidence.counted(claim.id, (each.outcome for _, each, _ in counted), violation, bool(claim.fault)),
         hard_cases=Counter(name for _, note in held for name in note.hard_cases),

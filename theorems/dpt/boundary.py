@@ -3,6 +3,7 @@
 from farcheck.theorems.language import All, Equal, Have, Iff, Source, sigmoid
 from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE, VARIANCE
 from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING, point
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.symbols import half
 from farcheck.theorems.witnesses.examples import BIASED, N1
 
@@ -15,6 +16,7 @@ boundary = point.claim(
     title="Tempering keeps the decision boundary",
     source=Source("draft", "4", "Proposition 2"),
     reading="The proposition is the first part. The rest is stronger: z_t, z and f have one sign.",
+    requires={Needs.ONE_LOGIT},
     setting=[*TEMPERING, POSTERIOR],
     goal=All(_same_boundary, *_same_sign),
     printed=[

@@ -9,6 +9,7 @@ from farcheck.theorems.lemmas import logistic
 from farcheck.theorems.lemmas.logit_bound import logit_bound, ratio
 from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE
 from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING, point, ray
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.symbols import K, delta, ell, half, m, x
 from farcheck.theorems.witnesses.examples import BIASED, N1
 
@@ -30,6 +31,7 @@ _falloff = exp(-(point.d**2) / (4 * ell**2))
 repaired = point.claim(
     "dpt.decay.repaired",
     title="The excess confidence decays like a Gaussian in the distance",
+    requires={Needs.ONE_LOGIT, Needs.SEPARATE_HEAD},
     setting=[*TEMPERING, POSTERIOR, point.linear_head],
     goal=point.conf_t - half <= K / 4 * sqrt(8 * m / pi) * _falloff,
     proof=[

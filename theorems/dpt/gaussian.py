@@ -4,6 +4,7 @@ from sympy import Rational, exp, log, pi
 
 from farcheck.theorems.language import Claim, Define, Equal, Expr, Have, Source, Witness, sqrt
 from farcheck.theorems.notation.binary import point
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.symbols import number
 
 f, v, t = point.f, point.v, point.t
@@ -22,6 +23,7 @@ gaussian = Claim(
     "dpt.gaussian",
     title="A Gaussian raised to the power t is a Gaussian with its variance divided by t",
     source=Source("draft", "4", "eq. 5 and 6"),
+    requires={Needs.ONE_LOGIT},
     define=[Define(factor, sqrt(2 * pi * v / t) / _norm**t)],
     assume=[t > 0, v > 0],
     goal=Equal(_density(v) ** t, factor * _density(v / t)),

@@ -23,6 +23,7 @@ from farcheck.theorems.language import (
     total,
 )
 from farcheck.theorems.notation.binary import TEMPERING, point
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.place import DATA
 from farcheck.theorems.notation.symbols import X, ell, i, j, m, n, number
 from farcheck.theorems.witnesses.examples import BIASED, N1
@@ -98,6 +99,7 @@ kde_mass = Claim(
 repaired = point.claim(
     "dpt.kde-mass.repaired",
     title="With the normaliser (2πℓ²)^(n/2) the estimate is a density, and t is proportional to it",
+    requires={Needs.TINY_MODEL},
     define=[Define(normaliser, REPAIRED), Define(repaired_mass, _mass(normaliser))],
     setting=_setting,
     goal=All(

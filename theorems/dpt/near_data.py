@@ -6,6 +6,7 @@ from farcheck.theorems.language import All, Define, Equal, Have, Let, Source, Us
 from farcheck.theorems.lemmas.logistic import rescaled, rho, u
 from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE, VARIANCE
 from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING, point
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.symbols import c
 from farcheck.theorems.witnesses.exact import ExactNetwork, logistic
 from farcheck.theorems.witnesses.examples import BIASED, N1
@@ -38,6 +39,7 @@ _ratio = Symbol("varrho")
 repaired = point.claim(
     "dpt.near-data.repaired",
     title="Tempering moves the confidence by at most 0.112·|log t|",
+    requires={Needs.ONE_LOGIT},
     setting=[*TEMPERING, POSTERIOR],
     goal=All(
         Implies(Ne(f, 0), All(Min(1, sqrt(t)) <= z_t / z, z_t / z <= Max(1, sqrt(t)))),

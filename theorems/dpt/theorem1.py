@@ -29,6 +29,7 @@ from farcheck.theorems.lemmas.limits import like
 from farcheck.theorems.lemmas.logit_bound import logit_bound
 from farcheck.theorems.lemmas.predictor import RAY_TEMPERATURE, RAY_VARIANCE, along, beyond_radius
 from farcheck.theorems.notation.binary import at, ray
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.network import LAYERS, NO_BIASES, UNITS, N, W, h
 from farcheck.theorems.notation.symbols import alpha, c, delta, ell, eps, half, i, j, kappa, layer, m, n, x
 from farcheck.theorems.relu.homogeneous import scaled_moments
@@ -105,6 +106,7 @@ theorem1 = ray.claim(
 repaired = ray.claim(
     "dpt.theorem1.repaired",
     title="Without biases, the tempered confidence is at most ½ + ε beyond the repaired radius",
+    requires={Needs.ONE_LOGIT, Needs.RELU, Needs.NO_BIASES, Needs.SEPARATE_HEAD},
     setting=theorem2.SETTING,
     assume=[*HYPOTHESES, d**2 >= REPAIRED_SQUARED_RADIUS],
     goal=WITHIN,
@@ -133,6 +135,7 @@ limit = ray.claim(
     source=Source("draft", "4", "Theorem 1"),
     reading="The draft prints conf here; its proof is about conf_t. "
     "That proof cites Lemma 1, which fails at x = 0, but the claim is true there too.",
+    requires={Needs.ONE_LOGIT, Needs.RELU, Needs.NO_BIASES, Needs.SEPARATE_HEAD},
     setting=theorem2.SETTING,
     assume=[NO_BIASES],
     goal=theorem2.UNIFORM,

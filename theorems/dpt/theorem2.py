@@ -10,6 +10,7 @@ from farcheck.theorems.lemmas.limits import squeezed
 from farcheck.theorems.lemmas.logit_bound import ratio
 from farcheck.theorems.lemmas.predictor import RAY_TEMPERATURE, RAY_VARIANCE, along
 from farcheck.theorems.notation.binary import ONE_LOGIT, POSTERIOR, TEMPERING, G, ray
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.symbols import K, Sigma, delta, half, x
 from farcheck.theorems.relu.outer_region import outer_moments
 from farcheck.theorems.witnesses.examples import BIASED, N1
@@ -44,6 +45,7 @@ repaired = ray.claim(
     "dpt.theorem2.repaired",
     title="With biases, the tempered confidence tends to ½ along every ray but the trivial one",
     reading="The posterior covers the last layer's weights and its bias. No linear region is needed.",
+    requires={Needs.ONE_LOGIT, Needs.RELU, Needs.SEPARATE_HEAD},
     setting=SETTING,
     assume=[dot(x, x) > 0],
     goal=UNIFORM,

@@ -30,6 +30,7 @@ from farcheck.theorems.notation.data import (
     g_data,
     precision,
 )
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.network import PARAMETERS
 from farcheck.theorems.notation.place import DATA
 from farcheck.theorems.notation.symbols import K, P, Sigma, a, i, m, p, tau, y
@@ -39,8 +40,8 @@ from farcheck.theorems.witnesses.examples import N1
 _inverse = Equal(Sigma * H, Identity(P))
 _head = total(PARAMETERS, entry(a, p) * g_data(i, p))
 _from_data = total(DATA, SENSITIVITY * f_data(i) ** 2)
-_pull = entry(a, p) * (total(DATA, RESIDUAL * g_data(i, p)) + tau * entry(a, p))
-_stationary = ForAll(PARAMETERS, Equal(_pull, 0))
+_weighted_gradient = entry(a, p) * (total(DATA, RESIDUAL * g_data(i, p)) + tau * entry(a, p))
+_stationary = ForAll(PARAMETERS, Equal(_weighted_gradient, 0))
 _cost = SENSITIVITY * f_data(i) ** 2 - RESIDUAL * f_data(i)
 _last_layer = ExactNetwork([[[1]], [[1]]], x=[1], data=[([1], 1)], tau=logistic(-1))
 
@@ -50,6 +51,7 @@ constant = point.claim(
     source="ours",
     reading="The premise of the second part says that the loss has no slope in any non-zero "
     "last-layer parameter.",
+    requires={Needs.ONE_LOGIT, Needs.SEPARATE_HEAD, Needs.TINY_MODEL},
     define=[Define(H, precision(GAUSS_NEWTON))],
     setting=[m >= 1, LABELS, POSTERIOR, _inverse, ForAll(DATA, Equal(f_data(i), _head))],
     goal=All(Equal(K**2, _from_data + tau * dot(a, a)), Implies(_stationary, MARGIN_BOUND * m >= K**2)),
@@ -64,7 +66,7 @@ constant = point.claim(
         Have(
             Implies(_stationary, Equal(K**2, total(DATA, _cost))),
             [
-                summed(PARAMETERS, Equal(_pull, 0)),
+                summed(PARAMETERS, Equal(_weighted_gradient, 0)),
                 summed(DATA, Equal(RESIDUAL * f_data(i), RESIDUAL * _head)),
             ],
         ),

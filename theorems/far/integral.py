@@ -22,6 +22,7 @@ from farcheck.theorems.lemmas.expectation import at_most, combined, integrable
 from farcheck.theorems.lemmas.logit_bound import logit_bound
 from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE
 from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING, point
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.symbols import K, number
 from farcheck.theorems.witnesses.examples import BIASED, N1
 
@@ -78,6 +79,7 @@ integral = point.claim(
     "far.integral",
     title="By the exact integral, the tempered confidence is at most Φ(K√t)",
     source="ours",
+    requires={Needs.ONE_LOGIT, Needs.SEPARATE_HEAD},
     define=[Define(p_exact_t, E(sigmoid(f + _spread * first), 1))],
     setting=[*TEMPERING, POSTERIOR, point.linear_head],
     goal=Max(p_exact_t, 1 - p_exact_t) <= Phi(_reach),

@@ -9,6 +9,7 @@ from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE, RAY_TEMPERA
 from farcheck.theorems.lemmas.softmax import cap, lead, logit
 from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING
 from farcheck.theorems.notation.classes import CLASSES, RIVALS, Classes, best, point, ray
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.place import with_definitions
 from farcheck.theorems.notation.symbols import K, Sigma, a, delta, i, j, k, kappa, p, x
 from farcheck.theorems.witnesses.examples import THREE_CLASSES
@@ -74,6 +75,7 @@ multiclass = with_definitions(
     title="With several classes, both closed forms are bounded in terms of K√t, and tend to 1/k",
     source="ours",
     reading="The bounds hold at every input and for any feature map; the ray serves only the limit.",
+    requires={Needs.SEPARATE_HEAD},
     setting=[*TEMPERING, POSTERIOR, k >= 2, ray.linear_head],
     goal=All(ForAll(delta, _capped(ray)), _uniform),
     proof=[

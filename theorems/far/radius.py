@@ -8,6 +8,7 @@ from farcheck.theorems.lemmas import predictor
 from farcheck.theorems.lemmas.logit_bound import logit_bound, ratio
 from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE, beyond_radius
 from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING, point
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.symbols import K, alpha, ell, eps, half, m
 from farcheck.theorems.witnesses.examples import BIASED
 
@@ -19,6 +20,7 @@ radius = point.claim(
     source="ours",
     reading="It holds at every input, with or without biases, for any feature map. "
     "This is the finite-distance guarantee that the draft leaves open.",
+    requires={Needs.ONE_LOGIT, Needs.SEPARATE_HEAD},
     setting=[*TEMPERING, POSTERIOR, point.linear_head],
     assume=[
         K > 0,

@@ -24,6 +24,7 @@ from farcheck.theorems.language import (
 )
 from farcheck.theorems.notation.binary import point
 from farcheck.theorems.notation.data import H
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.network import PARAMETERS
 from farcheck.theorems.notation.symbols import P, family, j, matrix, p, q
 
@@ -40,6 +41,7 @@ eigenbasis = Claim(
     "inactive.eigenbasis",
     title="In the eigenbasis of the precision, the variance is a sum over inverse curvatures",
     source=Source("draft", "1.1"),
+    requires={Needs.TINY_MODEL},
     define=[Define(v, dot(g, H.I * g))],
     setting=[Definite(H), _rows, _columns, _eigen],
     goal=Equal(v, total(PARAMETERS, _terms)),
@@ -73,6 +75,7 @@ curvature = Claim(
     reading="The shape operator is minus the derivative of the upward unit normal (−∇, 1)/√(1 + ‖∇‖²). "
     "For a C² loss, the gradient at a step ξ along parameter q is γ + ξHe_q to first order, "
     "which is all that the derivative sees.",
+    requires={Needs.TINY_MODEL},
     define=[Define(shape, table(PARAMETERS, (q, P), slope(_normal, _xi, 0)))],
     assume=[ForAll(PARAMETERS, Equal(entry(tilt, p), 0))],
     goal=Equal(shape, H),

@@ -14,6 +14,7 @@ from farcheck.theorems.language import (
     sigmoid,
     sqrt,
 )
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.place import CONSTANTS, with_definitions
 from farcheck.theorems.notation.symbols import c, number, theta
 from farcheck.theorems.notation.widening import POSTERIORS, VARIANCES, A, E, phi, phiw, v_new, v_old, widened
@@ -29,6 +30,7 @@ growth = with_definitions(
     source="ours",
     reading="For one logit and a last-layer posterior. The old network may have inactive units already, "
     "so this covers each further unit.",
+    requires={Needs.INACTIVE_UNITS, Needs.ONE_LOGIT},
     define=[
         *VARIANCES,
         Define(z_old, dot(theta, phi) / sqrt(1 + c * v_old)),

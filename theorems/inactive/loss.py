@@ -23,6 +23,7 @@ from farcheck.theorems.language import (
     total,
     when,
 )
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.network import LAYERS, PARAMETERS, UNITS, L, N, W, b
 from farcheck.theorems.notation.place import DATA, with_definitions
 from farcheck.theorems.notation.symbols import X, i, j, kappa, layer, n, number, p, tau, x, y
@@ -30,18 +31,18 @@ from farcheck.theorems.notation.training import (
     DEFINITIONS,
     SETTING,
     WIDE_PARAMETERS,
-    data_pull,
     dbw,
     dwide,
     dWw,
     loss,
+    loss_gradient,
     misfit,
-    pull,
+    misfit_gradient,
     squares,
     thetaw,
     unit,
     wide_loss,
-    wide_pull,
+    wide_loss_gradient,
     wide_unit,
 )
 from farcheck.theorems.notation.widening import OLD, WIDE_UNITS, Nw, Pw, U, Ww, bw, ub, widened
@@ -67,6 +68,7 @@ zero_gradient = with_definitions(
     reading="The hypothesis says that the parameter is no weight or bias of an old unit. "
     "The training inputs are arbitrary, so the first part holds at any input. "
     "The regularised loss does have a gradient there, τ times the weight.",
+    requires={Needs.INACTIVE_UNITS, Needs.ONE_LOGIT, Needs.RELU},
     setting=SETTING,
     assume=[
         All(which >= 0, which < Pw),
@@ -78,8 +80,8 @@ zero_gradient = with_definitions(
     ],
     goal=All(
         ForAll(DATA, Equal(dwide(i, L, 0, which), 0)),
-        Equal(data_pull(wide_unit, dwide(i, L, 0, which)), 0),
-        Equal(wide_pull(which), tau * entry(thetaw, which)),
+        Equal(misfit_gradient(wide_unit, dwide(i, L, 0, which)), 0),
+        Equal(wide_loss_gradient(which), tau * entry(thetaw, which)),
     ),
     proof=[
         Have(
@@ -119,6 +121,7 @@ restriction = with_definitions(
     title="The widened loss is the old loss plus the prior on the new incoming weights",
     source=Source("draft", "1.1"),
     reading="So with the new weights at 0, the widened loss in the old parameters is the old loss.",
+    requires={Needs.INACTIVE_UNITS, Needs.ONE_LOGIT, Needs.RELU},
     define=[Define(new_squares, total(LAYERS, WIDE_UNITS, _new))],
     setting=SETTING,
     goal=Equal(wide_loss, loss + tau * new_squares / 2),
@@ -157,14 +160,14 @@ still_a_mode = with_definitions(
     reading="The draft does not claim this, but a Laplace approximation at the widened network needs it. "
     "The symbols with a tilde are those of the widened network, and the witness is such a network.",
     setting=[*SETTING, tau > 0],
-    assume=[ForAll(PARAMETERS, Equal(pull(p), 0))],
-    goal=ForAll(WIDE_PARAMETERS, Equal(wide_pull(p), 0)),
+    assume=[ForAll(PARAMETERS, Equal(loss_gradient(p), 0))],
+    goal=ForAll(WIDE_PARAMETERS, Equal(wide_loss_gradient(p), 0)),
     witnesses=[
         widened(
             _stationary,
             replace(_stationary, weights=[[[1]], [[1], [1]], [[1, 0]]]),
             "The prior pulls on the new unit's incoming weight, and the data on its outgoing one.",
-            show=[wide_pull(2), wide_pull(4)],
+            show=[wide_loss_gradient(2), wide_loss_gradient(4)],
         )
     ],
     remark="Treat the widened posterior as a Gaussian chosen for its variance, "

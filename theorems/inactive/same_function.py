@@ -15,6 +15,7 @@ from farcheck.theorems.language import (
     summed,
     total,
 )
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.network import LAYERS, UNITS, L, N, W
 from farcheck.theorems.notation.symbols import j, kappa, layer, n, x
 from farcheck.theorems.notation.widening import (
@@ -92,6 +93,7 @@ repaired = Claim(
     "inactive.same-function.repaired",
     title="Inactive units keep the function, at any depth and width",
     reading="Only the old units need ignore the new ones; a new unit may read any unit below it.",
+    requires={Needs.INACTIVE_UNITS, Needs.RELU},
     define=old_units.define,
     setting=WIDER,
     goal=SAME_LOGITS,

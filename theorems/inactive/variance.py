@@ -29,6 +29,7 @@ from farcheck.theorems.lemmas.matrices import (
     tall,
     undo,
 )
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.symbols import P, half, matrix
 from farcheck.theorems.notation.widening import (
     POSTERIORS,
@@ -98,6 +99,7 @@ OLD_PRECISION = Have(Definite(A), [Use(congruence, {order: Pw, smaller: P, M: Hw
 repaired = Claim(
     "inactive.variance.repaired",
     title="Inactive units never lower the variance, and raise it exactly where e ≠ 0",
+    requires={Needs.INACTIVE_UNITS, Needs.ONE_LOGIT},
     define=[
         *VARIANCES,
         Define(B, E.T * Hw * F),

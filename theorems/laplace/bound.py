@@ -23,6 +23,7 @@ from farcheck.theorems.laplace.limit import LIMIT, limit
 from farcheck.theorems.lemmas.matrices import M, cauchy_schwarz, first, identity, order, second
 from farcheck.theorems.lemmas.predictor import RAY_VARIANCE
 from farcheck.theorems.notation.binary import ONE_LOGIT, POSTERIOR, G, ray, s
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.symbols import P, Sigma, c, delta, half, lam, matrix, n, number, x
 from farcheck.theorems.witnesses.exact import ExactNetwork, logistic
 
@@ -72,6 +73,7 @@ repaired = ray.claim(
     "laplace.bound.repaired",
     title="The limit of the Laplace confidence is at most the repaired bound",
     reading="The witness against the printed bound attains this one.",
+    requires={Needs.ONE_LOGIT, Needs.RELU, Needs.SEPARATE_HEAD, Needs.TINY_MODEL},
     setting=_setting,
     assume=_hypotheses,
     goal=lim(delta, ray.conf) <= sigmoid(REPAIRED_LOGIT),

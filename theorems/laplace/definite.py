@@ -24,6 +24,7 @@ from farcheck.theorems.lemmas.matrices import M, inverse, order
 from farcheck.theorems.notation.binary import point
 from farcheck.theorems.notation.classes import CLASSES
 from farcheck.theorems.notation.data import HESSIAN, LABELS, H, precision
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.network import PARAMETERS
 from farcheck.theorems.notation.place import DATA
 from farcheck.theorems.notation.symbols import P, family, half, i, j, p, q, tau
@@ -50,6 +51,7 @@ ggn_definite = Claim(
     title="The Gauss-Newton precision is positive definite, so no variance is negative",
     source="ours",
     reading="This answers the limitation in the review's §5. One logit f is the case of the logits (0, f).",
+    requires={Needs.TINY_MODEL},
     define=[Define(H, precision(_softmax_curvature))],
     setting=[
         tau > 0,

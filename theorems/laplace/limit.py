@@ -22,6 +22,7 @@ from farcheck.theorems.lemmas import sums
 from farcheck.theorems.lemmas.limits import like
 from farcheck.theorems.lemmas.predictor import RAY_VARIANCE
 from farcheck.theorems.notation.binary import G0, ONE_LOGIT, POSTERIOR, G, o, ray, s
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.symbols import P, Sigma, a, c, delta, i
 from farcheck.theorems.relu.outer_region import outer_moments
 from farcheck.theorems.witnesses.examples import BIASED, N1
@@ -37,6 +38,7 @@ limit = ray.claim(
     title="Along a ray, the Laplace logit tends to a constant",
     source=Source("draft", "3"),
     reading="The constant depends on the ray. Where G = Jᵀx is 0, the logit and its gradient stop changing.",
+    requires={Needs.ONE_LOGIT, Needs.RELU, Needs.SEPARATE_HEAD, Needs.DENSE_COVARIANCE},
     setting=[*ONE_LOGIT, POSTERIOR, ray.linear_head],
     goal=All(_live, Implies(dot(G, G) <= 0, Eventually(delta, _constant))),
     proof=[

@@ -25,6 +25,7 @@ from farcheck.theorems.language import (
     when,
 )
 from farcheck.theorems.notation.classes import CLASSES, RIVALS, point
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.network import PARAMETERS
 from farcheck.theorems.notation.symbols import P, Sigma, family, i, j, kappa, matrix, p, q, theta
 from farcheck.theorems.witnesses.examples import THREE_CLASSES
@@ -61,6 +62,7 @@ linearised = point.claim(
     title="The linearised logits have mean f and covariance V",
     source=Source("review", "3.1.1", repeated_in="3.2.2"),
     reading="The last part says that nothing is lost where the logits are linear in θ, as in the last layer.",
+    requires={Needs.TINY_MODEL},
     define=[
         Define(mean(j), E(f(j) + _change(j), P), CLASSES),
         Define(covariance(j, kappa), E(_change(j) * _change(kappa), P), CLASSES, RIVALS),

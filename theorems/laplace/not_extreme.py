@@ -6,6 +6,7 @@ from farcheck.theorems.language import All, Equal, Have, Quadratic, Semidefinite
 from farcheck.theorems.lemmas.logit_bound import logit_bound
 from farcheck.theorems.lemmas.matrices import identity, order
 from farcheck.theorems.notation.binary import ONE_LOGIT, POSTERIOR, point, ray
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.symbols import K, P, Sigma, a, c, delta, half, lam
 from farcheck.theorems.witnesses.exact import ExactNetwork, logistic
 from farcheck.theorems.witnesses.examples import BIASED
@@ -32,6 +33,7 @@ _solved = Sigma.I * a
 repaired = point.claim(
     "laplace.not-extreme.repaired",
     title="The Laplace logit is bounded at every input",
+    requires={Needs.ONE_LOGIT, Needs.SEPARATE_HEAD, Needs.DENSE_COVARIANCE},
     setting=[POSTERIOR, point.linear_head],
     assume=[lam > 0, _eigenvalue],
     goal=All(abs(point.z) <= K / sqrt(c), K / sqrt(c) <= sqrt(dot(a, a)) / sqrt(c * lam)),

@@ -22,6 +22,7 @@ from farcheck.theorems.language import (
     when,
 )
 from farcheck.theorems.notation.data import GAUSS_NEWTON, HESSIAN, H, f2_data, f_data, g_data, precision
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.network import PARAMETERS
 from farcheck.theorems.notation.place import DATA
 from farcheck.theorems.notation.symbols import P, i, j, matrix, p, q, tau, theta, y
@@ -54,6 +55,7 @@ posterior_precision = Claim(
     source=Source("review", "2.2"),
     reading="Parameter p moves by ξ and parameter q by ζ. Each logit is written to the order that the mixed "
     "derivative sees. For the last layer the logits are linear, and their gradients are the features.",
+    requires={Needs.ONE_LOGIT, Needs.TINY_MODEL},
     define=[
         Define(H_data, _hessian(total(DATA, _log_likelihood))),
         Define(H, _hessian(total(DATA, _log_likelihood) + _log_prior)),

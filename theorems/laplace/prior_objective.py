@@ -17,6 +17,7 @@ from farcheck.theorems.language import (
     total,
 )
 from farcheck.theorems.lemmas.sums import size, summand, term
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.place import DATA
 from farcheck.theorems.notation.symbols import family, half, i, m, number
 
@@ -33,6 +34,7 @@ objective = Claim(
     source=Source("review", "4.1"),
     reading="“log p(y = 0.5)” is read as (log p + log(1 − p))/2, under the same factor −1/m; "
     "here m counts the outliers.",
+    requires={Needs.ONE_LOGIT, Needs.OUTLIERS},
     define=[Define(penalty, total(DATA, _loss) / m)],
     setting=[m >= 1],
     assume=[ForAll(DATA, All(p_out(i) > 0, p_out(i) < 1))],

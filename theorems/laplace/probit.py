@@ -9,6 +9,7 @@ from farcheck.theorems.lemmas.expectation import at_most, integrable
 from farcheck.theorems.lemmas.logistic import GAP, gap, probit_gap, u
 from farcheck.theorems.lemmas.predictor import VARIANCE
 from farcheck.theorems.notation.binary import POSTERIOR, point
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.symbols import c, number
 from farcheck.theorems.witnesses.examples import BIASED, N1
 
@@ -18,6 +19,7 @@ shrinks = point.claim(
     "probit.shrinks",
     title="The probit correction shrinks the logit and keeps its sign",
     source=Source("review", "3.1.1"),
+    requires={Needs.ONE_LOGIT},
     setting=[POSTERIOR],
     goal=All(abs(z) <= abs(f), Iff(z > 0, f > 0), Iff(z < 0, f < 0)),
     proof=[VARIANCE],
@@ -35,6 +37,7 @@ error = point.claim(
     title="The probit formula is within 0.0354 of the integral",
     source="ours",
     reading="The first two parts place the supremum of |σ(u) − Φ(√c·u)| in [0.0176711886, 0.0176711887].",
+    requires={Needs.ONE_LOGIT},
     define=[Define(p_exact, E(sigmoid(_logit), 1))],
     setting=[POSTERIOR],
     goal=All(

@@ -6,6 +6,7 @@ from farcheck.theorems.language import All, Equal, Have, Quadratic, Use, dot, sq
 from farcheck.theorems.lemmas.matrices import M, cauchy_schwarz, first, order, second
 from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE, VARIANCE, damp
 from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING, point
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.symbols import K, P, Sigma, a
 from farcheck.theorems.witnesses.examples import BIASED, N1
 
@@ -31,6 +32,7 @@ ratio = point.claim(
     source="ours",
     reading="The features may be any function of the input. The posterior covers the last layer, in which "
     "the logit is linear, so f = aᵀg.",
+    requires={Needs.ONE_LOGIT, Needs.SEPARATE_HEAD},
     setting=[*TEMPERING, POSTERIOR, point.linear_head],
     goal=All(f**2 <= K**2 * v, abs(z_t) <= K * sqrt(8 * t / pi)),
     proof=[

@@ -9,6 +9,7 @@ from farcheck.theorems.lemmas.classes import RAY_VARIANCES, logit_bounds
 from farcheck.theorems.lemmas.linear_head import COVERS_HEAD, linear_head
 from farcheck.theorems.notation.binary import POSTERIOR
 from farcheck.theorems.notation.classes import CLASSES, K_LOGITS, ray
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.symbols import K, Sigma, a, c, delta, j
 from farcheck.theorems.witnesses.exact import ExactNetwork, logistic
 from farcheck.theorems.witnesses.examples import THREE_CLASSES
@@ -22,6 +23,7 @@ finite = ray.claim(
     source=Source("review", "3.2.3"),
     reading="The bound holds for every δ, on dead rays too. The last hypothesis says that the posterior "
     "covers the last layer. From it the proof derives f = ga, which other claims take as their hypothesis.",
+    requires={Needs.RELU, Needs.SEPARATE_HEAD},
     setting=[*K_LOGITS, POSTERIOR, *COVERS_HEAD],
     goal=_bounded,
     proof=[

@@ -22,6 +22,7 @@ from farcheck.theorems.lemmas.classes import spread_bounds
 from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE
 from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING
 from farcheck.theorems.notation.classes import CLASSES, RIVALS, difference_variance, odds, point, spread
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.network import PARAMETERS
 from farcheck.theorems.notation.symbols import Sigma, c, family, i, j, k, kappa, number, p
 from farcheck.theorems.witnesses.examples import THREE_CLASSES
@@ -51,6 +52,7 @@ pooled = point.claim(
     title="The pooled link keeps the class, ignores a common shift, and extends the binary formula",
     source="ours",
     reading="Without tempering, t = 1; nothing in the proof depends on the value of t.",
+    requires={Needs.PAIRS_OF_CLASSES, Needs.CLASS_GRADIENTS},
     define=[
         Define(spread_shifted, spread(_moved * Sigma * _moved.T)),
         Define(p_shifted(j), 1 / odds(_shifted), CLASSES),

@@ -23,6 +23,7 @@ from farcheck.theorems.lemmas.classes import RAY_VARIANCES
 from farcheck.theorems.lemmas.limits import like
 from farcheck.theorems.notation.binary import POSTERIOR, at
 from farcheck.theorems.notation.classes import CLASSES, K_LOGITS, RIVALS, ray
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.network import PARAMETERS, L, doffset, drate, offset, rate
 from farcheck.theorems.notation.symbols import P, Sigma, c, delta, j, k, kappa, layer, matrix, p
 from farcheck.theorems.relu.outer_region import outer_gradient, outer_region
@@ -73,6 +74,7 @@ _limits = [
 repaired = ray.claim(
     "multiclass.scaling.repaired",
     title="Along a ray, V(δx)/δ² tends to the covariance of the logits' slopes",
+    requires={Needs.RELU, Needs.PAIRS_OF_CLASSES},
     define=[Define(Gk, table(CLASSES, PARAMETERS, drate(L, j, p))), Define(V_far, Gk * Sigma * Gk.T)],
     setting=[*K_LOGITS, POSTERIOR],
     goal=All(*_limits),

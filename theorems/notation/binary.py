@@ -19,6 +19,8 @@ ONE_LOGIT = [*network.SETTING, Equal(N(L + 1), 1)]
 
 
 class Binary(Place):
+    """The logit, its gradient and variance, and the predictions that are made from them."""
+
     def __init__(self, on_ray: bool) -> None:
         super().__init__(on_ray)
         self.f = f = self.scalar("f", "f", "the network's logit")

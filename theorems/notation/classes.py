@@ -49,16 +49,20 @@ def spread(covariance: Expr) -> Expr:
 
 
 def difference_variance(covariance: Expr, one: Expr, other: Expr) -> Expr:
+    """The variance of the difference between two classes' logits."""
     return entry(covariance, one, one) + entry(covariance, other, other) - 2 * entry(covariance, one, other)
 
 
 class Classes(Place):
+    """The logits, their gradients and covariance, and the predictions that are made from them."""
+
     def __init__(self, on_ray: bool) -> None:
         super().__init__(on_ray)
         self.f = f = self.indexed("fk", 1, "f", "the network's logits")
         self.gradient = self.indexed("gk", 2, "g", "the logits' gradients, one to a row")
         self.g = g = table(CLASSES, PARAMETERS, self.gradient(j, p))
-        self.V = V = table(CLASSES, RIVALS, self.indexed("V", 2, "V", "the logits' covariance")(j, kappa))
+        self.covariance = self.indexed("V", 2, "V", "the logits' covariance")
+        self.V = V = table(CLASSES, RIVALS, self.covariance(j, kappa))
         self.spread = self.scalar("spread", r"\bar v", "the mean variance of a difference of two logits")
         self.z = self.indexed("zk", 1, "z", "the logits after the review's correction")
         self.z_t = self.indexed("zk_t", 1, "z^t", "the same, tempered")
@@ -100,6 +104,7 @@ class Classes(Place):
         return column((p, P), self.gradient(own, p))
 
     def softmax_defined(self, logits: Logits) -> Step:
+        """A step that shows the denominator of each softmax probability to be positive."""
         positive = self.everywhere(ForAll(CLASSES, odds(logits) > 0))
         return Have(positive, [summed(RIVALS, exp(logits(kappa) - logits(j)) > 0)])
 

@@ -63,7 +63,7 @@ def backward(
 
 
 def live(level: Expr, unit: Expr) -> Expr:
-    """The unit is active far along the ray."""
+    """The formula that says that a unit is active far along the ray."""
     return sp.Or(rate(level, unit) > 0, All(Equal(rate(level, unit), 0), offset(level, unit) > 0))
 
 

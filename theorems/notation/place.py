@@ -37,7 +37,10 @@ DATA = (i, m)
 
 
 class Place:
-    """The distances to the training data and the temperature, with the definitions made so far."""
+    """The symbols and definitions at one input x, or along the ray δx.
+
+    This class has the distances to the training data and the temperature. Its subclasses add the predictors.
+    """
 
     def __init__(self, on_ray: bool) -> None:
         self.arguments = (delta,) if on_ray else ()
@@ -54,13 +57,15 @@ class Place:
 
     @staticmethod
     def kernel(squared_distance: Expr) -> Expr:
+        """The Gaussian kernel. The temperature is its sum over the training inputs."""
         return exp(-squared_distance / (2 * ell**2))
 
     def scalar(self, name: str, latex: str, meaning: str) -> Expr:
+        """Declare a number that depends on the input. On a ray it is a function of δ."""
         return self.indexed(name, 0, latex, meaning)() if self.arguments else number(name, latex, meaning)
 
     def indexed(self, name: str, indices: int, latex: str, meaning: str) -> Callable[..., Expr]:
-        """A family with this many indices, which on a ray takes δ before them."""
+        """Declare a family with this many indices. On a ray, δ is put before them automatically."""
         if self.arguments:
             subscripts = ",".join(f"#{position + 2}" for position in range(indices))
             latex = (f"{{{latex}}}_{{{subscripts}}}" if indices else latex) + "(#1 x)"
@@ -68,7 +73,7 @@ class Place:
         return lambda *index: symbol(*self.arguments, *index)
 
     def everywhere(self, formula: Expr) -> Expr:
-        """On a ray, `formula` for every δ."""
+        """On a ray, that `formula` holds for every δ. At a point, just `formula`."""
         return ForAll(*self.arguments, formula)
 
     def claim(self, id: str, **fields: Any) -> Claim:
@@ -80,7 +85,7 @@ class Place:
 
 
 def with_definitions(id: str, shared: Iterable[Define], **fields: Any) -> Claim:
-    """A claim with its own `define`, after the shared definitions that it or its printed steps reach."""
+    """A claim that starts with those `shared` definitions that its statement or its printed steps need."""
     own = list(fields.pop("define", ()))
     stated = [fields["goal"], *fields.get("assume", ()), *fields.get("setting", ()), *(d.value for d in own)]
     stated += [step.formula for step in fields.get("printed", ()) if isinstance(step, Have)]
@@ -96,4 +101,5 @@ def with_definitions(id: str, shared: Iterable[Define], **fields: Any) -> Claim:
 
 @cache
 def _names(definition: Define) -> tuple[str, frozenset[str]]:
+    """The name that is defined, and the names in its value."""
     return head(convert(definition.symbol))[0].data, convert(definition.value).names

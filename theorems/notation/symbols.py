@@ -12,13 +12,15 @@ from farcheck.theorems.language import Expr
 
 @dataclass(frozen=True)
 class Gloss:
+    """How a symbol is typeset, and what it means."""
+
     latex: str
-    """`#1`, `#2` stand for the arguments; those left out become subscripts."""
+    """`#1`, `#2` and so on stand for the arguments. Those that do not occur become subscripts."""
     meaning: str
 
 
 GLOSSARY: dict[tuple[str, int], Gloss] = {}
-"""By name and number of arguments. A vector counts its row, a matrix its row and column."""
+"""Every declared symbol, by its name and number of arguments. A vector has one, and a matrix has two."""
 
 
 def _record(name: str, arity: int, latex: str, meaning: str) -> None:
@@ -27,16 +29,19 @@ def _record(name: str, arity: int, latex: str, meaning: str) -> None:
 
 
 def number(name: str, latex: str, meaning: str, whole: bool = False) -> Expr:
+    """Declare a symbol for a real number, or for a `whole` one."""
     _record(name, 0, latex, meaning)
     return sp.Symbol(name, integer=True) if whole else sp.Symbol(name)
 
 
 def family(name: str, arity: int, latex: str, meaning: str, whole: bool = False) -> Expr:
+    """Declare a symbol for numbers with `arity` indices, such as X(i, j)."""
     _record(name, arity, latex, meaning)
     return sp.Function(name, integer=True) if whole else sp.Function(name)
 
 
 def matrix(name: str, rows: Expr, columns: Expr, latex: str, meaning: str) -> Expr:
+    """Declare a symbol for a matrix, or with one column for a vector."""
     _record(name, 1 if columns == 1 else 2, latex, meaning)
     return sp.MatrixSymbol(name, rows, columns)
 

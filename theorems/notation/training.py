@@ -15,8 +15,12 @@ dwide = family("dwide", 4, r"\partial_{#4} \tilde h^{(#2)}_{#3}(X_{#1})", "the s
 dWw = family("dWw", 4, r"\partial_{#4} \tilde W^{(#1)}", "1 if this widened weight is that parameter, else 0")
 dbw = family("dbw", 3, r"\partial_{#3} \tilde b^{(#1)}", "1 if this widened bias is that parameter, else 0")
 thetaw = matrix("thetaw", Pw, 1, r"\tilde\theta", "the widened network's parameters")
-pull = family("pull", 1, r"\partial_{#1} \mathcal{L}", "the regularised loss's derivative in a parameter")
-wide_pull = family("wide_pull", 1, r"\partial_{#1} \tilde{\mathcal{L}}", "the same for the widened network")
+loss_gradient = family(
+    "loss_gradient", 1, r"\partial_{#1} \mathcal{L}", "the regularised loss's derivative in a parameter"
+)
+wide_loss_gradient = family(
+    "wide_loss_gradient", 1, r"\partial_{#1} \tilde{\mathcal{L}}", "the same for the widened network"
+)
 loss = number("loss", r"\mathcal{L}", "the regularised loss")
 wide_loss = number("wide_loss", r"\tilde{\mathcal{L}}", "the widened network's regularised loss")
 
@@ -29,8 +33,8 @@ def misfit(logit: Expr) -> Expr:
     return log(1 + exp(logit)) - y(i) * logit
 
 
-def data_pull(value: Expr, change: Expr) -> Expr:
-    """The derivative of the summed `misfit`."""
+def misfit_gradient(value: Expr, change: Expr) -> Expr:
+    """The derivative of the summed `misfit`. `value` gives the units, and `change` the logit's derivative."""
     return total(DATA, (sigmoid(value(i, L, 0)) - y(i)) * change)
 
 
@@ -59,8 +63,12 @@ DEFINITIONS = [
         backward(lambda *at: wide_unit(i, *at), lambda *at: dwide(i, *at, p), _source, (Ww, dWw, dbw), Nw),
         *(DATA, LAYERS, WIDE_UNITS, WIDE_PARAMETERS),
     ),
-    Define(pull(p), data_pull(unit, dunit(i, L, 0, p)) + tau * entry(theta, p), PARAMETERS),
-    Define(wide_pull(p), data_pull(wide_unit, dwide(i, L, 0, p)) + tau * entry(thetaw, p), WIDE_PARAMETERS),
+    Define(loss_gradient(p), misfit_gradient(unit, dunit(i, L, 0, p)) + tau * entry(theta, p), PARAMETERS),
+    Define(
+        wide_loss_gradient(p),
+        misfit_gradient(wide_unit, dwide(i, L, 0, p)) + tau * entry(thetaw, p),
+        WIDE_PARAMETERS,
+    ),
     Define(loss, total(DATA, misfit(unit(i, L, 0))) + tau / 2 * total(LAYERS, UNITS, squares(W, b, N))),
     Define(
         wide_loss,

@@ -62,7 +62,7 @@ SPLIT = [
     Equal(F.T * E, ZeroMatrix(added, P)),
     Equal(E * E.T + F * F.T, Identity(Pw)),
 ]
-"""E and F part the coordinates into old and new."""
+"""The columns of E and F together are an orthonormal basis: the old coordinates and the new ones."""
 POSTERIORS = [Definite(Hw), *SPLIT]
 VARIANCES = [
     Define(A, E.T * Hw * E),

@@ -18,6 +18,7 @@ from farcheck.theorems.language import (
 )
 from farcheck.theorems.lemmas.limits import like
 from farcheck.theorems.notation.classes import BEST, CLASSES, K_LOGITS, RIVALS, best, odds, ray
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.network import L, offset, rate
 from farcheck.theorems.notation.symbols import delta, j, kappa, n, x
 from farcheck.theorems.relu.outer_region import outer_region
@@ -50,6 +51,7 @@ _share = when(Equal(kappa, best), 1)
 repaired = ray.claim(
     "map.almost-all.repaired",
     title="A class with the strictly largest slope gets all the probability",
+    requires={Needs.RELU},
     setting=K_LOGITS,
     assume=[BEST, ForAll(CLASSES, Implies(Ne(j, best), rate(L, j) < rate(L, best)))],
     goal=Tends(delta, ray.p_map(best), 1),

@@ -17,6 +17,7 @@ from farcheck.theorems.language import (
     when,
 )
 from farcheck.theorems.notation.binary import ONE_LOGIT, POSTERIOR, at, ray
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.network import LAYERS, NO_BIASES, PARAMETERS, UNITS, N, W, dh, dW, h
 from farcheck.theorems.notation.symbols import Sigma, delta, j, kappa, layer, p
 from farcheck.theorems.witnesses.examples import N1
@@ -34,6 +35,7 @@ homogeneous = ray.claim(
     title="Without biases, the logit and its gradient scale with the input",
     source=Source("draft", "4", "proof of Theorem 1"),
     reading="The draft uses this in the outer region only. It holds for every δ > 0.",
+    requires={Needs.ONE_LOGIT, Needs.RELU, Needs.NO_BIASES},
     setting=ONE_LOGIT,
     assume=[NO_BIASES, delta > 0],
     goal=All(_scales(ray.f), _scales(ray.g)),

@@ -7,6 +7,7 @@ from sympy import Implies, Ne
 from farcheck.theorems.language import Equal, Eventually, Have, Iff, Let, Source, Tends, Use, sigmoid
 from farcheck.theorems.lemmas.limits import like
 from farcheck.theorems.notation.binary import ONE_LOGIT, o, ray, s
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.symbols import delta
 from farcheck.theorems.relu.outer_region import outer_region
 from farcheck.theorems.witnesses.examples import BIASED, N1
@@ -29,6 +30,7 @@ _tail = sigmoid(abs(delta * s + o))
 repaired = ray.claim(
     "map.limit.repaired",
     title="The confidence tends to 1 exactly where the logit's slope is not 0",
+    requires={Needs.ONE_LOGIT, Needs.RELU},
     setting=ONE_LOGIT,
     goal=Iff(_certain, Ne(s, 0)),
     proof=[

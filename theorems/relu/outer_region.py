@@ -17,6 +17,7 @@ from farcheck.theorems.language import (
     when,
 )
 from farcheck.theorems.notation.binary import G0, ONE_LOGIT, POSTERIOR, G, o, ray, s
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.network import (
     LAYERS,
     PARAMETERS,
@@ -51,6 +52,7 @@ outer_region = ray.claim(
     source=Source("draft", "4", "Lemma 2"),
     reading="For every x there is a β such that δ ↦ f(δx) is affine for δ ≥ β. "
     "It is stated for every unit; the logits are those of layer L.",
+    requires={Needs.RELU},
     setting=SETTING,
     goal=Eventually(delta, ForAll(LAYERS, UNITS, affine)),
     proof=[

@@ -4,6 +4,7 @@ from sympy import Rational, tanh
 
 from farcheck.theorems.language import All, Claim, Define, Have, Witness, sigmoid, summed, total
 from farcheck.theorems.notation.binary import point
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.symbols import family, j, number
 
 width = number("width", "N", "the number of features", whole=True)
@@ -19,6 +20,7 @@ tanh_features = Claim(
     title="With tanh features the confidence stays below a constant that is less than 1",
     source="ours",
     reading="So the review's tanh networks are bounded far away before any Laplace approximation.",
+    requires={Needs.ONE_LOGIT, Needs.TANH},
     define=[Define(point.f, total(_FEATURES, w(j) * tanh(pre(j))) + bias), point.definition(point.conf_map)],
     goal=All(abs(point.f) <= _bound, point.conf_map <= sigmoid(_bound), sigmoid(_bound) < 1),
     proof=[

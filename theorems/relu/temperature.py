@@ -7,6 +7,7 @@ from sympy import Implies
 from farcheck.theorems.language import All, Define, Expr, ForAll, Have, Iff, Tends, Use, least
 from farcheck.theorems.lemmas import softmax
 from farcheck.theorems.notation.classes import CLASSES, K_LOGITS, RIVALS, Logits, odds, ray, top
+from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.symbols import delta, j, k, kappa, number
 from farcheck.theorems.witnesses.examples import THREE_CLASSES
 
@@ -31,6 +32,7 @@ temperature = ray.claim(
     title="Temperature scaling changes neither the class nor whether the confidence tends to 1",
     source="ours",
     reading="This explains what the review observes in its §4.1.",
+    requires={Needs.RELU, Needs.PAIRS_OF_CLASSES},
     define=[Define(top_T, top(_cooled))],
     setting=[*K_LOGITS, k >= 1, T > 0],
     goal=All(

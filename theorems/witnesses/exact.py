@@ -1,7 +1,7 @@
 """Small networks with exact weights, data and Laplace posteriors: the witnesses of claims about networks.
 
-The kernel recomputes a network's logits and gradients from its weights. SymPy's differentiation, here, is a
-second route to them, and the source of the posterior.
+The kernel recomputes a network's logits and gradients from its weights. This module finds them a second way,
+by SymPy's differentiation, and builds the posterior from them.
 """
 
 from collections import Counter
@@ -20,6 +20,7 @@ Position = tuple[int, int, int | None]
 
 
 def logistic(value: Expr) -> Expr:
+    """The sigmoid, with σ(0) written as ½ so that the posterior stays rational where it can."""
     return sp.Rational(1, 2) if value == 0 else sigmoid(value)
 
 
@@ -54,6 +55,7 @@ class ExactNetwork:
         return result
 
     def value(self, position: Position) -> Expr:
+        """The weight or bias at this position. A bias that the layer does not have is 0."""
         layer, unit, source = position
         row = self.weights[layer][unit] if source is not None else self.bias(layer) or [0] * (unit + 1)
         return sp.sympify(row[unit if source is None else source])
@@ -111,17 +113,19 @@ class ExactNetwork:
         return shares - sp.eye(len(logits))[:, label], sp.diag(*shares) - shares * shares.T
 
     def _data(self) -> Iterator[tuple[int, Sequence[Expr], Expr, Expr]]:
+        """For each distinct datum: how often it occurs, its input, and its loss's two derivatives."""
         for (point, label), count in Counter((tuple(point), label) for point, label in self.data).items():
             yield count, point, *self._residual_and_curvature(point, label)
 
     @cached_property
     def loss_gradient(self) -> Expr:
-        """Of the regularised loss, in the posterior's parameters; 0 at a stationary point."""
+        """The regularised loss's gradient in the posterior's parameters. It is 0 at a stationary point."""
         terms = (count * self.jacobian(point).T * residual for count, point, residual, _ in self._data())
         return sum(terms, self.tau * sp.Matrix([self.value(position) for position in self.positions]))
 
     @cached_property
     def precision(self) -> Expr:
+        """The prior precision plus the curvature of the data's loss, as a dense matrix."""
         result = self.tau * sp.eye(len(self.positions))
         for count, point, residual, curvature in self._data():
             result += count * self.jacobian(point).T * curvature * self.jacobian(point)
@@ -145,7 +149,10 @@ class ExactNetwork:
         return self._at_mean(u), self._at_mean(u.jacobian(list(self._symbols.values())))
 
     def values(self) -> dict[str, Callable[[], object]]:
-        """How to get each shared symbol's value. By class, one logit f counts as (0, f)."""
+        """For each shared symbol, a function that gives its value.
+
+        For the symbols that have an entry for each class, one logit f counts as the two logits (0, f).
+        """
         depth, outputs = len(self.weights) - 1, len(self.weights[-1])
 
         def per_unit(value: Callable[[int, int], object]) -> Callable[[], object]:

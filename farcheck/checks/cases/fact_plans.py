@@ -24,6 +24,8 @@ class Wave:
 
 @dataclass(frozen=True)
 class Waves:
+    """An indexed family of waves."""
+
     waves: tuple[Wave, ...]
 
     def __call__(self, index: int, omega: Any) -> Any:
@@ -32,7 +34,7 @@ class Waves:
 
 @dataclass(frozen=True)
 class Settling:
-    """Rises to `limit` as δ grows, from half of it."""
+    """A function of δ and ω that rises from half of `limit` to `limit` as δ grows."""
 
     limit: Wave
 

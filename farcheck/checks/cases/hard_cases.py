@@ -1,20 +1,22 @@
-"""The hard cases that an example reaches."""
+"""Which hard cases an example covers. The report counts them, to show what a check has met."""
 
 import numpy as np
 import torch
 
+from farcheck.checks.calls.recorder import CallRecorder
 from farcheck.checks.cases.steering import alive
-from farcheck.checks.symbols.recorded_calls import RecordedCalls
+from farcheck.strategies import Case
 
 ILL_CONDITIONED = 1e6
 FAR = 12
-"""In length-scales. From here on, σ(z_t) rounds to ½."""
+"""From this many length-scales away from the data, σ(z_t) rounds to ½."""
 
 
-def reached(trial: RecordedCalls) -> list[str]:
-    case = trial.case
-    logits = sorted([*case.network.layers(case.x)[-1], *[0.0] * (trial.outputs == 1)])
-    covariance = trial.covariance_if_read()
+def reached(case: Case, calls: CallRecorder) -> list[str]:
+    """The names of the hard cases. The covariance counts only if the check has read it."""
+    logits = case.network.layers(case.x)[-1].tolist()
+    logits = sorted([0.0, *logits] if len(logits) == 1 else logits)
+    covariance = calls.covariance_if_read()
     tests = {
         "x = 0": not any(case.x),
         "dead ray": any(case.x) and not alive(case),

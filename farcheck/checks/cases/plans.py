@@ -1,4 +1,4 @@
-"""For each claim: the cases that it is checked on, and the companions that are checked beside it."""
+"""For each claim: the cases that it is checked on, and the extra checks that run beside it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,40 +24,47 @@ from farcheck.checks.cases.steering import (
     with_frozen_bias,
     with_units,
 )
-from farcheck.strategies import STRUCTURES, cases, networks
+from farcheck.strategies import cases, networks
+from farcheck.strategies.structures import GIVEN, KINDS, PosteriorKind
 from farcheck.theorems.language import Claim
 
 
 @dataclass(frozen=True, init=False)
-class Plan:
+class CheckPlan:
+    """The strategy that draws a claim's cases, and the statements to check on each case beside the claim."""
+
     cases: Cases
-    companions: tuple[Claim, ...]
+    extra_checks: tuple[Claim, ...]
 
-    def __init__(self, cases: Cases, *companions: Claim) -> None:
-        vars(self).update(cases=cases, companions=companions)
-
-
-def _points(structures: Sequence[str] = STRUCTURES, **shape: Any) -> Cases:
-    return cases(networks(**shape), structures).filter(clear_of_kinks)
+    def __init__(self, cases: Cases, *extra_checks: Claim) -> None:
+        vars(self).update(cases=cases, extra_checks=extra_checks)
 
 
-def _rays(structures: Sequence[str] = STRUCTURES, **shape: Any) -> Cases:
-    """The check scales x itself. Dyadic weights keep a slope that should cancel from being 1e-17."""
-    return cases(networks(dyadic=True, **shape), structures, far=False)
+def _points(kinds: Sequence[PosteriorKind] = KINDS, **shape: Any) -> Cases:
+    """Cases for a claim about one input. `shape` holds arguments of `networks`."""
+    return cases(networks(**shape), [kind.name for kind in kinds]).filter(clear_of_kinks)
+
+
+def _rays(kinds: Sequence[PosteriorKind] = KINDS, **shape: Any) -> Cases:
+    """Cases for a claim about δx. No far input is drawn, since the check scales x itself.
+
+    The weights are exact in floating point, so that a slope that should cancel is 0 and not 1e-17.
+    """
+    return cases(networks(dyadic=True, **shape), [kind.name for kind in kinds], far=False)
 
 
 def _moving(rays: Cases) -> Cases:
+    """Cases in which x is mostly not 0, so that δx moves away."""
     return mostly(rays, lambda case: any(case.x))
 
 
-def _only(*words: str) -> list[str]:
-    return [name for name in STRUCTURES if set(words) <= set(name.split())]
-
-
-_FITS = [name for name in STRUCTURES if "given" not in name]
-_GGN = [name for name in _FITS if "hessian" not in name]
-_DENSE_GGN = [name for name in _GGN if "full" in name]
-_HESSIAN = [name for name in _FITS if "hessian" in name or "last_layer" in name]
+_FITS = [kind for kind in KINDS if kind.shape != GIVEN]
+_GGN = [kind for kind in _FITS if kind.curvature == "ggn"]
+_DENSE_GGN = [kind for kind in _GGN if kind.shape == "full"]
+# The logits are linear in the last layer, so there the GGN is the exact Hessian.
+_HESSIAN = [kind for kind in _FITS if kind.curvature == "hessian" or kind.subset == "last_layer"]
+_LAST_LAYER_FITS = [kind for kind in _FITS if kind.subset == "last_layer"]
+_ALL_WEIGHTS = [kind for kind in KINDS if kind.subset == "all"]
 
 _SMALL: dict[str, Any] = {"max_depth": 2, "max_width": 2}
 _CLASSES: dict[str, Any] = {"outputs": (2, 3, 3), **_SMALL}
@@ -65,87 +72,93 @@ _NUMBERS = st.sampled_from([1.0, -2.0, 0.0, 0.25, 10.0])
 _EPS = st.sampled_from([0.05, 0.01, 0.25, 0.001, 0.45])
 _DELTAS = st.sampled_from([4.0, 8.0, 2.5, 1.0, 100.0, 0.25, 2.0**20])
 _BEYOND_RADIUS = (5, 4, 6, 4.5, 8, 50, 3.5, 12)
+"""Distances from the data, in length-scales, that mostly lie beyond a certified radius."""
 
 _point, _ray, _plain_ray = _points(), _rays(), _rays(())
 _class_point, _class_ray, _plain_class_ray = _points(**_CLASSES), _rays(**_CLASSES), _rays((), **_CLASSES)
 _unbiased = _rays(biases=False)
 _theorem1 = having(mostly(_unbiased, alive), delta=_DELTAS, eps=_EPS)
-_widened = with_units(_points(["all diag"], min_depth=1, **_SMALL))
-_wider_head = with_units(_points(_only("last_layer", "full"), **_SMALL), before_head=True)
+_widened = with_units(_points([PosteriorKind("all", "diag")], min_depth=1, **_SMALL))
+_wider_head = with_units(_points([PosteriorKind("last_layer", "full")], **_SMALL), before_head=True)
 # J has full rank only with one feature, or with the first layer in the posterior.
-_full_rank = mostly(_rays(features=1) | _rays(_only("all"), **_SMALL), alive)
+_full_rank = mostly(_rays(features=1) | _rays(_ALL_WEIGHTS, **_SMALL), alive)
 
-PLANS: dict[str, Plan] = {
-    "dpt.boundary": Plan(_point, also.TEMPERED_DECISION),
-    "dpt.decay": Plan(_moving(_ray)),
-    "dpt.decay.repaired": Plan(_point),
-    "dpt.frozen-bias": Plan(with_frozen_bias(_moving(_rays(["all full"], biases=True)))),
-    "dpt.gaussian": Plan(having(_point, value=_NUMBERS)),
-    "dpt.kde-mass": Plan(_point, also.TEMPERATURE),
-    "dpt.kde-mass.repaired": Plan(_points(features=1) | _points(features=2)),
-    "dpt.lemma1": Plan(_ray),
-    "dpt.lemma1.repaired": Plan(_moving(_ray)),
-    "dpt.near-data": Plan(at_datum(_point)),
-    "dpt.near-data.repaired": Plan(_point),
-    "dpt.t-bounds": Plan(_point, also.TEMPERATURE),
-    "dpt.theorem1": Plan(at_distance(_theorem1, (2, 1.5, 2.5, 3, 1))),
-    "dpt.theorem1.repaired": Plan(at_distance(_theorem1, _BEYOND_RADIUS)),
-    "dpt.theorem1.limit": Plan(_unbiased, also.TEMPERED_LIMIT),
-    "dpt.theorem2": Plan(_ray, also.TEMPERED_LIMIT),
-    "dpt.theorem2.repaired": Plan(_moving(_ray), also.TEMPERED_LIMIT),
-    "inactive.curvature": Plan(_points(_HESSIAN, **_SMALL), also.CURVATURE),
-    "inactive.eigenbasis": Plan(_points(**_SMALL)),
-    "inactive.growth": Plan(_wider_head),
-    "inactive.restriction": Plan(_widened),
-    "inactive.same-function": Plan(widened_as_printed()),
-    "inactive.same-function.repaired": Plan(with_units(_points((), outputs=(1, 2, 3), min_depth=1))),
-    "inactive.still-a-mode": Plan(with_units(stationary("all"))),
-    "inactive.variance": Plan(_wider_head),
-    "inactive.variance.repaired": Plan(_wider_head),
-    "inactive.zero-gradient": Plan(having(_widened, which=new_weights)),
-    "relu.homogeneous": Plan(having(_unbiased, delta=_DELTAS)),
-    "relu.outer-region": Plan(_rays((), outputs=(1, 2)), also.ONSET),
-    "map.almost-all": Plan(_moving(_rays((), features=1, **_CLASSES))),
-    "map.almost-all.repaired": Plan(with_best(_plain_class_ray, slopes), also.SOFTMAX_LIMIT),
-    "map.confidence": Plan(_points(())),
-    "map.limit": Plan(_plain_ray),
-    "map.limit.repaired": Plan(_plain_ray, also.PLAIN_LIMIT),
-    "map.tanh": Plan(_points((), min_depth=1, activation="tanh")),
-    "map.temperature": Plan(_plain_class_ray, also.SCALED_LIMIT),
-    "laplace.bound": Plan(_full_rank),
-    "laplace.bound.repaired": Plan(_full_rank),
-    "laplace.ggn-definite": Plan(_points(_GGN, outputs=(1, 2, 3), **_SMALL), also.CURVATURE),
-    # The fit has a prior that makes it definite; the claim is then asked about a weaker one.
-    "laplace.hessian-definite": Plan(
-        having(_points(_only("full", "hessian"), min_depth=1, **_SMALL), tau=st.sampled_from([0.125, 1.0]))
+PLANS: dict[str, CheckPlan] = {
+    "dpt.boundary": CheckPlan(_point, also.TEMPERED_DECISION),
+    "dpt.decay": CheckPlan(_moving(_ray)),
+    "dpt.decay.repaired": CheckPlan(_point),
+    "dpt.frozen-bias": CheckPlan(
+        with_frozen_bias(_moving(_rays([PosteriorKind("all", "full")], biases=True)))
     ),
-    "laplace.limit": Plan(_ray, also.LAPLACE_LIMIT),
-    "laplace.linearised": Plan(
+    "dpt.gaussian": CheckPlan(having(_point, value=_NUMBERS)),
+    "dpt.kde-mass": CheckPlan(_point, also.TEMPERATURE),
+    "dpt.kde-mass.repaired": CheckPlan(_points(features=1) | _points(features=2)),
+    "dpt.lemma1": CheckPlan(_ray),
+    "dpt.lemma1.repaired": CheckPlan(_moving(_ray)),
+    "dpt.near-data": CheckPlan(at_datum(_point)),
+    "dpt.near-data.repaired": CheckPlan(_point),
+    "dpt.t-bounds": CheckPlan(_point, also.TEMPERATURE),
+    "dpt.theorem1": CheckPlan(at_distance(_theorem1, (2, 1.5, 2.5, 3, 1))),
+    "dpt.theorem1.repaired": CheckPlan(at_distance(_theorem1, _BEYOND_RADIUS)),
+    "dpt.theorem1.limit": CheckPlan(_unbiased, also.TEMPERED_LIMIT),
+    "dpt.theorem2": CheckPlan(_ray, also.TEMPERED_LIMIT),
+    "dpt.theorem2.repaired": CheckPlan(_moving(_ray), also.TEMPERED_LIMIT),
+    "inactive.curvature": CheckPlan(_points(_HESSIAN, **_SMALL), also.CURVATURE),
+    "inactive.eigenbasis": CheckPlan(_points(**_SMALL)),
+    "inactive.growth": CheckPlan(_wider_head),
+    "inactive.restriction": CheckPlan(_widened),
+    "inactive.same-function": CheckPlan(widened_as_printed()),
+    "inactive.same-function.repaired": CheckPlan(with_units(_points((), outputs=(1, 2, 3), min_depth=1))),
+    "inactive.still-a-mode": CheckPlan(with_units(stationary("all"))),
+    "inactive.variance": CheckPlan(_wider_head),
+    "inactive.variance.repaired": CheckPlan(_wider_head),
+    "inactive.zero-gradient": CheckPlan(having(_widened, which=new_weights)),
+    "relu.homogeneous": CheckPlan(having(_unbiased, delta=_DELTAS)),
+    "relu.outer-region": CheckPlan(_rays((), outputs=(1, 2)), also.ONSET),
+    "map.almost-all": CheckPlan(_moving(_rays((), features=1, **_CLASSES))),
+    "map.almost-all.repaired": CheckPlan(with_best(_plain_class_ray, slopes), also.SOFTMAX_LIMIT),
+    "map.confidence": CheckPlan(_points(())),
+    "map.limit": CheckPlan(_plain_ray),
+    "map.limit.repaired": CheckPlan(_plain_ray, also.PLAIN_LIMIT),
+    "map.tanh": CheckPlan(_points((), min_depth=1, activation="tanh")),
+    "map.temperature": CheckPlan(_plain_class_ray, also.SCALED_LIMIT),
+    "laplace.bound": CheckPlan(_full_rank),
+    "laplace.bound.repaired": CheckPlan(_full_rank),
+    "laplace.ggn-definite": CheckPlan(_points(_GGN, outputs=(1, 2, 3), **_SMALL), also.CURVATURE),
+    # The fit needs a prior that makes its Hessian definite. The claim is evaluated with a weaker one.
+    "laplace.hessian-definite": CheckPlan(
+        having(
+            _points([PosteriorKind("all", "full", "hessian")], min_depth=1, **_SMALL),
+            tau=st.sampled_from([0.125, 1.0]),
+        )
+    ),
+    "laplace.limit": CheckPlan(_ray, also.LAPLACE_LIMIT),
+    "laplace.linearised": CheckPlan(
         having(_points(features=1, outputs=(1, 2), max_depth=1, max_width=2), step=parameter_vectors)
     ),
-    "laplace.not-extreme": Plan(_rays([name for name in _FITS if "last_layer" in name])),
-    "laplace.not-extreme.repaired": Plan(_point),
-    "laplace.precision": Plan(_points(_HESSIAN, max_depth=1, max_width=2), also.CURVATURE),
-    "prior.objective": Plan(_point),
-    "probit.error": Plan(_point, also.SAMPLED),
-    "probit.shrinks": Plan(_point, also.DECISION),
-    "multiclass.extends-binary": Plan(_points(outputs=2, **_SMALL)),
-    "multiclass.finite": Plan(_class_ray),
-    "multiclass.keeps-class": Plan(
+    "laplace.not-extreme": CheckPlan(_rays(_LAST_LAYER_FITS)),
+    "laplace.not-extreme.repaired": CheckPlan(_point),
+    "laplace.precision": CheckPlan(_points(_HESSIAN, max_depth=1, max_width=2), also.CURVATURE),
+    "prior.objective": CheckPlan(_point),
+    "probit.error": CheckPlan(_point, also.SAMPLED),
+    "probit.shrinks": CheckPlan(_point, also.DECISION),
+    "multiclass.extends-binary": CheckPlan(_points(outputs=2, **_SMALL)),
+    "multiclass.finite": CheckPlan(_class_ray),
+    "multiclass.keeps-class": CheckPlan(
         with_best(_points(outputs=3, max_depth=1), lambda case: case.network.layers(case.x)[-1].tolist())
     ),
-    "multiclass.not-extreme": Plan(_class_ray),
-    "multiclass.pooled": Plan(
+    "multiclass.not-extreme": CheckPlan(_class_ray),
+    "multiclass.pooled": CheckPlan(
         having(_class_point, shift=_NUMBERS, dshift=parameter_vectors), also.POOLED_DECISION
     ),
-    "multiclass.scaling": Plan(_class_ray),
-    "multiclass.scaling.repaired": Plan(_class_ray, also.CLOSED_FORM_LIMIT),
-    "far.constant": Plan(_points(_DENSE_GGN, **_SMALL) | stationary("last_layer", min_depth=0)),
-    "far.integral": Plan(_point, also.TEMPERED_SAMPLED),
-    "far.multiclass": Plan(having(_class_ray, eps=_EPS), *also.TEMPERED_LIMITS, *also.CLASS_RADII),
-    "far.multiclass-integral": Plan(
+    "multiclass.scaling": CheckPlan(_class_ray),
+    "multiclass.scaling.repaired": CheckPlan(_class_ray, also.CLOSED_FORM_LIMIT),
+    "far.constant": CheckPlan(_points(_DENSE_GGN, **_SMALL) | stationary("last_layer", min_depth=0)),
+    "far.integral": CheckPlan(_point, also.TEMPERED_SAMPLED),
+    "far.multiclass": CheckPlan(having(_class_ray, eps=_EPS), *also.TEMPERED_LIMITS, *also.CLASS_RADII),
+    "far.multiclass-integral": CheckPlan(
         mostly(_rays(outputs=3, biases=False, max_depth=1), alive), also.THIRD_SAMPLED
     ),
-    "far.radius": Plan(at_distance(having(_point, eps=_EPS), _BEYOND_RADIUS), also.RADIUS),
-    "far.ratio": Plan(_point),
+    "far.radius": CheckPlan(at_distance(having(_point, eps=_EPS), _BEYOND_RADIUS), also.RADIUS),
+    "far.ratio": CheckPlan(_point),
 }

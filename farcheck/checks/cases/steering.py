@@ -9,18 +9,18 @@ import numpy as np
 from hypothesis import strategies as st
 from hypothesis.strategies import DrawFn, SearchStrategy
 
+from farcheck.checks.numeric.tolerance import NEAR_KINK
 from farcheck.strategies import Case, Network, Posterior, networks
 
 Cases = SearchStrategy[Case]
 
 _GRID = 0.25
-"""With weights on this grid, a small network rounds nothing."""
-_NEAR_KINK = 1e-4
+"""If all weights are multiples of this, a small network computes without rounding."""
 _STEPS = st.sampled_from([1.0, -0.5, 0.0, 2.0])
 
 
 def having(cases: Cases, **values: SearchStrategy[Any] | Callable[[Case], SearchStrategy[Any]]) -> Cases:
-    """Draw further symbols, each from a strategy or from one that depends on the case."""
+    """Give each case values for further symbols. Each comes from a strategy, or a function that makes one."""
 
     @st.composite
     def case(draw: DrawFn) -> Case:
@@ -32,6 +32,7 @@ def having(cases: Cases, **values: SearchStrategy[Any] | Callable[[Case], Search
 
 
 def parameter_vectors(case: Case) -> SearchStrategy[list[float]]:
+    """Vectors with one entry for each parameter of the case's posterior."""
     size = len(case.network.positions((case.posterior or Posterior()).subset_of_weights))
     return st.lists(_STEPS, min_size=size, max_size=size)
 
@@ -43,47 +44,53 @@ def slopes(case: Case) -> list[float]:
 
 
 def alive(case: Case) -> bool:
+    """Whether some logit keeps changing far along the ray."""
     return any(slopes(case))
 
 
 def clear_of_kinks(case: Case) -> bool:
-    """Whether rounding cannot decide if a unit is on. If it can, code and reference may rightly differ."""
+    """Whether every ReLU is clearly on or clearly off.
+
+    Where rounding decides that, correct code may have another gradient than the reference.
+    """
     network = case.network
     rows = [*(row for weight in network.weights for row in weight), *filter(None, network.biases or ())]
     if all(value % _GRID == 0 for row in rows for value in row):
         return True
     for layer, below in enumerate(network.layers([case.x, *case.inputs])[:-2]):
         weight, bias = np.transpose(network.weights[layer]), np.array(network.bias(layer) or 0)
-        if (abs(below @ weight + bias) < _NEAR_KINK * (abs(below) @ abs(weight) + abs(bias))).any():
+        if (abs(below @ weight + bias) < NEAR_KINK * (abs(below) @ abs(weight) + abs(bias))).any():
             return False
     return True
 
 
 def mostly(cases: Cases, wanted: Callable[[Case], bool]) -> Cases:
-    """One case in eight may be unwanted, so that the edge of the hypotheses is met too."""
+    """Keep to the wanted cases seven times in eight. The rest test the edge of the hypotheses."""
     return st.sampled_from([cases.filter(wanted)] * 7 + [cases]).flatmap(lambda chosen: chosen)
 
 
 def with_best(cases: Cases, scores: Callable[[Case], Sequence[float]]) -> Cases:
-    """`best` is the class with the highest score, mostly without a tie."""
+    """Set the symbol `best` to the class with the highest score. Most cases have no tie for it."""
     untied = mostly(cases, lambda case: list(scores(case)).count(max(scores(case))) == 1)
     return having(untied, best=lambda case: st.just(int(np.argmax(scores(case)))))
 
 
 @st.composite
 def at_distance(draw: DrawFn, cases: Cases, lengthscales: Sequence[float]) -> Case:
-    """The input lies about this many length-scales from the data, which is where radii end."""
+    """Set the length-scale so that the input is about one of these many length-scales from the data."""
     case = draw(cases.filter(lambda each: each.distance > 0))
     return replace(case, lengthscale=float(f"{case.distance / draw(st.sampled_from(lengthscales)):.3g}"))
 
 
 @st.composite
 def at_datum(draw: DrawFn, cases: Cases) -> Case:
+    """Make one of the training inputs the test input."""
     case = draw(cases)
     return replace(case, x=draw(st.sampled_from(case.inputs)))
 
 
 def with_frozen_bias(cases: Cases) -> Cases:
+    """Leave everything but the last layer's weights out of the posterior."""
     return cases.map(lambda case: replace(case, network=replace(case.network, frozen=True)))
 
 
@@ -100,7 +107,10 @@ def stationary(draw: DrawFn, subset: str, min_depth: int = 1) -> Case:
 
 @st.composite
 def with_units(draw: DrawFn, cases: Cases, before_head: bool = False) -> Case:
-    """Inactive units in the hidden layers, at least one in the last, or at times just `before_head`."""
+    """Add inactive units to the hidden layers, with at least one in the last of them.
+
+    With `before_head`, the units are sometimes given as one number, which adds them just before the head.
+    """
     case = draw(cases)
     last, depth = draw(st.integers(1, 2)), len(case.network.weights) - 1
     if before_head and (depth == 0 or draw(st.booleans())):
@@ -109,7 +119,7 @@ def with_units(draw: DrawFn, cases: Cases, before_head: bool = False) -> Case:
 
 
 def new_weights(case: Case) -> SearchStrategy[int]:
-    """The places, among all of the widened network's parameters, of the new units' incoming ones."""
+    """The index, among the widened network's parameters, of a weight or bias that feeds a new unit."""
     assert isinstance(case.units, Sequence)
     old = case.network.widths
     wide = [width + more for width, more in zip(old, [0, *case.units, 0], strict=True)]
@@ -122,7 +132,10 @@ def new_weights(case: Case) -> SearchStrategy[int]:
 
 @st.composite
 def widened_as_printed(draw: DrawFn) -> Case:
-    """One new unit, with the columns that the draft's index sets to 0. No implementation offers that."""
+    """A network with one new unit, widened exactly as the draft prints it.
+
+    The draft's index sets the wrong columns to 0. No implementation does that, so the case holds the result.
+    """
     network = draw(networks(features=1, min_depth=1, max_depth=1, biases=False))
     first, (last,) = network.weights
     wide = Network([[*first, [draw(_STEPS)]], [[last[0], *[0.0] * len(last)]]])

@@ -26,6 +26,10 @@ LIMIT_CONTRACTION = 4
 """Values at growing δ count as converging if their step shrinks by at least this factor."""
 LEAST_DIVERGENT = 1e4
 """Values count as diverging only if their steps grow and the last value is beyond this."""
+NEAR_KINK = 1e-4
+"""An example is not used if a ReLU's input is this near 0, relative to the terms that were summed for it."""
+BELOW_LEAST_VALUE = 0.999
+"""The share of a least eigenvalue or singular value that is used where a claim allows any number below it."""
 FALSE_ALARM = 1e-8
 """The greatest probability with which a correct Monte Carlo mean may fall outside its ball."""
 

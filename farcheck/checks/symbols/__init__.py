@@ -1,1 +1,1 @@
-"""The value of each symbol of a statement: from the example, or from the implementation under test."""
+"""The value of each symbol of a claim, on a drawn example or in an audit. Start with `table.py`."""

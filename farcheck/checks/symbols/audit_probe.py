@@ -1,220 +1,278 @@
-"""The claims' symbols at a few inputs, as the tuned predictors compute them.
+"""The probe of an audit, which reads a user's model through farcheck's own tuned predictors.
 
-The network is read at its logits only, which count as layer L = 0. One logit f counts as the two, (0, f).
+The model may be large. So only its logits are read, which count as layer L = 0 of a network without hidden
+layers, and a dense array is made only for a claim that states its need for one.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
+from enum import Enum
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import torch
 from flint import arb
 from torch import Tensor
 
-from farcheck.checks.far_confidence import squared_distances
-from farcheck.checks.numeric.environment import Scope
-from farcheck.checks.numeric.evaluator import Sources
 from farcheck.checks.numeric.limit_estimates import FAR
 from farcheck.checks.numeric.tolerance import Precision
-from farcheck.checks.symbols.lookup import REALS
-from farcheck.commands.audit.methods import Methods
+from farcheck.checks.symbols.probe import REALS, PredictorName, Probe, RayPart
 from farcheck.impl.model.jacobians import HeadJacobian
 from farcheck.impl.model.likelihood import columns
 from farcheck.impl.model.subsets import Linearisation
-from farcheck.impl.predictors.gaussian import GaussianPredictor
+from farcheck.impl.predictors.laplace import Laplace
+from farcheck.impl.predictors.point import MAP, TemperatureScaling
+from farcheck.impl.predictors.tempering.predictor import DynamicTempering
+from farcheck.theorems.notation.needs import Needs
 
 _DELTAS = list(dict.fromkeys([*REALS, *FAR]))
-# Whatever the network's type, everything after its features is computed in this one.
 _DOUBLE = Precision.of(torch.float64)
-# These do not vary with δ, and the predictors compute them.
-_CONSTANTS = {"K", "rate", "offset", "V_far", "s", "o", "G", "G0"}
+"""Whatever the network's type, everything after its features is computed in float64."""
 
-Rows = Callable[[int], Any]
-"""Nested lists of balls, for one row of a batch."""
+BallsByRow = Callable[[int], Any]
+"""Takes the index of a row of a batch, and gives nested lists of balls."""
 
 
-class Symbols:
-    """Asks each predictor once, about every input at every δ."""
+class TunedPredictors(Protocol):
+    """The four predictors of an audit."""
 
-    def __init__(self, methods: Methods, inputs: Tensor, train: Tensor, eps: float) -> None:
-        self.inputs, self.fit = inputs, methods.laplace._fit
-        self._methods, self.train, self._eps = methods, train, eps
-        self._rounding = Precision.of(self.fit.subset.network.dtype)
-        self._batch = torch.cat([delta * inputs for delta in _DELTAS])
-        self._near = self.fit.subset.linearise(self._batch)
+    @property
+    def plain(self) -> MAP: ...
+    @property
+    def scaled(self) -> TemperatureScaling: ...
+    @property
+    def laplace(self) -> Laplace: ...
+    @property
+    def tempered(self) -> DynamicTempering: ...
+
+
+class AuditedModel:
+    """What the predictors compute on one batch, which holds each of a few inputs at each δ.
+
+    Each quantity is computed once, when a claim first needs it. The probes of all claims share it.
+    """
+
+    def __init__(self, predictors: TunedPredictors, inputs: Tensor, training_size: int, eps: float) -> None:
+        self.predictors, self.inputs, self.training_size, self.eps = predictors, inputs, training_size, eps
+        self.fit = predictors.laplace._fit
+        self.rounding = Precision.of(self.fit.subset.network.dtype)
+        """The precision of the network's own arithmetic."""
+        self.batch = torch.cat([delta * inputs for delta in _DELTAS])
+        self.linearised = self.fit.subset.linearise(self.batch)
         self.outputs, self.parameters = self.fit.subset.layout.outputs, self.fit.subset.layout.size
         self.classes = max(self.outputs, 2)
-        self._tables = {name: (indices, cache(read)) for name, (indices, read) in self._readings().items()}
-
-    @cached_property
-    def far(self) -> tuple[Linearisation, Linearisation]:
-        """The slope and the offset along each input's ray. The network must be piecewise affine."""
-        return next(self.fit.subset.along_rays(self.inputs))
+        self._known: dict[tuple[object, ...], Any] = {}
 
     @property
     def has_bounded_features(self) -> bool:
-        """Then they are the tanh of something."""
-        return bool(_largest_feature(self._near).max() <= 1)
-
-    def sources(self, index: int, by_class: bool, extra: dict[str, Any]) -> Sources:
-        """For the input of this index. With `by_class`, the last layer has a unit for each class."""
-        first = 0 if by_class else self.classes - self.outputs
-        given = self._given(index, first) | extra
-
-        @cache
-        def value(name: str) -> Any:
-            return given[name]() if callable(given.get(name)) else given.get(name)
-
-        def computed(name: str, arguments: Scope) -> Any:
-            if name == "h":
-                return computed("fk", (arguments[0], first + arguments[2]))
-            if name not in self._tables:
-                return _entry(value(name), arguments) if name in _CONSTANTS else None
-            indices, read = self._tables[name]
-            on_ray = len(arguments) - indices
-            delta = arguments[0] if on_ray else 1
-            return _entry(read()(_DELTAS.index(delta) * len(self.inputs) + index), arguments[on_ray:])
-
-        return Sources(lambda name, at: _entry(value(name), at), computed, _DOUBLE, FAR, REALS)
-
-    def distances(self, index: int) -> dict[str, Any]:
-        """From plain differences, so that t and d are held to their definitions."""
-        return {"D": list(map(_DOUBLE.rounded, squared_distances(self.inputs[index], self.train).tolist()))}
+        """Whether every feature lies between -1 and 1, so that it is the tanh of something."""
+        return bool(_largest_feature(self.linearised).max() <= 1)
 
     @cached_property
-    def posterior(self) -> dict[str, Any]:
-        """The dense covariance, so that v and K are held to their definitions."""
-        covariance = self._methods.laplace.posterior_covariance
-        return {
-            "Sigma": _matrices(covariance[None], _DOUBLE)(0),
-            "lam": float(torch.linalg.eigvalsh(covariance)[0]) / 2,
-        }
+    def far(self) -> dict[RayPart, Linearisation]:
+        """The slope and the offset along each input's ray. The network must be piecewise affine."""
+        slope, offset = next(self.fit.subset.along_rays(self.inputs))
+        return {"slope": slope, "offset": offset}
 
-    def whitened(self, index: int) -> dict[str, Any]:
-        """The logits' gradients in as many coordinates as there are classes, in which Σ = I."""
-        values, vectors = torch.linalg.eigh(self._covariance(self._near)[index])
+    def once(self, compute: Callable[..., Any], *arguments: object) -> Any:
+        """The result of `compute(self, *arguments)`, which is kept for the next time."""
+        if (key := (compute, *arguments)) not in self._known:
+            self._known[key] = compute(self, *arguments)
+        return self._known[key]
+
+
+class AuditProbe(Probe):
+    """Reads the model at the input with this index, for a claim with these needs."""
+
+    def __init__(self, model: AuditedModel, index: int, needs: Set[Enum]) -> None:
+        self.model, self._index, self._needs = model, index, needs
+        self.precision, self.outputs, self.classes = _DOUBLE, model.outputs, model.classes
+        self.parameters = model.classes if Needs.CLASS_GRADIENTS in needs else model.parameters
+        self.x, self.training_size = model.inputs[index].flatten(), model.training_size
+        self.lengthscale = model.predictors.tempered.lengthscale
+        self.last_width = model.outputs if Needs.ONE_LOGIT in needs else model.classes
+        """The number of units in the last layer. A claim about classes sees one unit for each class."""
+
+    # What every probe answers.
+
+    def logits(self) -> Any:
+        return self.model.once(_logits, None)(self._row)
+
+    def units(self) -> list[Any]:
+        return self.as_last_layer(self.logits())
+
+    def as_last_layer(self, values: Any) -> list[Any]:
+        return [values if len(values) == self.last_width else [arb(0), *values]]
+
+    def far_logits(self, part: RayPart) -> Any:
+        return self.model.once(_logits, part)(self._index)
+
+    def gradient(self) -> Any:
+        return self.model.once(_gradient, None)(self._row)
+
+    def class_gradients(self) -> Any:
+        """The gradients in coordinates in which Σ = I, with only as many coordinates as there are classes."""
+        if Needs.CLASS_GRADIENTS not in self._needs:
+            return None
+        values, vectors = torch.linalg.eigh(self.model.once(_class_covariance, None)[self._row])
         root = vectors * values.clamp_min(0).sqrt()
-        identity = torch.eye(self.classes).tolist()
-        gradients = _balls(root[None], _DOUBLE, values.abs().max().sqrt())(0)
-        return {"P": self.classes, "Sigma": identity, "gk": gradients, "dshift": identity[0], "shift": 1.0}
+        return _balls(root[None], _DOUBLE, values.abs().max().sqrt())(0)
 
-    def _given(self, index: int, first: int) -> dict[str, Any]:
-        methods, head = self._methods, self.fit.subset.network.head_parameters()
-        given: dict[str, Any] = {
-            "n": self.inputs[index].numel(),
-            "x": self.inputs[index].flatten().tolist,
-            "m": len(self.train),
-            "k": self.classes,
-            "L": 0,
-            "N": [None, self.classes - first],
-            "ell": methods.tempered.lengthscale,
-            "T": methods.scaled.temperature,
-            "eps": self._eps,
-            "delta": REALS[1],
-            "value": 1.0,
-            "K": lambda: _DOUBLE.rounded(methods.tempered.certificate(self._eps).K),
-            "best": lambda: int(columns(self.far[0].logits)[index].argmax()),
-            "rate": lambda: [self._logits(self.far[0])(index)[first:]],
-            "offset": lambda: [self._logits(self.far[1])(index)[first:]],
-            "V_far": lambda: _matrices(self._covariance(self.far[0]), self._rounding)(index),
-        }
-        if self.outputs > 1:
-            return given
+    def posterior_covariance(self) -> Any:
+        if Needs.CLASS_GRADIENTS in self._needs:
+            return [list(map(arb, row)) for row in torch.eye(self.classes).tolist()]
+        return self.model.once(_dense_covariance) if Needs.DENSE_COVARIANCE in self._needs else None
+
+    def variance(self) -> Any:
+        return self.model.once(_variance)(self._row)
+
+    def logit_covariance(self) -> Any:
+        return self.model.once(_logit_covariance, None)(self._row)
+
+    def corrected_logits(self, predictor: PredictorName, link: str) -> list[arb]:
+        return list(self.model.once(_corrected_logits, predictor, link)(self._row))
+
+    def probabilities(self, predictor: PredictorName, link: str | None = None) -> list[arb]:
+        return list(self.model.once(_probabilities, predictor, link)(self._row))
+
+    def scaling_temperature(self) -> arb:
+        return arb(self.model.predictors.scaled.temperature)
+
+    def log_t(self) -> float:
+        return float(self.model.once(_log_t)[self._row])
+
+    def distance(self) -> float:
+        return float(self.model.once(_distance)[self._row])
+
+    def certificate_constant(self) -> float:
+        return float(self.model.once(_certificate_constant))
+
+    # What a drawn example works out from its weights, and an audit has to read.
+
+    def far_gradient(self, part: RayPart) -> Any:
+        """The gradient of the first logit's slope or offset far along the ray."""
+        return self.model.once(_gradient, part)(self._index)
+
+    def far_covariance(self) -> Any:
+        """The covariance of the logits' slopes, by class."""
+        return self.model.once(_logit_covariance, "slope")(self._index)
+
+    def steepest_class(self) -> int:
+        """The class whose logit has the greatest slope far along the ray."""
+        return int(columns(self.model.far["slope"].logits)[self._index].argmax())
+
+    def head_parameters(self) -> Tensor | None:
+        """The last layer's parameters, if there is one logit. With more, no claim can afford to use them."""
+        return self.model.fit.subset.head_vector() if self.outputs == 1 else None
+
+    def head_weights(self) -> Tensor:
+        """The first logit's weights in the last layer."""
+        return self.model.fit.subset.network.head_parameters()["weight"][0]
+
+    def head_bias(self) -> float:
+        """The bias of the only logit, or 0 if it has none."""
+        head = self.model.fit.subset.network.head_parameters()
+        return head["bias"].item() if "bias" in head else 0
+
+    def before_tanh(self) -> Tensor:
+        """The numbers whose tanh the features are."""
         below_one = 1 - torch.finfo(torch.float64).eps
-        return given | {
-            "P": self.parameters,
-            # Only the claims about networks without biases read these, and only on such a network.
-            "b": [[0]],
-            "db": [[[0] * self.parameters]],
-            "a": lambda: self.fit.subset.head_vector().tolist(),
-            "s": lambda: self._logits(self.far[0])(index)[1],
-            "o": lambda: self._logits(self.far[1])(index)[1],
-            "G": lambda: self._gradient(self.far[0])(index),
-            "G0": lambda: self._gradient(self.far[1])(index),
-            "width": head["weight"].numel(),
-            "w": head["weight"][0].tolist,
-            "bias": head["bias"].item() if "bias" in head else 0,
-            "pre": lambda: (
-                self._near.jacobian.dense()[index, 0].clamp(-below_one, below_one).atanh().tolist()
-            ),
-        }
+        return self.model.linearised.jacobian.dense()[self._row, 0].clamp(-below_one, below_one).atanh()
 
-    def _readings(self) -> dict[str, tuple[int, Callable[[], Rows]]]:
-        """The symbols that vary with δ, each with its number of indices."""
-        methods = self._methods
-        plain, scaled, laplace, tempered = methods.plain, methods.scaled, methods.laplace, methods.tempered
-        x, logits = self._batch, self._logits(self._near)
+    def below_least_eigenvalue(self) -> float | None:
+        """Half of the least eigenvalue of the posterior covariance."""
+        return self.model.once(_least_eigenvalue) / 2 if Needs.DENSE_COVARIANCE in self._needs else None
 
-        def proba(predictor: Any, top: bool = False, **options: str) -> Rows:
-            logs = predictor.predict_log_proba(x, **options)
-            return _by_row(self._rounding.from_log, logs.amax(1) if top else logs)
+    @property
+    def _row(self) -> int:
+        """The row of the model's batch that holds this probe's input."""
+        return _DELTAS.index(1 if self.delta is None else self.delta) * len(self.model.inputs) + self._index
 
-        def second(rows: Rows) -> Rows:
-            return lambda row: rows(row)[1]
 
-        return {
-            "t": (0, lambda: _by_row(_DOUBLE.from_log, tempered.log_t(x))),
-            "d": (0, lambda: _balls(tempered.distance(x), _DOUBLE)),
-            "f": (0, lambda: second(logits)),
-            "g": (1, lambda: self._gradient(self._near)),
-            "v": (0, lambda: _balls(laplace.logit_moments(x)[1][:, 0], self._rounding)),
-            "z": (0, lambda: second(self._corrected(laplace, "probit"))),
-            "z_t": (0, lambda: second(self._corrected(tempered, "probit"))),
-            "conf_map": (0, lambda: proba(plain, top=True)),
-            "conf": (0, lambda: proba(laplace, top=True)),
-            "conf_t": (0, lambda: proba(tempered, top=True)),
-            "fk": (1, lambda: logits),
-            "V": (2, lambda: _matrices(self._covariance(self._near), self._rounding)),
-            "zk": (1, lambda: self._corrected(laplace, "probit")),
-            "zk_t": (1, lambda: self._corrected(tempered, "probit")),
-            "zk_pooled": (1, lambda: self._corrected(tempered, "pooled")),
-            "p_map": (1, lambda: proba(plain)),
-            "p_probit_t": (1, lambda: proba(tempered, link_approx="probit")),
-            "p_pooled": (1, lambda: proba(tempered, link_approx="pooled")),
-            "top_map": (0, lambda: proba(plain, top=True)),
-            "top_T": (0, lambda: proba(scaled, top=True)),
-        }
+# The quantities that `AuditedModel.once` keeps. A `part` of None means the batch itself, and not far away.
 
-    def _logits(self, at: Linearisation) -> Rows:
-        """Every feature's rounding error may reach a logit, even where their terms cancel."""
-        sizes = self.fit.subset.mean.abs()[self.fit.subset.layout.by_class(at.logits.device)].sum(1)
-        return _balls(columns(at.logits), self._rounding, columns(_largest_feature(at) * sizes))
 
-    def _gradient(self, at: Linearisation) -> Rows:
-        return _balls(at.jacobian.dense()[:, 0], self._rounding, _largest_feature(at))
+def _linearisation(model: AuditedModel, part: RayPart | None) -> Linearisation:
+    return model.linearised if part is None else model.far[part]
 
-    def _covariance(self, at: Linearisation) -> Tensor:
-        missing = self.classes - self.outputs
-        return torch.nn.functional.pad(self.fit.posterior.logit_covariance(at.jacobian), (missing, 0) * 2)
 
-    def _corrected(self, predictor: GaussianPredictor, link: str) -> Rows:
-        signs, logs = predictor.corrected_logits(self._batch, link_approx=link)
-        return _by_row(self._rounding.from_log, columns(logs), columns(signs))
+def _logits(model: AuditedModel, part: RayPart | None) -> BallsByRow:
+    """A logit's error is that of all its terms together, since those errors remain if the terms cancel."""
+    at, subset = _linearisation(model, part), model.fit.subset
+    sizes = subset.mean.abs()[subset.layout.by_class(at.logits.device)].sum(1)
+    return _balls(at.logits, model.rounding, _largest_feature(at) * sizes)
+
+
+def _gradient(model: AuditedModel, part: RayPart | None) -> BallsByRow:
+    at = _linearisation(model, part)
+    return _balls(at.jacobian.dense()[:, 0], model.rounding, _largest_feature(at))
+
+
+def _class_covariance(model: AuditedModel, part: RayPart | None) -> Tensor:
+    covariance = model.fit.posterior.logit_covariance(_linearisation(model, part).jacobian)
+    return torch.nn.functional.pad(covariance, (model.classes - model.outputs, 0) * 2)
+
+
+def _logit_covariance(model: AuditedModel, part: RayPart | None) -> BallsByRow:
+    return _matrices(model.once(_class_covariance, part), model.rounding)
+
+
+def _variance(model: AuditedModel) -> BallsByRow:
+    return _balls(model.predictors.laplace.logit_moments(model.batch)[1][:, 0], model.rounding)
+
+
+def _dense_covariance(model: AuditedModel) -> Any:
+    return _matrices(model.predictors.laplace.posterior_covariance[None], _DOUBLE)(0)
+
+
+def _least_eigenvalue(model: AuditedModel) -> float:
+    return float(torch.linalg.eigvalsh(model.predictors.laplace.posterior_covariance)[0])
+
+
+def _corrected_logits(model: AuditedModel, predictor: PredictorName, link: str) -> BallsByRow:
+    signs, logs = getattr(model.predictors, predictor).corrected_logits(model.batch, link_approx=link)
+    return _by_row(model.rounding.from_log, columns(logs), columns(signs))
+
+
+def _probabilities(model: AuditedModel, predictor: PredictorName, link: str | None) -> BallsByRow:
+    options = {"link_approx": link} if link else {}
+    logs = getattr(model.predictors, predictor).predict_log_proba(model.batch, **options)
+    return _by_row(model.rounding.from_log, logs)
+
+
+def _log_t(model: AuditedModel) -> Tensor:
+    return model.predictors.tempered.log_t(model.batch)
+
+
+def _distance(model: AuditedModel) -> Tensor:
+    return model.predictors.tempered.distance(model.batch)
+
+
+def _certificate_constant(model: AuditedModel) -> float:
+    return model.predictors.tempered.certificate(model.eps).K
+
+
+# From tensors to balls.
 
 
 def _largest_feature(at: Linearisation) -> Tensor:
-    """A small feature may be a difference of large terms, so errors are taken relative to this."""
+    """A small feature may be a difference of large terms, so errors are taken relative to the largest."""
     assert isinstance(at.jacobian, HeadJacobian)
     return at.jacobian.features.abs().amax(1, keepdim=True)
 
 
-def _by_row(ball: Callable[..., arb], *arguments: Tensor) -> Rows:
+def _by_row(ball: Callable[..., arb], *arguments: Tensor) -> BallsByRow:
+    """Apply `ball` to each entry of a row of the tensors, when that row is first asked for."""
     each = np.frompyfunc(ball, len(arguments), 1)
     return cache(lambda row: np.asarray(each(*(part[row].numpy(force=True) for part in arguments))).tolist())
 
 
-def _balls(values: Tensor, precision: Precision, scale: Tensor | None = None) -> Rows:
-    """Errors are relative to `scale`, by default to each number itself."""
+def _balls(values: Tensor, precision: Precision, scale: Tensor | None = None) -> BallsByRow:
+    """The errors are relative to `scale`, or by default to each number itself."""
     return _by_row(precision.rounded, values, (values if scale is None else scale).expand_as(values))
 
 
-def _matrices(covariances: Tensor, precision: Precision) -> Rows:
+def _matrices(covariances: Tensor, precision: Precision) -> BallsByRow:
+    """The error of a covariance's entry is relative to the diagonal."""
     deviations = covariances.diagonal(dim1=1, dim2=2).sqrt()
     return _balls(covariances, precision, deviations[:, :, None] * deviations[:, None])
-
-
-def _entry(value: Any, indices: Scope) -> Any:
-    for index in () if value is None else indices:
-        value = value[index]
-    return value

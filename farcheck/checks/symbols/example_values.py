@@ -1,200 +1,215 @@
-"""The symbols that describe the example, by name: its sizes, weights and data, and what follows from them."""
+"""Quantities that the check works out for itself from a drawn example's weights and data."""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial, reduce
-from operator import getitem
 from typing import Any
 
 import numpy as np
 from flint import arb, arb_mat
 from scipy.special import softmax
 
+from farcheck.checks.calls.recorder import Array
 from farcheck.checks.numeric.operators import invert
+from farcheck.checks.numeric.tolerance import BELOW_LEAST_VALUE
 from farcheck.checks.protocol import NotOffered
 from farcheck.checks.symbols import reference
-from farcheck.checks.symbols.from_implementation import biases, by_class, matrix, square
-from farcheck.checks.symbols.recorded_calls import Array, RecordedCalls
+from farcheck.checks.symbols.example_probe import ExampleProbe
 from farcheck.proof.kernel.oracles import balls
 from farcheck.strategies import Network
 
-_MARGIN = 0.999
-"""The claims allow any positive number below λ_min or s_min. Just below, the hypothesis can be decided."""
 
-
-def _rounded(trial: RecordedCalls, values: Any, scale: Any = None) -> Any:
-    """Computed here in floats, with errors relative to `scale`."""
+def _balls(example: ExampleProbe, values: Any, scale: Any = None) -> Any:
+    """Balls around floats that were computed here. Their errors are relative to `scale`, or to themselves."""
     scale = values if scale is None else scale
-    return np.frompyfunc(trial.precision.rounded, 2, 1)(values, scale).tolist()
+    return np.frompyfunc(example.precision.rounded, 2, 1)(values, scale).tolist()
 
 
-def _wide(trial: RecordedCalls) -> Network:
-    return reference.read_network(trial["wide"])
+# The weights.
 
 
-def _parameters(network: Network, subset: str, head_only: bool = False) -> list[float]:
-    offsets, head = biases(network), len(network.weights) - 1
+def biases(network: Network) -> list[Any]:
+    """The biases by layer, with zeros for a layer that has none."""
+    return [network.bias(layer) or [0.0] * len(rows) for layer, rows in enumerate(network.weights)]
+
+
+def parameters(network: Network, subset: str) -> list[float]:
+    """The values of the posterior's parameters, in order."""
+    offsets = biases(network)
     return [
-        (offsets[layer][unit] if source is None else network.weights[layer][unit][source])
-        * (layer == head or not head_only)
+        offsets[layer][unit] if source is None else network.weights[layer][unit][source]
         for layer, unit, source in network.positions(subset)
     ]
 
 
-def _selector(network: Network, subset: str, bias: bool) -> Callable[..., float]:
-    """1 if a weight is a given parameter of the posterior."""
+def head_parameters(example: ExampleProbe) -> list[float]:
+    """The posterior's parameters, with 0 for each one outside the last layer."""
+    network, subset = example.network, example.subset
+    pairs = zip(network.positions(subset), parameters(network, subset), strict=True)
+    return [value if layer == len(network.weights) - 1 else 0.0 for (layer, _, _), value in pairs]
+
+
+def weight_selector(network: Network, subset: str) -> Callable[..., float]:
+    """A function that is 1 if a weight is the posterior's parameter of a given index, and otherwise 0."""
     positions = network.positions(subset)
-    return lambda *at: float(positions[at[-1]] == (*at[:-1], *[None] * bias))
+    return lambda layer, unit, source, index: float(positions[index] == (layer, unit, source))
 
 
-def _split(trial: RecordedCalls, old: bool) -> Array:
-    """The new units' weights follow the old ones, and come before the bias."""
-    first, added = trial.network.widths[-2], trial.size("wide_laplace") - trial.size("laplace")
-    unit_vectors = np.eye(trial.size("wide_laplace"))
-    new = range(first, first + added)
-    return np.delete(unit_vectors, new, axis=1) if old else unit_vectors[:, new]
+def bias_selector(network: Network, subset: str) -> Callable[..., float]:
+    """The same as `weight_selector`, for a bias."""
+    selects = weight_selector(network, subset)
+    return lambda layer, unit, index: selects(layer, unit, None, index)
 
 
-def _dense(trial: RecordedCalls, name: str) -> Array:
-    """The implementation's matrix, or the exact one if it shows none."""
-    try:
-        return square(trial, "laplace", name)
-    except NotOffered as absent:
-        if absent.predictor or trial.case.posterior is None or trial.case.posterior.covariance is not None:
-            raise
-    precision = reference.exact_precision(trial.case)
-    return precision if name == "posterior_precision" else np.linalg.inv(precision).astype(np.float64)
+# The network with inactive units.
 
 
-def _spectrum(trial: RecordedCalls, vectors: bool) -> Any:
-    values, columns = np.linalg.eigh(_dense(trial, "posterior_precision"))
-    return _rounded(trial, columns.T, 1) if vectors else _rounded(trial, values, abs(values).max())
+def wide(example: ExampleProbe) -> Network:
+    """The widened network, as a fact of the example. Unlike `widened_network`, this records no call."""
+    return reference.read_network(example.calls["wide"])
 
 
-def _factor(trial: RecordedCalls) -> Any:
-    covariance = _dense(trial, "posterior_covariance")
-    lengths = np.sqrt(abs(covariance.diagonal()))[:, None]
-    values, vectors = np.linalg.eigh(covariance / lengths / lengths.T)
-    return _rounded(trial, lengths * vectors * np.sqrt(values.clip(0)), lengths)
+def added_parameters(example: ExampleProbe) -> int:
+    return example.size("wide_laplace") - example.parameters
 
 
-def _outer(trial: RecordedCalls) -> tuple[Array, Array]:
-    return reference.outer_map(trial["model"], trial.size("laplace"), trial["x"][0])
+def unit_vectors(example: ExampleProbe, old: bool) -> Array:
+    """The unit vectors of the widened last layer's old parameters, or of its new ones, as columns."""
+    # The new units' weights follow the old ones, and come before the bias.
+    first = example.network.widths[-2]
+    new = range(first, first + added_parameters(example))
+    identity = np.eye(example.size("wide_laplace"))
+    return np.delete(identity, new, axis=1) if old else identity[:, new]
 
 
-def _before_tanh(trial: RecordedCalls) -> Any:
-    below, weight = trial.network.layers(trial["x"][0])[-3], np.array(trial.network.weights[-2])
-    offset = biases(trial.network)[-2]
-    return _rounded(trial, weight @ below + offset, abs(weight) @ abs(below) + np.abs(offset))
+# The logits and their derivatives. Each function of a batch gives one row for each input of that batch.
 
 
-def _exact_precision(trial: RecordedCalls) -> list[list[arb]]:
-    """1 − p cancels in the curvature, so its error is relative to the squared gradients."""
-    precision = reference.exact_precision(trial.case)
-    gain = math.prod(max(1.0, float(np.linalg.norm(weight, 2))) for weight in trial.network.weights[1:])
-    terms = sum(np.square(layer).sum() + len(layer) for layer in trial.network.layers(trial.case.inputs)[:-1])
-    return _rounded(trial, precision, abs(precision) + gain**2 * terms)  # type: ignore[no-any-return]
+def at_input(example: ExampleProbe, of_batch: Callable[[ExampleProbe, Any], Any]) -> Any:
+    """What a function of a batch gives at the probe's own input."""
+    batch, row = example.batch()
+    return of_batch(example, example.calls[batch][row : row + 1])[0]
 
 
-def _covariance(trial: RecordedCalls) -> Any:
-    given = trial.case.posterior and trial.case.posterior.covariance
-    with balls.precision(trial.precision.bits):
-        return given or invert(arb_mat(_exact_precision(trial))).tolist()
+def at_data(example: ExampleProbe, of_batch: Callable[[ExampleProbe, Any], Any]) -> Any:
+    """What a function of a batch gives at the training inputs."""
+    return of_batch(example, example.calls["data"])
 
 
-def _logits(trial: RecordedCalls, batch: str) -> Array:
-    return trial.network.layers(trial[batch].numpy())[-1]
-
-
-def _logit_balls(trial: RecordedCalls, batch: str) -> Any:
-    """By row and class. A logit's error is relative to the terms that were summed for it."""
-    network = trial.network
+def logits(example: ExampleProbe, batch: Any) -> Any:
+    """The logits by class. A logit's error is relative to the terms that were summed for it."""
+    network, inputs = example.network, batch.numpy()
     weights, offsets = (
         [np.abs(each).tolist() for each in part] for part in (network.weights, biases(network))
     )
-    sizes = replace(network, weights=weights, biases=offsets).layers(abs(trial[batch].numpy()))[-1]
-    return _rounded(trial, by_class(trial, _logits(trial, batch).T).T, by_class(trial, sizes.T).T)
+    sizes = replace(network, weights=weights, biases=offsets).layers(abs(inputs))[-1]
+    return _balls(example, example.by_class(network.layers(inputs)[-1].T).T, example.by_class(sizes.T).T)
 
 
-def _gradient_balls(trial: RecordedCalls, batch: str) -> Any:
-    """By row, class and parameter."""
-    rows = reference.jacobians(trial["model"], trial.size("laplace"), trial[batch])
-    return [_rounded(trial, by_class(trial, row), abs(row).max()) for row in rows]
+def gradients(example: ExampleProbe, batch: Any) -> Any:
+    """The logits' gradients, by class and parameter."""
+    rows = reference.jacobians(example.calls["model"], example.parameters, batch)
+    return [_balls(example, example.by_class(row), abs(row).max()) for row in rows]
 
 
-def _anywhere(table: Callable[[RecordedCalls, str], Any], indices: int) -> Callable[[RecordedCalls], Any]:
-    """A family at x, or with one argument more at δx."""
-
-    def family(trial: RecordedCalls) -> Callable[..., Any]:
-        rows = cache(partial(table, trial))
-
-        def value(*arguments: Any) -> Any:
-            batch, row = trial.rows_at(arguments[0] if len(arguments) > indices else None)
-            return reduce(getitem, arguments[-indices:], rows(batch)[row])
-
-        return value
-
-    return family
+def logit_hessians(example: ExampleProbe, batch: Any) -> Array:
+    return reference.logit_hessians(example.calls["model"], example.parameters, batch)
 
 
-_STAND_INS: dict[str, Callable[[RecordedCalls], Any]] = {
-    "Sigma": _covariance,
-    "f": lambda trial: _logit_balls(trial, "x")[0][-1],
-    "fk": _anywhere(_logit_balls, indices=1),
-    "f_data": lambda trial: [row[-1] for row in _logit_balls(trial, "data")],
-    "g": lambda trial: _gradient_balls(trial, "x")[0][trial.classes - trial.outputs],
-    "gk": _anywhere(_gradient_balls, indices=2),
-    "g_data": lambda trial: [row[-1] for row in _gradient_balls(trial, "data")],
-    "gk_data": lambda trial: _gradient_balls(trial, "data"),
-}
-"""For an implementation that does not show these, so that what it does show can still be checked."""
+def probabilities(example: ExampleProbe, batch: Any) -> Any:
+    """The plain network's class probabilities."""
+    rows = example.network.layers(batch.numpy())[-1]
+    return _balls(example, np.array([softmax(example.by_class(row)) for row in rows]), 1)
 
-GIVENS: dict[str, Callable[[RecordedCalls], Any]] = {
-    **_STAND_INS,
-    "n": lambda trial: trial["x"][0].numel(),
-    "m": lambda trial: len(trial["data"]),
-    "k": lambda trial: trial.classes,
-    "P": lambda trial: trial.size("laplace"),
-    "x": lambda trial: trial["x"].flatten(),
-    "X": lambda trial: trial["data"].flatten(1),
-    "y": lambda trial: trial.case.labels,
-    "ell": lambda trial: trial.case.lengthscale,
-    "tau": lambda trial: trial.prior,
-    "L": lambda trial: len(trial.network.weights) - 1,
-    "N": lambda trial: trial.network.widths,
-    "W": lambda trial: trial.network.weights,
-    "b": lambda trial: biases(trial.network),
-    "dW": lambda trial: _selector(trial.network, trial.subset, bias=False),
-    "db": lambda trial: _selector(trial.network, trial.subset, bias=True),
-    "theta": lambda trial: _parameters(trial.network, trial.subset),
-    "a": lambda trial: _parameters(trial.network, trial.subset, head_only=True),
-    "Nw": lambda trial: _wide(trial).widths,
-    "U": lambda trial: _wide(trial).weights,
-    "ub": lambda trial: biases(_wide(trial)),
-    "dWw": lambda trial: _selector(_wide(trial), trial.subset, bias=False),
-    "dbw": lambda trial: _selector(_wide(trial), trial.subset, bias=True),
-    "thetaw": lambda trial: _parameters(_wide(trial), trial.subset),
-    "Pw": lambda trial: trial.size("wide_laplace"),
-    "added": lambda trial: trial.size("wide_laplace") - trial.size("laplace"),
-    "E": lambda trial: _split(trial, old=True),
-    "F": lambda trial: _split(trial, old=False),
-    "share": lambda trial: _rounded(
-        trial, np.array([softmax(by_class(trial, row)) for row in _logits(trial, "data")]), 1
-    ),
-    "f2_data": lambda trial: reference.logit_hessians(trial["model"], trial.size("laplace"), trial["data"]),
-    "H": lambda trial: matrix(trial, _dense(trial, "posterior_precision")),
-    "exact_precision": _exact_precision,
-    "Q": lambda trial: _spectrum(trial, vectors=True),
-    "eigenvalue": lambda trial: _spectrum(trial, vectors=False),
-    "tilt": lambda trial: [0.0] * trial.size("laplace"),
-    "root": _factor,
-    "lam": lambda trial: _MARGIN * np.linalg.eigvalsh(_dense(trial, "posterior_covariance"))[0],
-    "u": lambda trial: _rounded(trial, _outer(trial)[0]),
-    "J": lambda trial: _rounded(trial, _outer(trial)[1]),
-    "s_min": lambda trial: _MARGIN * np.linalg.svd(_outer(trial)[1], compute_uv=False)[-1],
-    "width": lambda trial: trial.network.widths[-2],
-    "w": lambda trial: trial.network.weights[-1][0],
-    "bias": lambda trial: biases(trial.network)[-1][0],
-    "pre": _before_tanh,
-}
+
+def before_tanh(example: ExampleProbe) -> Any:
+    """The last hidden layer's values at x, before its activation."""
+    network = example.network
+    below, weight, offset = network.layers(example.x)[-3], np.array(network.weights[-2]), biases(network)[-2]
+    return _balls(example, weight @ below + offset, abs(weight) @ abs(below) + np.abs(offset))
+
+
+def loss(example: ExampleProbe, model: str) -> tuple[float, Array]:
+    """The regularised loss of "model" or of "wide", and its gradient."""
+    return reference.loss(example.calls[model], example.calls["train"], example.prior)
+
+
+def _outer_map(example: ExampleProbe) -> tuple[Array, Array]:
+    return reference.outer_map(example.calls["model"], example.parameters, example.x)
+
+
+def far_input_gradient(example: ExampleProbe) -> Any:
+    """The logit's gradient in the input, far along the ray."""
+    return _balls(example, _outer_map(example)[0])
+
+
+def far_mixed_derivatives(example: ExampleProbe) -> Any:
+    """The Jacobian of `far_input_gradient` in the posterior's parameters."""
+    return _balls(example, _outer_map(example)[1])
+
+
+def below_least_singular_value(example: ExampleProbe) -> float:
+    """A number just below the least singular value of `far_mixed_derivatives`."""
+    return float(BELOW_LEAST_VALUE * np.linalg.svd(_outer_map(example)[1], compute_uv=False)[-1])
+
+
+# The posterior.
+
+
+def exact_precision(example: ExampleProbe) -> list[list[arb]]:
+    """The posterior precision from SymPy's derivatives, with the error that correct code may have.
+
+    The curvature has a factor 1 − p, which can cancel. So the error is relative to the squared gradients.
+    """
+    network, precision = example.network, reference.exact_precision(example.case)
+    gain = math.prod(max(1.0, float(np.linalg.norm(weight, 2))) for weight in network.weights[1:])
+    terms = sum(np.square(layer).sum() + len(layer) for layer in network.layers(example.case.inputs)[:-1])
+    return _balls(example, precision, abs(precision) + gain**2 * terms)  # type: ignore[no-any-return]
+
+
+def exact_covariance(example: ExampleProbe) -> Any:
+    """The covariance that the case gives, or else the inverse of `exact_precision`."""
+    given = example.case.posterior and example.case.posterior.covariance
+    with balls.precision(example.precision.bits):
+        return given or invert(arb_mat(exact_precision(example))).tolist()
+
+
+def _dense(example: ExampleProbe, attribute: str) -> Array:
+    """The implementation's posterior precision or covariance, or the exact one if it offers none."""
+    posterior = example.case.posterior
+    try:
+        return example.square("laplace", attribute)
+    except NotOffered as absent:
+        if absent.predictor or posterior is None or posterior.covariance is not None:
+            raise
+    precision = reference.exact_precision(example.case)
+    return precision if attribute == "posterior_precision" else np.linalg.inv(precision).astype(np.float64)
+
+
+def precision_of_any_structure(example: ExampleProbe) -> list[list[arb]]:
+    """The posterior precision, for a claim that holds of any positive definite matrix."""
+    return example.matrix_of_balls(_dense(example, "posterior_precision"))
+
+
+def precision_eigenvalues(example: ExampleProbe) -> Any:
+    values, _ = np.linalg.eigh(_dense(example, "posterior_precision"))
+    return _balls(example, values, abs(values).max())
+
+
+def precision_eigenvectors(example: ExampleProbe) -> Any:
+    """One eigenvector in each row, in the order of `precision_eigenvalues`."""
+    _, columns = np.linalg.eigh(_dense(example, "posterior_precision"))
+    return _balls(example, columns.T, 1)
+
+
+def covariance_factor(example: ExampleProbe) -> Any:
+    """A matrix R with RRᵀ = Σ. It is found from the correlations, which keeps small variances accurate."""
+    covariance = _dense(example, "posterior_covariance")
+    lengths = np.sqrt(abs(covariance.diagonal()))[:, None]
+    values, vectors = np.linalg.eigh(covariance / lengths / lengths.T)
+    return _balls(example, lengths * vectors * np.sqrt(values.clip(0)), lengths)
+
+
+def below_least_eigenvalue(example: ExampleProbe) -> float:
+    """A number just below the covariance's least eigenvalue. At the eigenvalue itself, balls would tie."""
+    return float(BELOW_LEAST_VALUE * np.linalg.eigvalsh(_dense(example, "posterior_covariance"))[0])

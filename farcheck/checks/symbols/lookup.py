@@ -1,4 +1,4 @@
-"""Answer an evaluator's questions about symbols from a trial."""
+"""Answer an evaluator's questions about symbols from the table and a probe."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -6,68 +6,92 @@ from typing import Any
 import numpy as np
 from flint import arb
 
+from farcheck.checks.calls.recipes import Call
 from farcheck.checks.numeric.environment import Scope
 from farcheck.checks.numeric.evaluator import Evaluator, Sources
 from farcheck.checks.protocol import Broken, NotOffered
-from farcheck.checks.symbols.from_example import GIVENS
-from farcheck.checks.symbols.from_implementation import READINGS
-from farcheck.checks.symbols.recorded_calls import Call, RecordedCalls
+from farcheck.checks.symbols.example_probe import ExampleProbe
+from farcheck.checks.symbols.probe import REALS, Probe
+from farcheck.checks.symbols.rows import Read, SymbolRow, index_rows
+from farcheck.checks.symbols.table import TABLE
 from farcheck.proof.kernel.logic.statement import Definition
 
-REALS = (1.0, 4.0, 2.0**12)
-"""Where "for all δ" is sampled: at the input, beyond the data, and far away."""
-_INCIDENTAL = {"K", "s", "o", "rate", "offset"}
-"""A claim can do without the predictors that these symbols are read from."""
+_ROWS = index_rows(TABLE)
 
 
-class Binding:
-    def __init__(self, trial: RecordedCalls) -> None:
-        self.trial = trial
-        self.lacking: dict[str, NotOffered] = {}
-        """By the symbol that could not be read."""
-        self.calls: dict[str, list[Call]] = {}
-        """The calls behind each symbol."""
-        self._computed: dict[tuple[str, int, Any], Any] = {}
-        self._given: dict[str, Any] = dict(trial.case.values)
+class SymbolValues:
+    """The values that the table gives with one probe. Each symbol is read once at each δ."""
+
+    def __init__(self, probe: Probe) -> None:
+        self._probe = probe
+        self._values: dict[tuple[Read, float | None], Any] = {}
 
     def evaluator(self, definitions: Iterable[Definition], scales: Sequence[float]) -> Evaluator:
-        return Evaluator(definitions, Sources(self.exact, self.computed, self.trial.precision, scales, REALS))
+        """An evaluator that uses these values, and samples a limit at `scales`."""
+        return Evaluator(
+            definitions, Sources(self.given, self.computed, self._probe.precision, scales, REALS)
+        )
+
+    def given(self, name: str, arguments: Scope) -> Any:
+        return self._look_up(name, arguments, computed=False)
 
     def computed(self, name: str, arguments: Scope) -> Any:
-        if (reading := READINGS.get((name, len(arguments)))) is None:
-            return None
-        on_ray = len(arguments) - reading.indices
-        delta = arguments[0] if on_ray else None
-        if isinstance(delta, arb):
-            return None
-        if (key := (name, reading.indices, delta)) not in self._computed:
-            self._computed[key] = self._noted(name, lambda: reading.read(self.trial, delta))
-        return _entry(name, self._computed[key], arguments[on_ray:])
+        return self._look_up(name, arguments, computed=True)
 
-    def exact(self, name: str, arguments: Scope) -> Any:
-        if name not in self._given:
-            self._given[name] = (
-                self._noted(name, lambda: GIVENS[name](self.trial)) if name in GIVENS else None
-            )
-        value = self._given[name]
-        return value(*arguments) if callable(value) else _entry(name, value, arguments)
+    def _look_up(self, name: str, arguments: Scope, computed: bool) -> Any:
+        if (name, len(arguments)) not in _ROWS:
+            return None
+        row, takes_delta = _ROWS[name, len(arguments)]
+        read = row.computed if computed else row.given
+        delta, indices = (arguments[0], arguments[1:]) if takes_delta else (None, arguments)
+        # A δ that is known only as a ball gives no input to call the implementation with.
+        if read is None or isinstance(delta, arb):
+            return None
+        if (read, delta) not in self._values:
+            value = self._read(name, row, read, delta)
+            self._values[read, delta] = value.tolist() if hasattr(value, "tolist") else value
+        return _entry(name, self._values[read, delta], indices)
 
-    def _noted(self, name: str, read: Any) -> Any:
-        before = len(self.trial.asked)
+    def _read(self, name: str, row: SymbolRow, read: Read, delta: float | None) -> Any:
+        return read(self._probe.at(delta))
+
+
+class RecordedSymbolValues(SymbolValues):
+    """The values on a drawn example, with a record of what the implementation was asked and lacked."""
+
+    def __init__(self, probe: ExampleProbe) -> None:
+        super().__init__(probe)
+        self._drawn, self._asked = probe.case.values, probe.calls.asked
+        self.lacking: dict[str, NotOffered] = {}
+        """What the implementation does not offer, by the name of the symbol that needed it."""
+        self.calls: dict[str, list[Call]] = {}
+        """The calls that each symbol's value came from."""
+
+    def given(self, name: str, arguments: Scope) -> Any:
+        """A value that the case itself holds comes before the table's."""
+        if name in self._drawn:
+            return _entry(name, self._drawn[name], arguments)
+        return super().given(name, arguments)
+
+    def _read(self, name: str, row: SymbolRow, read: Read, delta: float | None) -> Any:
+        before = len(self._asked)
         try:
-            value = read()
+            value = super()._read(name, row, read, delta)
         except NotOffered as absent:
             self.lacking[name] = absent
-            if absent.predictor and name not in _INCIDENTAL:
+            if absent.predictor and not row.optional:
                 raise
             return None
         except np.linalg.LinAlgError as error:
-            raise Broken(f"{self.trial.asked[-1].member} is not a finite matrix") from error
-        self.calls.setdefault(name, []).extend(self.trial.asked[before:])
-        return value.tolist() if hasattr(value, "tolist") else value
+            raise Broken(f"{self._asked[-1].member} is not a finite matrix") from error
+        self.calls.setdefault(name, []).extend(self._asked[before:])
+        return value
 
 
 def _entry(name: str, value: Any, indices: Scope) -> Any:
+    """One entry of a symbol's value, or None if the probe does not know that part of it."""
+    if callable(value):
+        return value(*indices)
     try:
         for index in indices:
             if value is None:

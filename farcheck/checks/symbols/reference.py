@@ -1,4 +1,4 @@
-"""Derivatives of a case's network that owe nothing to the implementation: by SymPy, or by plain autograd."""
+"""Reference derivatives of a case's network, by SymPy or plain autograd. They use no code of `impl/`."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -9,17 +9,18 @@ import sympy as sp
 import torch
 from torch import Tensor, nn
 
+from farcheck.checks.calls.recorder import Array
 from farcheck.checks.numeric.evaluator import Evaluator, Sources
 from farcheck.checks.numeric.limit_estimates import FAR
 from farcheck.checks.numeric.tolerance import Precision
-from farcheck.checks.symbols.recorded_calls import Array
 from farcheck.proof.syntax.from_sympy import convert
 from farcheck.strategies import Case, Network, Posterior
+from farcheck.support.errors import InputError
 from farcheck.theorems.witnesses import exact
 
 
 def numbers(value: Any) -> Any:
-    """Floats for exact numbers, in the same nesting."""
+    """Turn exact numbers into floats, keeping the nesting of lists. An `int` and None are left alone."""
     if value is None or type(value) is int:
         return value
     if isinstance(value, Iterable):
@@ -43,6 +44,11 @@ def _floats(matrix: Any) -> Array:
 def exact_precision(case: Case) -> Array:
     """The posterior precision in the case's structure, from exact differentiation."""
     network, posterior = case.network, case.posterior or Posterior()
+    if posterior.hessian_structure not in _CURVATURES:
+        raise InputError(
+            f"the checks have no reference for the structure {posterior.hessian_structure!r}; "
+            "add one to farcheck/checks/symbols/reference.py"
+        )
     exactly = exact.ExactNetwork(
         _rationals(network.weights),
         _rationals(case.x),
@@ -52,16 +58,23 @@ def exact_precision(case: Case) -> Array:
         curvature="hessian" if posterior.curvature == "hessian" else "ggn",
         tau=0,
     )
-    if posterior.hessian_structure == "kron":
-        curvature = _kronecker(case, exactly)
-    else:
-        curvature = _floats(exactly.precision)
-        curvature = np.diag(curvature.diagonal()) if posterior.hessian_structure == "diag" else curvature
+    curvature = _CURVATURES[posterior.hessian_structure](case, exactly)
     return curvature + posterior.prior_precision * np.eye(len(curvature))
 
 
+def _full(case: Case, exactly: exact.ExactNetwork) -> Array:
+    return _floats(exactly.precision)
+
+
+def _diagonal(case: Case, exactly: exact.ExactNetwork) -> Array:
+    return np.diag(_full(case, exactly).diagonal())
+
+
 def _kronecker(case: Case, exactly: exact.ExactNetwork) -> Array:
-    """A layer's output factor is the GGN of its bias, which is 0 where it has none."""
+    """For each layer, the Kronecker product of a factor for its outputs and one for its inputs.
+
+    The output factor is the curvature in the layer's bias. A layer without a bias gets one of zeros for this.
+    """
     biases = [exactly.bias(layer) or [0] * len(rows) for layer, rows in enumerate(exactly.weights)]
     biased = replace(exactly, biases=biases)
     dense, activations = _floats(biased.precision), case.network.layers(case.inputs)
@@ -76,7 +89,12 @@ def _kronecker(case: Case, exactly: exact.ExactNetwork) -> Array:
     return curvature
 
 
+_CURVATURES = {"full": _full, "kron": _kronecker, "diag": _diagonal}
+"""For each posterior structure, the curvature of the data's loss that it should have, as a dense matrix."""
+
+
 def _block(positions: Sequence[exact.Position], layer: int, bias: bool) -> Any:
+    """The index of the block of a matrix that belongs to one layer's weights, or to its bias."""
     chosen = [index for index, each in enumerate(positions) if (each[0], each[2] is None) == (layer, bias)]
     return np.ix_(chosen, chosen)
 
@@ -102,7 +120,7 @@ def _gradient(value: Tensor, target: Tensor) -> Tensor:
 
 @torch.enable_grad()
 def jacobians(model: nn.Module, size: int, inputs: Tensor) -> Array:
-    """Shaped (inputs, outputs, size)."""
+    """The logits' gradients in the last `size` parameters, with the shape (inputs, outputs, size)."""
     logits, weights = _differentiable(model, size)
     rows = [torch.stack([_gradient(each, weights) for each in logits(weights, point)]) for point in inputs]
     return torch.stack(rows).numpy(force=True)

@@ -1,41 +1,37 @@
-"""The proved claims on the audited model: which apply, and what their own statements do there."""
+"""Find the proved claims that apply to the audited model, and evaluate their statements on it."""
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import torch
 from torch import Tensor
 
 from farcheck.checks.claim_evaluation import ExampleResult, evaluate_claim, statement_and_setting
-from farcheck.checks.numeric.evaluator import Evaluator
+from farcheck.checks.numeric.limit_estimates import FAR
+from farcheck.checks.symbols.audit_probe import AuditedModel, AuditProbe
+from farcheck.checks.symbols.lookup import SymbolValues
+from farcheck.checks.symbols.table import COSTLY_WITH_MANY_CLASSES, NOT_RECOMPUTED_IN_AUDITS
 from farcheck.commands.audit.methods import Methods
-from farcheck.commands.audit.symbols import Symbols
 from farcheck.impl.model.rays import outer_region
 from farcheck.support.errors import InputError
 from farcheck.support.progress import track
 from farcheck.theorems import catalog
 from farcheck.theorems.language import Claim
-from farcheck.theorems.notation.network import NO_BIASES
+from farcheck.theorems.notation.needs import Needs
 
 Status = Literal["held", "failed", "undecided", "inapplicable", "unchecked"]
 
 MOST_CLASSES = 100
 MOST_PARAMETERS = 300
-_MOST_DISTANCES = 100_000
-
-# The statements are evaluated term by term, so each of these four sets marks a cost.
-_PAIRS_OF_CLASSES = {"map.temperature", "multiclass.pooled", "multiclass.scaling.repaired"}
-_DEFINED_BY_PAIRS = {"spread", "zk", "zk_t", "zk_pooled", "p_probit_t", "p_pooled"}
-_DENSE = {"laplace.limit", "laplace.not-extreme.repaired"}
-_ONLY_WHEN_TINY = {"g_data", "gk_data", "Q", "tilt", "root", "J", "repaired_mass"}
-# Taken as computed. The hidden layers are not read, and far away the logits' rounding blurs a softmax.
-_NEVER_UNFOLDED = {"h", "dh", "rate", "offset", "drate", "doffset", "p_map", "top_map", "top_T"}
 
 
 @dataclass(frozen=True)
 class ClaimCheck:
-    """The counts are of inputs; at the others the hypotheses were not met. `reason` is None if it held."""
+    """How one claim fared on the model. `reason` explains any status but "held".
+
+    `inputs` counts the inputs that were tried. `held` and `undecided` count those with that outcome.
+    """
 
     id: str
     title: str
@@ -47,82 +43,89 @@ class ClaimCheck:
 
 
 def check_claims(methods: Methods, inputs: Tensor, train: Tensor, eps: float) -> list[ClaimCheck]:
-    """Each of `inputs` serves as the x of a statement, be it a point or the start of a ray."""
+    """Check every proved claim. Each of `inputs` serves in turn as x, or as the direction of the ray."""
     claims = [claim for claim in catalog.claims() if catalog.recorded_verdict(claim) == "proved"]
     # TensorFloat-32 rounds far more than the float32 that the tolerances assume.
     with torch.backends.cudnn.flags(enabled=torch.backends.cudnn.enabled, allow_tf32=False):
         try:
-            symbols = Symbols(methods, inputs, train, eps)
+            model = AuditedModel(methods, inputs, len(train), eps)
         except InputError as error:
             return [ClaimCheck(claim.id, claim.title, "unchecked", str(error)) for claim in claims]
-        lacks = _what_the_model_lacks(methods, symbols)
-        return [_check(claim, symbols, lacks) for claim in track(claims, "Checking the claims")]
+        lacking, too_costly = _what_the_model_lacks(model), _what_costs_too_much(model)
+        return [_check(claim, model, lacking, too_costly) for claim in track(claims, "Checking the claims")]
 
 
-def _what_the_model_lacks(methods: Methods, symbols: Symbols) -> dict[str, str]:
-    """Why a claim that mentions a symbol does not apply, by the symbol's name. The first reason counts."""
-    lacks = dict.fromkeys(["Nw", "Pw"], "about inactive units, which an audit does not add")
-    if symbols.outputs > 1:
-        one = f"stated for one logit, and this model has {symbols.outputs:,}"
-        lacks |= dict.fromkeys(["f", "f_data", "p_out"], one)
-    lacks.setdefault("p_out", "about tuning on outliers, which an audit does not do")
-    if not methods.plain.limit_is_exact:
-        lacks["W"] = "stated for ReLU networks, and this model is not piecewise affine as far as can be told"
+def _what_the_model_lacks(model: AuditedModel) -> dict[Needs, str]:
+    """The needs that this model does not meet, each with its reason. A claim is given the first that fits."""
+    plain = model.predictors.plain
+    lacking = {Needs.INACTIVE_UNITS: "about inactive units, which an audit does not add"}
+    if model.outputs > 1:
+        lacking[Needs.ONE_LOGIT] = f"stated for one logit, and this model has {model.outputs:,}"
+    lacking[Needs.OUTLIERS] = "about tuning on outliers, which an audit does not do"
+    if not plain.limit_is_exact:
+        lacking[Needs.RELU] = (
+            "stated for ReLU networks, and this model is not piecewise affine as far as can be told"
+        )
     else:
-        beta, _, offset = outer_region(methods.plain.model, symbols.inputs)
-        if beta.any() or offset.any() or "bias" in symbols.fit.subset.layout.shapes:
-            lacks["no biases"] = "stated for networks without biases"
-    if not symbols.fit.head_is_separate:
-        lacks["a"] = "stated for a head that shares no weights with the features"
-    if not symbols.has_bounded_features:
-        lacks["pre"] = "stated for tanh features"
-    return lacks
+        beta, _, offset = outer_region(plain.model, model.inputs)
+        if beta.any() or offset.any() or "bias" in model.fit.subset.layout.shapes:
+            lacking[Needs.NO_BIASES] = "stated for networks without biases"
+    if not model.fit.head_is_separate:
+        lacking[Needs.SEPARATE_HEAD] = "stated for a head that shares no weights with the features"
+    if not model.has_bounded_features:
+        lacking[Needs.TANH] = "stated for tanh features"
+    return lacking
 
 
-def _check(claim: Claim, symbols: Symbols, lacks: dict[str, str]) -> ClaimCheck:
-    names = {*statement_and_setting(claim)[0].signature(), *["no biases"] * (NO_BIASES in claim.assume)}
-    if reason := next((why for name, why in lacks.items() if name in names), None):
+def _what_costs_too_much(model: AuditedModel) -> dict[Needs, str]:
+    """The needs that would take too long on this model, since a statement is evaluated term by term."""
+    costly = {
+        Needs.TINY_MODEL: "in need of every gradient, a dense factorisation or an integral in many dimensions"
+    }
+    if model.classes > MOST_CLASSES:
+        costly[Needs.PAIRS_OF_CLASSES] = (
+            f"about all pairs of classes, which are gone through for up to {MOST_CLASSES} classes"
+        )
+    if model.parameters > MOST_PARAMETERS:
+        costly[Needs.DENSE_COVARIANCE] = (
+            f"in need of the dense covariance, which is used for up to {MOST_PARAMETERS} parameters"
+        )
+    return costly
+
+
+def _first_reason(claim: Claim, reasons: dict[Needs, str]) -> str | None:
+    return next((reason for need, reason in reasons.items() if need in claim.requires), None)
+
+
+def _check(
+    claim: Claim, model: AuditedModel, lacking: dict[Needs, str], too_costly: dict[Needs, str]
+) -> ClaimCheck:
+    if reason := _first_reason(claim, lacking):
         return ClaimCheck(claim.id, claim.title, "inapplicable", reason)
-    if reason := _too_costly(claim, names, symbols):
+    if reason := _first_reason(claim, too_costly):
         return ClaimCheck(claim.id, claim.title, "unchecked", reason)
     try:
-        judgements = [_judge(claim, symbols, index, "k" in names) for index in range(len(symbols.inputs))]
+        results = [_evaluate(claim, model, index) for index in range(len(model.inputs))]
     except InputError as error:
         return ClaimCheck(claim.id, claim.title, "unchecked", str(error))
-    counts = Counter(judgement.outcome for judgement in judgements)
+    counts = Counter(result.outcome for result in results)
     undecided = counts["tied"] + counts["undecided"]
     status: Status = "held"
-    if reason := next((each.summary for each in judgements if each.kind), None):
+    if reason := next((result.summary for result in results if result.kind), None):
         status = "failed"
     elif undecided and not counts["held"]:
         status, reason = "undecided", "too little precision was left to tell"
     elif not counts["held"]:
         status, reason = "inapplicable", "with hypotheses that none of the inputs met"
-    return ClaimCheck(claim.id, claim.title, status, reason, len(judgements), counts["held"], undecided)
+    return ClaimCheck(claim.id, claim.title, status, reason, len(results), counts["held"], undecided)
 
 
-def _too_costly(claim: Claim, names: set[str], symbols: Symbols) -> str | None:
-    if names & _ONLY_WHEN_TINY:
-        return "in need of every gradient, a dense factorisation or an integral in many dimensions"
-    if claim.id in _PAIRS_OF_CLASSES and symbols.classes > MOST_CLASSES:
-        return f"about all pairs of classes, which are gone through for up to {MOST_CLASSES} classes"
-    if claim.id in _DENSE and symbols.parameters > MOST_PARAMETERS:
-        return f"in need of the dense covariance, which is used for up to {MOST_PARAMETERS} parameters"
-    return None
-
-
-def _judge(claim: Claim, symbols: Symbols, index: int, by_class: bool) -> ExampleResult:
-    extra: dict[str, Any] = {}
-    if claim.id in _DENSE:
-        extra = symbols.posterior
-    elif claim.id == "multiclass.pooled":
-        extra = symbols.whitened(index)
-    elif claim.id == "dpt.t-bounds" and len(symbols.train) <= _MOST_DISTANCES:
-        extra = symbols.distances(index)
-    taken_as_computed = _NEVER_UNFOLDED | (_DEFINED_BY_PAIRS if symbols.classes > MOST_CLASSES else set())
-    definitions = [
-        each for each in statement_and_setting(claim)[0].definitions if each.name not in taken_as_computed
-    ]
-    return evaluate_claim(
-        claim, Evaluator(definitions, symbols.sources(index, by_class, extra)), partial=True
-    )
+def _evaluate(claim: Claim, model: AuditedModel, index: int) -> ExampleResult:
+    """Evaluate the claim at the input with this index."""
+    ignored = {symbol.name for symbol in NOT_RECOMPUTED_IN_AUDITS}
+    if model.classes > MOST_CLASSES:
+        ignored |= {symbol.name for symbol in COSTLY_WITH_MANY_CLASSES}
+    statement, _ = statement_and_setting(claim)
+    definitions = [each for each in statement.definitions if each.name not in ignored]
+    values = SymbolValues(AuditProbe(model, index, claim.requires))
+    return evaluate_claim(claim, values.evaluator(definitions, FAR), partial=True)

@@ -11,6 +11,7 @@ from farcheck.commands.audit.methods import Methods
 from farcheck.impl.predictors.links import closed_forms
 from farcheck.impl.predictors.tempering import density, predictor
 from farcheck.theorems import catalog
+from farcheck.theorems.notation.needs import Needs
 
 pytestmark = pytest.mark.filterwarnings("ignore:no finite temperature")
 
@@ -69,6 +70,15 @@ def test_which_claims_apply(check, model, held, reasons):
     for name, reason in reasons.items():
         assert (checks[name].status, reason in checks[name].reason) == ("inapplicable", True)
     assert all(checks[name].reason.startswith("in need of every") for name in having("unchecked", checks))
+
+
+def test_what_a_claim_requires_decides_and_not_its_id_or_its_letters(check, monkeypatch):
+    (limit,) = catalog.select(["laplace.limit"])
+    renamed, for_tanh = replace(limit, id="renamed"), replace(limit, requires={Needs.TANH})
+    monkeypatch.setattr(catalog, "claims", lambda: [renamed, for_tanh])
+    checks = check(mlp(1))
+    assert checks["renamed"].status == "held"
+    assert checks["laplace.limit"].reason == "stated for tanh features"
 
 
 def test_a_shared_head_has_no_claim_about_the_certificate(check):
