@@ -64,42 +64,51 @@ __all__ = [
 
 
 def Equal(left: Expr, right: Expr) -> Expr:
-    """An equation that SymPy does not try to decide.
+    """An equation between numbers or matrices. Unlike `sympy.Eq`, it is left for the checker to decide.
 
     Args:
-        left: A number or a matrix.
-        right: One of the same shape.
+        left: One side.
+        right: The other side.
 
-    >>> Equal(1, 1)
-    Eq(1, 1)
+    >>> from farcheck import prove
+    >>> x = sp.Symbol("x")
+    >>> prove(Equal(sigmoid(-x), 1 - sigmoid(x))).verdict
+    'proved'
     """
     return sp.Eq(left, right, evaluate=False)
 
 
 def dot(left: Expr, right: Expr) -> Expr:
-    """The inner product of two column vectors, which SymPy does not simplify.
+    """The inner product of two column vectors, as a number.
 
     Args:
-        left: A column vector.
+        left: A matrix with one column.
         right: Another of the same length.
 
-    >>> x = sp.MatrixSymbol("x", 3, 1)
-    >>> claim = Claim("squared-length", goal=dot(x, x) >= 0)
+    >>> from farcheck import prove
+    >>> n = sp.Symbol("n", integer=True)
+    >>> u, w = sp.MatrixSymbol("u", n, 1), sp.MatrixSymbol("w", n, 1)
+    >>> prove(Equal(dot(u, w), dot(w, u))).verdict
+    'proved'
     """
     return entry(sp.MatMul(sp.Transpose(left), right))
 
 
 def summed(span: Range, relation: Expr, *by: Step, note: str = "") -> Termwise:
-    """A step that proves a relation at an arbitrary index, and then sums both of its sides.
+    """The step that proves a relation at an arbitrary index, and then sums both of its sides over the range.
 
     Args:
-        span: The index and the number of terms. `(i, n)` means 0 ≤ i < n.
-        relation: An equation or inequality that depends on the index.
-        *by: Steps that lead up to it.
-        note: A sentence that the report prints beside the step.
+        span: The index range `(i, n)`.
+        relation: The equation or inequality between the terms at index i.
+        *by: Steps that prove it at that index, if the solver needs any.
+        note: A remark for the reader of the proof.
 
+    >>> from farcheck import prove
     >>> i, n = sp.symbols("i n", integer=True)
-    >>> step = summed((i, n), sp.Function("a")(i) ** 2 >= 0)
+    >>> a = sp.Function("a")(i)
+    >>> claim = Claim("squares", goal=total((i, n), a**2) >= 0, proof=[summed((i, n), a**2 >= 0)])
+    >>> prove(claim).verdict
+    'proved'
     """
     sides = [side if side == 0 else total(span, side) for side in relation.args]
     return Termwise(relation.func(*sides, evaluate=False), by, note=note)
