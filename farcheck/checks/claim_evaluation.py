@@ -89,7 +89,7 @@ def free_symbols(claim: Claim) -> dict[str, tuple[str, int]]:
     """The symbols that need values: whether each is "real" or "integer", and its number of arguments."""
     statement, _ = statement_and_setting(claim)
     defined = {definition.name for definition in statement.definitions}
-    return {name: use for name, use in statement.signature().items() if name not in defined}
+    return {name: (use.sort, use.arity) for name, use in statement.signature().items() if name not in defined}
 
 
 @lru_cache(maxsize=256)

@@ -85,7 +85,7 @@ def _is_flat(value: object) -> bool:
 def chosen_values(witness: Witness, statement: Statement) -> dict[str, object]:
     """The values that the witness gives to the statement's symbols, without those that its network fixes."""
     names = witness.extra if isinstance(witness, NetworkWitness) else witness.values
-    symbols = statement.signature()
+    symbols = statement.signature().keys() - {definition.name for definition in statement.definitions}
     # A name such as `a[0]` gives one entry of the family `a`.
     return {name: witness.values[name] for name in names if name.partition("[")[0] in symbols}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sympy import exp, log, pi
 
-from farcheck.proof.kernel.logic.statement import head
+from farcheck.proof.kernel.logic.definitions import head
 from farcheck.proof.syntax.from_sympy import convert
 from farcheck.theorems.language import Claim, Define, Expr, ForAll, Have, entry, least, sqrt, total
 from farcheck.theorems.notation.symbols import (

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Protocol
 
 from farcheck.checks.numeric.tolerance import Number
-from farcheck.proof.kernel.logic.statement import Definition
+from farcheck.proof.kernel.logic.definitions import Definition
 from farcheck.proof.kernel.logic.terms import Term
 
 Scope = tuple[Any, ...]

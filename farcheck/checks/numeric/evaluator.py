@@ -14,7 +14,7 @@ from farcheck.checks.numeric.environment import Scope, SymbolAt
 from farcheck.checks.numeric.functions import Undefined
 from farcheck.checks.numeric.operators import compiled, prepared
 from farcheck.checks.numeric.tolerance import Number, Precision
-from farcheck.proof.kernel.logic.statement import Definition
+from farcheck.proof.kernel.logic.definitions import Definition
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.kernel.oracles import balls
 from farcheck.support.errors import InputError

@@ -11,8 +11,10 @@ from farcheck.checks.numeric import limit_estimates, quadrature
 from farcheck.checks.numeric.environment import Scope, SymbolEnvironment
 from farcheck.checks.numeric.functions import FUNCTIONS, Undefined, power, root, smaller
 from farcheck.checks.numeric.tolerance import Truth, below, definite, equal, is_narrow
+from farcheck.proof.kernel.logic.binders import map_args
+from farcheck.proof.kernel.logic.conditions import defined
 from farcheck.proof.kernel.logic.lowering import lower
-from farcheck.proof.kernel.logic.terms import SYMBOLS, Term, map_args
+from farcheck.proof.kernel.logic.terms import ONE, SYMBOLS, Term, ite
 
 Compiled = Callable[[SymbolEnvironment, Scope], Any]
 """A term as a Python function, which gives a number, a matrix or a `Truth`."""
@@ -26,7 +28,7 @@ RELATIONS: dict[str, Callable[[Any, Any], Truth]] = {
     "gt": lambda left, right: ~below(left, right),
 }
 _LARGE_TERM = 24
-_SPELLED_OUT = {"rpow", "cosh", "sinh", "softplus", "range_sum", "derivative", "integral", "expect"}
+_SPELLED_OUT = {"cosh", "sinh", "softplus", "range_sum", "integral", "expect", "integrable"}
 
 
 def invert(matrix: arb_mat) -> arb_mat:
@@ -55,7 +57,13 @@ _ON_MATRICES: dict[str, Callable[..., Any]] = {
 @lru_cache(maxsize=1 << 14)
 def prepared(term: Term) -> Term:
     """The term, with each operator that this module does not implement written out by the kernel."""
-    return lower(term) if term.op in _SPELLED_OUT else map_args(term, prepared)
+    if term.op in {
+        "rpow",
+        "derivative",
+    }:  # Written out, these would have a value even where they are undefined.
+        return ite(lower(defined(term, None)), lower(term), ONE / 0)
+    inner = map_args(term, prepared)
+    return lower(inner) if term.op in _SPELLED_OUT else inner
 
 
 @lru_cache(maxsize=1 << 14)
@@ -165,11 +173,6 @@ def _logic(term: Term, parts: list[Compiled]) -> Compiled | None:
             return parts[1 if test > 0 else 2](at, scope)
         return arb.union(*(arb(_if_defined(part, at, scope, arb.nan())) for part in parts[1:]))
 
-    def provided(at: SymbolEnvironment, scope: Scope) -> Any:
-        if (test := parts[0](at, scope)) == Truth.FALSE:
-            raise Undefined("a power or a derivative is outside its domain")
-        return parts[1](at, scope) if test == Truth.TRUE else arb.nan()
-
     def implies(at: SymbolEnvironment, scope: Scope) -> Any:
         if abs(premise := parts[0](at, scope)) == Truth.TRUE:
             return parts[1](at, scope) if premise > 0 else Truth.TRUE
@@ -182,13 +185,11 @@ def _logic(term: Term, parts: list[Compiled]) -> Compiled | None:
     return {
         **dict.fromkeys(RELATIONS, relation),
         "ite": choice,
-        "provided": provided,
         "implies": implies,
         "or": either,
         "and": lambda at, scope: _every(part(at, scope) for part in parts),
         "not": _applied(operator.invert, parts),
         "iff": _applied(lambda left, right: min(max(~left, right), max(left, ~right)), parts),
-        "integrable": _applied(lambda value: Truth.AGREES if is_narrow(value) else Truth.UNKNOWN, parts),
     }.get(term.op)
 
 
@@ -217,6 +218,10 @@ def _binder(term: Term, parts: list[Compiled]) -> Compiled | None:
     def integral(at: SymbolEnvironment, scope: Scope) -> arb:
         return quadrature.integrate(at, term.args[1].args[0], scope, parts[0](at, scope), term.op == "expect")
 
+    def exists_finitely(at: SymbolEnvironment, scope: Scope) -> Truth:
+        value = compiled(Term(term.data, *term.args))(at, scope)
+        return Truth.AGREES if is_narrow(value) else Truth.UNKNOWN
+
     def read(test: Callable[[arb], Truth]) -> Compiled:
         return lambda at, scope: Truth.UNKNOWN if (value := limit(at, scope)).is_nan() else test(value)
 
@@ -225,13 +230,14 @@ def _binder(term: Term, parts: list[Compiled]) -> Compiled | None:
         "minimum": least,
         "forall_index": lambda at, scope: _every(indexed(at, scope)),
         "exists_index": lambda at, scope: ~_every(map(operator.invert, indexed(at, scope))),
-        "forall_real": lambda at, scope: _every(each(at.reals, at, scope), Truth.AGREES),
-        "exists_real": lambda at, scope: max(*each(at.reals, at, scope), Truth.UNKNOWN),
+        "forall": lambda at, scope: _every(each(at.reals, at, scope), Truth.AGREES),
+        "exists": lambda at, scope: max(*each(at.reals, at, scope), Truth.UNKNOWN),
         "limit": limit,
         "eventually": eventually,
         "converges": read(lambda value: Truth.AGREES if value.is_finite() else Truth.FALSE),
         "diverges": read(lambda value: Truth.AGREES if value == arb.pos_inf() else Truth.FALSE),
         **dict.fromkeys(["integral", "expect"], _remembered(term, integral)),
+        "integrable": exists_finitely,
     }
     return binders.get(term.op)
 

@@ -36,7 +36,6 @@ _ON_ARRAYS: dict[str, Callable[..., Any]] = {
     "max": np.maximum,
     "min": np.minimum,
     "ite": np.where,
-    "provided": lambda condition, value: np.where(condition, value, np.nan),
     "and": lambda *parts: reduce(np.logical_and, parts, np.True_),
     "or": lambda *parts: reduce(np.logical_or, parts, np.False_),
     "not": np.logical_not,

@@ -14,7 +14,7 @@ from farcheck.checks.symbols.example_probe import ExampleProbe
 from farcheck.checks.symbols.probe import REALS, Probe
 from farcheck.checks.symbols.rows import Read, SymbolRow, index_rows
 from farcheck.checks.symbols.table import TABLE
-from farcheck.proof.kernel.logic.statement import Definition
+from farcheck.proof.kernel.logic.definitions import Definition
 
 _ROWS = index_rows(TABLE)
 

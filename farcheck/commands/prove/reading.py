@@ -9,11 +9,12 @@ from itertools import pairwise
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.syntax.claim import Chain, Claim, Define, Have, Step
 from farcheck.proof.syntax.from_sympy import convert
+from farcheck.proof.syntax.hidden_variables import refuse_hidden_variables
 from farcheck.proof.syntax.operators import Expr
 from farcheck.proof.syntax.printing import latex
 from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.syntax.text.parser import Kind, parse, uses_euler
-from farcheck.proof.tactics.proving.schemas import compose
+from farcheck.proof.tactics.proving.chains import compose
 from farcheck.support.errors import InputError
 
 MAX_PARTS = 200
@@ -50,7 +51,7 @@ def read_claim(
     goal = _implied_goal(proof) if claim is None else reader.read(claim, "statement", "the claim")
     reader.check_names()
     read = Claim(name, goal=goal, define=definitions, assume=hypotheses, proof=proof)
-    statement_of(read).refuse_hidden_variables(*reader.terms)
+    refuse_hidden_variables(statement_of(read), *reader.terms)
     return read
 
 

@@ -1,32 +1,34 @@
 """Turn SymPy objects into terms, node for node. What SymPy has already simplified stays simplified."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
+from itertools import cycle
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import BooleanAtom
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from farcheck.proof.kernel.logic.binders import bind, fresh, function
+from farcheck.proof.kernel.logic.sorts import NAMED_FUNCTION, OPERATORS, Binding, Sort
+from farcheck.proof.kernel.logic.statement import Signature
 from farcheck.proof.kernel.logic.terms import (
     ONE,
     PI,
     SYMBOLS,
     ZERO,
     Term,
-    bind,
     eq,
-    fresh,
-    function,
     le,
     lift,
     lt,
     negate,
     product_of,
     subterms,
-    variable_kind,
 )
+from farcheck.proof.syntax.functions import NOTATIONS
 from farcheck.proof.syntax.operators import Expr, Formula, Operation
 from farcheck.support.errors import InputError
 
@@ -34,7 +36,7 @@ MAX_DEPTH = 120
 MAX_BITS = 12_000
 
 _PLAIN = {
-    **{getattr(sp, name): name for name in ("exp", "log", "asin", "tanh", "cosh", "sinh")},
+    **{each.sympy: name for name, each in NOTATIONS.items() if isinstance(each.sympy, type)},
     sp.Abs: "abs",
     sp.Ne: "ne",
     sp.Le: "le",
@@ -61,6 +63,17 @@ _SIGNS: dict[str, Callable[[Term], Term]] = {
     "nonpositive": lambda x: le(x, 0),
     "nonzero": lambda x: negate(eq(x, 0)),
 }
+_BUILT_IN = {
+    *NOTATIONS,
+    *(alias for each in NOTATIONS.values() for alias in each.aliases),
+    "abs",
+    "max",
+    "min",
+    "sqrt",
+    "root",
+    "lim",
+    "sum",
+}
 _UNDERSTOOD = {"commutative", "real", "integer", "finite", *_SIGNS}
 
 
@@ -69,18 +82,70 @@ def convert(expr: Expr) -> Term:
     return Converter().term(expr)
 
 
-class Converter:
-    """Converts, and collects in `assumed` what the free symbols were declared to satisfy."""
+class _FoundAPoint(Exception):
+    """A symbol that was read as a number has turned out to be a point, so the reading starts again."""
 
-    def __init__(self) -> None:
+
+class Converter:
+    """Converts, and collects in `assumed` what the free symbols were declared to satisfy.
+
+    SymPy has one kind of symbol for numbers and points. A symbol is read as a point if an integral binds it,
+    if `component` takes it, or if it stands where a function takes a point elsewhere. `signature` and
+    `points` say what is known of that already.
+    """
+
+    def __init__(self, signature: Signature | None = None, points: Iterable[str] = ()) -> None:
         self.assumed: dict[Term, None] = {}
-        self._bound: Mapping[Expr, Term] = {}
+        known = (signature or {}).items()
+        self.points: set[object] = {*points, *(name for name, each in known if each.sort is Sort.POINT)}
+        """The names of the free points, and the quantifiers that bind one."""
+        self._point_places = {
+            (name, place)
+            for name, each in known
+            for place, sort in enumerate(each.arguments)
+            if sort is Sort.POINT
+        }
+        self._bound: Mapping[Expr, tuple[Term, object]] = {}
+        """For each bound symbol, its variable and what stands for its binder in `points`."""
         self._named: dict[str, Expr] = {}
         self._depth = 0
 
+    def together(self, exprs: Sequence[Expr]) -> list[Term]:
+        """Convert several expressions, so that each learns from the others which symbols are points."""
+        while True:
+            known = len(self.points), len(self._point_places)
+            with suppress(_FoundAPoint):
+                terms = [self._term(expr) for expr in exprs]
+                if known == (len(self.points), len(self._point_places)):
+                    return terms
+
     def term(self, expr: Expr) -> Term:
+        return self.together([expr])[0]
+
+    def _as_point(self, expr: Expr) -> Term:
+        if isinstance(expr, sp.Symbol):
+            key = self._bound[expr][1] if expr in self._bound else expr.name
+            if key is not None and key not in self.points:
+                self.points.add(key)
+                raise _FoundAPoint
+        return self._term(expr)
+
+    def _applied(self, name: str, expr: Expr, args: Sequence[Expr]) -> Term:
+        if name in _BUILT_IN:
+            raise InputError(
+                f"an unknown function may not be called {name}, since it would be shown as the known one; "
+                f"write the claim as text, or use farcheck's {name}"
+            )
+        terms = [
+            self._as_point(arg) if (name, place) in self._point_places else self._term(arg)
+            for place, arg in enumerate(args)
+        ]
+        self._point_places |= {(name, place) for place, term in enumerate(terms) if term.sort is Sort.POINT}
+        return self._symbol(name, expr, *terms)
+
+    def _term(self, expr: Expr) -> Term:
         if isinstance(expr, Term):
-            if expr.reach:
+            if expr.loose:
                 raise InputError("the term refers to a binder outside it")
             _check_names(*expr.names)
             return expr
@@ -110,43 +175,45 @@ class Converter:
             infinity = Term("infinity")
             return {sp.pi: PI, sp.E: Term("exp", ONE), sp.oo: infinity, -sp.oo: -infinity}[expr]
         if isinstance(expr, sp.Symbol):
-            return self._bound[expr] if expr in self._bound else self._symbol(expr.name, expr)
+            return self._bound[expr][0] if expr in self._bound else self._symbol(expr.name, expr)
         if isinstance(expr, AppliedUndef):
-            return self._symbol(expr.name, expr, *map(self.term, expr.args))
+            return self._applied(expr.name, expr, expr.args)
         if isinstance(expr, sp.Indexed):
-            return self._symbol(expr.base.name, expr, *map(self.term, expr.indices))
+            return self._applied(expr.base.name, expr, expr.indices)
         if isinstance(expr, sp.Eq) and isinstance(expr.lhs, sp.MatrixExpr):
-            return Term("matrix_eq", *map(self.term, expr.args))
+            return Term("matrix_eq", *map(self._term, expr.args))
         if type(expr) in _PLAIN and (type(expr) is not sp.log or len(expr.args) == 1):
-            return Term(_PLAIN[type(expr)], *map(self.term, expr.args))
+            return Term(_PLAIN[type(expr)], *map(self._term, expr.args))
         return self._compound(expr)
 
     def _compound(self, expr: Expr) -> Term:
         if isinstance(expr, sp.Add):
             parts = sorted(expr.args, key=lambda x: (x.could_extract_minus_sign(), sp.default_sort_key(x)))
-            return Term("add", *map(self.term, parts))
+            return Term("add", *map(self._term, parts))
         if isinstance(expr, sp.Mul | sp.Pow):
             return self._product(sorted(sp.Mul.make_args(expr), key=sp.default_sort_key))
         if isinstance(expr, sp.Max | sp.Min):
             op = type(expr).__name__.lower()
-            return reduce(lambda a, b: Term(op, b, a), map(self.term, expr.args))
+            return reduce(lambda a, b: Term(op, b, a), map(self._term, expr.args))
         if isinstance(expr, sp.Equivalent) and len(expr.args) == 2:
-            return Term("iff", *map(self.term, expr.args))
+            return Term("iff", *map(self._term, expr.args))
         if isinstance(expr, sp.re):  # SymPy writes |exp(x)| as exp(re(x)), and every variable is real
-            return self.term(expr.args[0])
+            return self._term(expr.args[0])
         if isinstance(expr, sp.Piecewise) and expr.args[-1].cond is sp.true:
-            result = self.term(expr.args[-1].expr)
+            result = self._term(expr.args[-1].expr)
             for value, condition in reversed(expr.args[:-1]):
-                result = Term("ite", self.term(condition), self.term(value), result)
+                result = Term("ite", self._term(condition), self._term(value), result)
             return result
         if isinstance(expr, sp.Limit) and expr.args[2] is sp.oo:
-            return Term("limit", self._function(expr.args[1], "real", expr.args[0]))
+            return Term("limit", self._function(expr.args[1], Sort.REAL, expr.args[0], least=sp.oo))
         if isinstance(expr, sp.Sum) and all(len(span) == 3 for span in expr.limits):
             *inner, (index, low, high) = expr.limits
-            body = self._function(index, "integer", sp.Sum(expr.function, *inner) if inner else expr.function)
+            body = self._function(
+                index, Sort.INTEGER, sp.Sum(expr.function, *inner) if inner else expr.function, least=low
+            )
             if low == 0:
-                return Term("sum", self.term(high + 1), body)
-            return Term("range_sum", self.term(low), self.term(high), body)
+                return Term("sum", self._term(high + 1), body)
+            return Term("range_sum", self._term(low), self._term(high), body)
         raise InputError(f"the checker does not know {type(expr).__name__}, in {str(expr)[:80]}")
 
     def _product(self, factors: list[Expr]) -> Term:
@@ -161,26 +228,28 @@ class Converter:
                 if factor.q != 1:
                     below.append(lift(factor.q))
             elif isinstance(factor, sp.Pow) and _is_radical(factor):
-                base, power, degree = self.term(factor.base), abs(factor.exp.p), factor.exp.q
+                base, power, degree = self._term(factor.base), abs(factor.exp.p), factor.exp.q
                 base = base if degree == 1 else Term("root", base, data=degree)
                 (below if factor.exp.p < 0 else above).append(base if power == 1 else base**power)
             elif (
                 isinstance(factor, sp.Pow) and factor.exp.is_Float and _fraction(factor.exp).denominator == 1
             ):
-                above.append(self.term(factor.base) ** int(_fraction(factor.exp)))
+                above.append(self._term(factor.base) ** int(_fraction(factor.exp)))
             elif isinstance(factor, sp.Pow):
-                above.append(Term("rpow", *map(self.term, factor.args)))
+                above.append(Term("rpow", *map(self._term, factor.args)))
             else:
-                above.append(self.term(factor))
+                above.append(self._term(factor))
         result = product_of(above) / product_of(below) if below else product_of(above)
         return -result if negative else result
 
     def _matrix(self, expr: Expr) -> Term:
-        rows, columns = map(self.term, expr.shape)
+        rows, columns = map(self._term, expr.shape)
         if isinstance(expr, sp.FunctionMatrix):
-            return Term(
-                "matrix", rows, columns, self._function(expr.lamda.variables, "integer", expr.lamda.expr)
+            (row, column), body = expr.lamda.variables, expr.lamda.expr
+            cells = self._function(
+                row, Sort.INTEGER, body, lambda: self._function(column, Sort.INTEGER, body)
             )
+            return Term("matrix", rows, columns, cells)
         if isinstance(expr, sp.MatrixSymbol | sp.ZeroMatrix | sp.OneMatrix):
 
             def cell(i: Term, j: Term) -> Term:
@@ -191,51 +260,70 @@ class Converter:
             cells = function("i", "integer", lambda i: function("j", "integer", lambda j: cell(i, j)))
             return Term("matrix", rows, columns, cells)
         if isinstance(expr, sp.MatMul):
-            matrices = [self.term(arg) for arg in expr.args if isinstance(arg, sp.MatrixExpr)]
+            matrices = [self._term(arg) for arg in expr.args if isinstance(arg, sp.MatrixExpr)]
             scalars = [arg for arg in expr.args if not isinstance(arg, sp.MatrixExpr)]
             product = reduce(lambda a, b: Term("matrix_mul", a, b), matrices)
-            return Term("scale", self.term(sp.Mul(*scalars)), product) if scalars else product
+            return Term("scale", self._term(sp.Mul(*scalars)), product) if scalars else product
         if type(expr) is sp.MatPow and isinstance(expr.exp, sp.Integer) and 0 < abs(expr.exp) <= 8:
-            base = self.term(expr.base if expr.exp > 0 else sp.Inverse(expr.base))
+            base = self._term(expr.base if expr.exp > 0 else sp.Inverse(expr.base))
             return reduce(lambda a, b: Term("matrix_mul", a, b), [base] * abs(int(expr.exp)))
         if type(expr) in _PLAIN:
             args = expr.args[:1] if isinstance(expr, sp.Inverse) else expr.args
-            return Term(_PLAIN[type(expr)], *map(self.term, args))
+            return Term(_PLAIN[type(expr)], *map(self._term, args))
         raise InputError(f"the checker does not know {type(expr).__name__}; use MatrixSymbol or table")
 
     def _operation(self, op: str, args: tuple[Expr, ...]) -> Term:
-        def argument(arg: Expr) -> Term:
-            if isinstance(arg, Operation) and arg.args[0].name == "lambda":
-                if op.endswith("_real") and _declared(arg.args[1]) & {"integer", *_SIGNS}:
-                    raise InputError(
-                        f"{arg.args[1]} would range over all reals here, whatever it is declared to be; "
-                        "bind an index as (i, n), and state a sign with Implies"
-                    )
-                return self._function(arg.args[1], variable_kind(Term(op)), arg.args[2])
-            return self.term(arg)
+        if op == "sqrt":
+            return Term("root", *map(self._term, args), data=2)
+        if op == "component":
+            return Term(op, self._as_point(args[0]), *map(self._term, args[1:]))
+        if op == "integrable":
+            value = self._term(args[0])
+            if value.op not in {"integral", "expect"}:
+                raise InputError(
+                    "Integrable takes an `integral` or an `expect`, not a number that may equal one"
+                )
+            return Term(op, *value.args, data=value.op)
 
-        terms = list(map(argument, args))
-        return Term("root", *terms, data=2) if op == "sqrt" else Term(op, *terms)
+        def argument(arg: Expr, wanted: Sort | Binding) -> Term:
+            if not isinstance(wanted, Binding):
+                return self._term(arg)
+            _, variable, body = arg.args
+            least = sp.oo if op in {"limit", "eventually"} else None
+            return self._function(variable, wanted.variables[0], body, least=least)
 
-    def _function(self, variables: Expr, kind: str, body: Expr) -> Term:
-        first, *others = variables if isinstance(variables, tuple | sp.Tuple) else [variables]
-        if not isinstance(first, sp.Symbol):
-            raise InputError(f"{first} cannot be bound, since it is no symbol")
-        widened = "integer" in _declared(first) and kind == "real"
-        variable, outer = fresh(first.name, kind), self._bound
-        self._bound = {**outer, first: variable}
+        operator = OPERATORS.get(op, NAMED_FUNCTION)
+        return Term(op, *map(argument, args, cycle(operator.takes)))
+
+    def _function(
+        self,
+        symbol: Expr,
+        sort: Sort | None,
+        body: Expr,
+        inner: Callable[[], Term] | None = None,
+        least: Expr | None = None,
+    ) -> Term:
+        """The λ of `body` in `symbol`. With no `sort`, it is a real number unless the body uses it as a
+        point.
+
+        `least` is the first value in its range, and `inner` converts the body if that is a further λ.
+        """
+        if not isinstance(symbol, sp.Symbol):
+            raise InputError(f"{symbol} cannot be bound, since it is no symbol")
+        _check_bound_declaration(symbol, sp.S.Zero if least is None and sort is Sort.INTEGER else least)
+        key = (symbol, body) if sort is None else None
+        variable = fresh(symbol.name, sort or (Sort.POINT if key in self.points else Sort.REAL))
+        outer, self._bound = self._bound, {**self._bound, symbol: (variable, key)}
         try:
-            value = self._function(tuple(others), kind, body) if others else self.term(body)
+            value = self._term(body) if inner is None else inner()
         finally:
             self._bound = outer
-        unknown = (node for node in subterms(value) if node.op in SYMBOLS and node.args)
-        alternating = (
-            (power.base.is_negative and power.exp.has(first) for power in body.atoms(sp.Pow))
-            if widened
-            else ()
-        )
-        if any(alternating) or (widened and any(variable.data in node.names for node in unknown)):
-            raise InputError(f"{first} is declared whole, but would range over the reals here")
+        if symbol.is_integer and variable.sort is not Sort.INTEGER:
+            # The limit of a sequence is that of the same formula in a real variable, if that formula has one.
+            unknown = (node for node in subterms(value) if node.op in SYMBOLS and node.args)
+            alternating = (power.base.is_negative and power.exp.has(symbol) for power in body.atoms(sp.Pow))
+            if any(alternating) or any(variable.data in node.names for node in unknown):
+                raise InputError(f"{symbol} is declared whole, but would range over the reals here")
         return bind(variable, value)
 
     def _symbol(self, name: str, expr: Expr, *args: Term) -> Term:
@@ -243,7 +331,8 @@ class Converter:
         _declared(expr)
         if isinstance(expr, sp.Symbol | sp.MatrixSymbol) and self._named.setdefault(name, expr) != expr:
             raise InputError(f"two different symbols are both called {name}")
-        symbol = Term("integer" if expr.is_integer else "real", *args, data=name)
+        sort = "integer" if expr.is_integer else "real"
+        symbol = Term("point" if name in self.points and not args else sort, *args, data=name)
         for sign, formula in _SIGNS.items():
             if getattr(expr, f"is_{sign}", None) and not isinstance(expr, sp.MatrixExpr):
                 if args:
@@ -251,6 +340,30 @@ class Converter:
                 self.assumed[formula(symbol)] = None
                 break
         return symbol
+
+
+def _check_bound_declaration(symbol: Expr, least: Expr | None) -> None:
+    """Refuse what is declared of a bound symbol, unless it holds on its whole range, from `least` upwards.
+
+    SymPy has simplified with the declaration, and the kernel would then take the result for the whole range.
+    """
+    declared = _declared(symbol)
+    upwards = (
+        {}
+        if least is None
+        else {
+            "integer": True,
+            "positive": least.is_extended_positive,
+            "nonzero": least.is_extended_positive,
+            "nonnegative": least.is_extended_nonnegative,
+        }
+    )
+    if not all(upwards.get(each) for each in declared & {"integer", *_SIGNS}):
+        scope = "all reals" if least is None else f"all values from {least} on"
+        raise InputError(
+            f"{symbol} would range over {scope} here, whatever it is declared to be; "
+            "bind an index as (i, n), and state a sign with Implies"
+        )
 
 
 def _fraction(number: Expr) -> Fraction:

@@ -6,7 +6,7 @@ An index range is a pair `(i, n)` of an integer symbol and a size, and stands fo
 
 from __future__ import annotations
 
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
@@ -24,6 +24,10 @@ class Operation(sp.Expr):  # type: ignore[misc]
 
 class Formula(Boolean):  # type: ignore[misc]
     """A kernel operator that is true or false; the first argument is its name."""
+
+    def __bool__(self) -> NoReturn:
+        # Otherwise Python would read `P and Q` as Q, and drop P in silence.
+        raise TypeError("a formula has no truth value in Python; join formulas with All, Or, Not or Implies")
 
 
 def _node(kind: type, op: str, *args: Expr) -> Expr:
@@ -237,7 +241,7 @@ def _quantify(kind: str, parts: tuple[Expr, ...]) -> Expr:
         if isinstance(variable, tuple):
             body = _node(Formula, f"{kind}_index", variable[1], _of(variable[0], body))
         else:
-            body = _node(Formula, f"{kind}_real", _of(variable, body))
+            body = _node(Formula, kind, _of(variable, body))
     return body
 
 

@@ -1,25 +1,17 @@
 """Reads a claim, or a definition in its proof, into the statement that the kernel checks."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 import sympy as sp
 
-from farcheck.proof.kernel.logic.lowering import lower, shape
-from farcheck.proof.kernel.logic.statement import Definition, Statement, abstract, as_formula, head
-from farcheck.proof.kernel.logic.terms import (
-    SYMBOLS,
-    ZERO,
-    Term,
-    all_of,
-    apply,
-    bind,
-    le,
-    lift,
-    subterms,
-    within,
-)
+from farcheck.proof.kernel.logic.definitions import Definition, head
+from farcheck.proof.kernel.logic.lowering import lower
+from farcheck.proof.kernel.logic.statement import Statement
+from farcheck.proof.kernel.logic.terms import SYMBOLS, ZERO, Term, conjuncts, subterms
 from farcheck.proof.syntax.claim import Approach, Claim, Define, Step
 from farcheck.proof.syntax.from_sympy import Converter
+from farcheck.proof.syntax.hidden_variables import refuse_hidden_variables
 from farcheck.proof.syntax.operators import Expr
 from farcheck.support.errors import InputError
 
@@ -27,80 +19,52 @@ from farcheck.support.errors import InputError
 def statement_of(claim: Claim) -> Statement:
     """The claim as the kernel reads it. Raises `InputError` if it is malformed."""
     statement = read_statement(claim.define, [*claim.setting, *claim.assume], claim.goal)
-    return statement.with_signs(_declared_signs([*claim.proof, *claim.printed]))
+    return _with_signs(statement, _declared_signs([*claim.proof, *claim.printed]))
 
 
 def read_statement(define: Iterable[Define], assume: Iterable[Expr], goal: Expr) -> Statement:
     """Convert and check a statement. Signs declared on its symbols become hypotheses."""
-    converter = Converter()
+    converter, define = Converter(), list(define)
+    stated = [*assume, goal]
+    terms = converter.together([*(part for each in define for part in (each.symbol, each.value)), *stated])
+    *hypotheses, conclusion = terms[2 * len(define) :]
     definitions = tuple(read_definition(each, converter) for each in define)
-    hypotheses, conclusion = list(map(converter.term, assume)), converter.term(goal)
     statement = Statement(definitions, tuple(dict.fromkeys([*converter.assumed, *hypotheses])), conclusion)
-    for formula in (*statement.hypotheses, conclusion):
-        as_formula(formula)
-    statement.signature()
-    shown = [*(each.shown for each in definitions), *hypotheses, conclusion]
-    statement.refuse_hidden_variables(*shown)
-    _check_shapes(*shown)
+    refuse_hidden_variables(statement)
+    _check_shapes(*(each.shown for each in definitions), *hypotheses, conclusion)
     return statement
+
+
+def read_definition(define: Define, converter: Converter) -> Definition:
+    symbol, value = converter.together([define.symbol, define.value])
+    return Definition(
+        symbol, value, [(converter.term(index), converter.term(size)) for index, size in define.ranges]
+    )
 
 
 def _check_shapes(*formulas: Term) -> None:
     """A matrix of a symbol's entries is displayed as that symbol, so a symbol may have only one shape."""
     shapes: dict[str, tuple[Term, ...]] = {}
     for node in subterms(*formulas):
-        if node.op == "matrix" and not node.reach:
+        if node.op == "matrix" and not node.loose:
             use, indices = head(node)
             whole = use.op in SYMBOLS and use.args == tuple(each for each in indices if each is not ZERO)
-            if whole and shapes.setdefault(use.data, node.args[:2]) != node.args[:2]:
+            if whole and shapes.setdefault(use.data, node.shape) != node.shape:
                 raise InputError(f"{use.data} is used as two matrices of different shapes")
 
 
-def read_definition(define: Define, converter: Converter) -> Definition:
-    symbol, value = converter.term(define.symbol), converter.term(define.value)
-    name, parameters, function = abstract(symbol, value)
-    if symbol.op == "matrix" and shape(symbol) != shape(value):
-        raise InputError(f"{name} and its value have different shapes")
-    if any(node.op == "limit" for node in subterms(function)):
-        raise InputError(
-            f"{name} cannot be defined as a limit, which may not exist; state it as a hypothesis"
-        )
-    if name in function.names:
-        _check_recursion(name, parameters, apply(function, *parameters))
-    shown = Term("matrix_eq" if symbol.op == "matrix" else "eq", symbol, value)
-    ranges = {converter.term(index): converter.term(size) for index, size in define.ranges}
-    named = [parameter for parameter in parameters if "#" not in parameter.data]
-    if set(ranges) != {parameter for parameter in named if parameter.op == "integer"}:
-        raise InputError(f"give one range for each index of {name}")
-    sizes = {index: lower(size) for index, size in ranges.items()}
-    for place, parameter in enumerate(named):
-        if parameter in ranges and any(later.data in ranges[parameter].names for later in named[place:]):
-            raise InputError(f"the range of an index of {name} may depend only on the indices before it")
-    if symbol.op == "matrix":
-        sizes |= {p: shape(symbol)[1 if p.data.startswith("j#") else 0] for p in parameters if p not in named}
-    domain = all_of(within(index, size) for index, size in sizes.items())
-    for parameter in reversed(parameters):
-        domain = bind(parameter, domain, "index" if parameter.op == "integer" else "number")
-    for parameter in reversed(named):
-        body = bind(parameter, shown)
-        shown = (
-            Term("forall_index", ranges[parameter], body)
-            if parameter in ranges
-            else Term("forall_real", body)
-        )
-    return Definition(name, parameters, function, shown, domain if sizes else None)
-
-
-def _check_recursion(name: str, parameters: Sequence[Term], body: Term) -> None:
-    calls = [node for node in subterms(body) if node.op in SYMBOLS and node.data == name]
-    for place, index in enumerate(parameters):
-        descends = body.op == "ite" and body.args[0] is le(index, 0) and name not in body.args[1].names
-        below = (index - 1, index + lift(-1))
-        if descends and all(
-            len(call.args) == len(parameters) and call.args[place] in below for call in calls
-        ):
-            return
-    raise InputError(f"{name} may refer to itself only as when(l <= 0, base, … {name}(l - 1, …) …)")
+def _with_signs(statement: Statement, signs: Iterable[Term]) -> Statement:
+    """Add the signs that the steps declare as hypotheses. A step may not narrow the statement itself."""
+    added, known = [], conjuncts(*map(lower, statement.hypotheses))
+    for sign in signs:
+        (name,) = sign.names
+        if name not in statement.signature():
+            added.append(sign)
+        elif lower(sign) not in known:
+            raise InputError(
+                f"a step declares a sign for {name}, and the claim does not; use one symbol for both"
+            )
+    return replace(statement, hypotheses=(*statement.hypotheses, *added)) if added else statement
 
 
 def _declared_signs(steps: Iterable[Step]) -> list[Term]:

@@ -1,23 +1,24 @@
-"""The checker, which gives each claim its verdict."""
+"""The checker, which tries the tactics on each claim and reports the kernel's ruling."""
 
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
-from farcheck.proof.kernel.logic.budget import GaveUp, deadline
-from farcheck.proof.kernel.logic.conditions import defined
-from farcheck.proof.kernel.logic.lowering import lower
-from farcheck.proof.kernel.logic.statement import Statement, side_conditions
-from farcheck.proof.kernel.logic.terms import FALSE, TRUE, Term, all_of, implies
+from farcheck.proof.kernel.logic import rules
+from farcheck.proof.kernel.logic.budget import GaveUp, OutOfTime, deadline
+from farcheck.proof.kernel.logic.statement import Statement, reached
+from farcheck.proof.kernel.logic.terms import Term
+from farcheck.proof.kernel.verdicts import Ruling
 from farcheck.proof.syntax.claim import Claim, Fact, Have, Witness
-from farcheck.proof.syntax.from_sympy import convert
 from farcheck.proof.syntax.statements import statement_of
-from farcheck.proof.tactics.points.certify import counterexample, example
+from farcheck.proof.tactics.points.certify import example, ruling_at
 from farcheck.proof.tactics.points.proposals import points_to_try
+from farcheck.proof.tactics.proving.citation import Lemma
+from farcheck.proof.tactics.proving.claims import ClaimProof, context_of, prove_claim, vacuity
 from farcheck.proof.tactics.proving.context import Context
 from farcheck.proof.tactics.proving.steps import Prover, Rejected, explained
-from farcheck.proof.tactics.results import Obstacle, Point, Result, StepResult, Verdict
+from farcheck.proof.tactics.results import Point, Result, StepResult, Verdict
 from farcheck.support.errors import InputError
 
 
@@ -35,32 +36,27 @@ class Checker:
 
     def __init__(self, timeout: float = 600, explain: bool = True) -> None:
         self._timeout, self._explain = timeout, explain
-        self._judged: dict[Claim, Result] = {}
         self._read = cache(statement_of)
+        self._judged: dict[Claim, Result] = {}
+        self._proofs: dict[Claim, ClaimProof] = {}
+        self._rulings: dict[Claim, Ruling] = {}
         self._open: list[Claim] = []
 
     def check(self, claim: Claim) -> Result:
         """The claim's verdict, with a point for it where one can be certified, and its printed proof."""
-        self._read(claim)  # Bad input is an error however short the time is.
+        try:
+            self._read(claim)  # This comes before the claim's own deadline, so bad input is always an error.
+        except RecursionError:
+            raise InputError("the claim is nested too deeply") from None
         with deadline(self._timeout):
             result = self._judge(claim)
-            try:
-                if result.verdict == Verdict.PROVED:
-                    result = self._undefined_hypothesis(result) or self._check_not_vacuous(result)
-                return replace(result, printed=self._printed(claim, result.statement))
-            except GaveUp as error:
-                reason, obstacle = explained(error)
-                unchecked = (
-                    StepResult(
-                        type(step).__name__, Verdict.UNKNOWN, method=reason, note=step.note, obstacle=obstacle
-                    )
-                    for step in claim.printed
-                )
-                result = replace(result, printed=tuple(unchecked))
-                if result.verdict == Verdict.PROVED and result.point is None:
-                    reason += " in the test for vacuity"
-                    return replace(result, verdict=Verdict.UNKNOWN, reason=reason, obstacle=obstacle)
-                return result
+            if result.verdict == Verdict.PROVED:
+                result = self._check_not_vacuous(result)
+            return replace(result, printed=self._printed(claim, result.statement))
+
+    def _ruling(self, claim: Claim) -> Ruling | None:
+        """The kernel's ruling behind the verdict that `check` gave the claim, unless that was unknown."""
+        return self._rulings.get(claim)
 
     def _judge(self, claim: Claim) -> Result:
         if claim not in self._judged:
@@ -92,135 +88,137 @@ class Checker:
         if result.verdict == Verdict.PROVED:
             return result
         # With no proof to follow, a counterexample turns up sooner than the solver gives up.
-        if refuted := self._refuted(result):
-            return refuted
+        if self._explain and (found := self._against(result.statement, claim.witnesses, any_gap=True)):
+            ruling, point = found
+            unproved = Result(
+                claim,
+                result.statement,
+                Verdict.UNKNOWN,
+                proof=result.proof if claim.proof else (),
+                point=point,
+            )
+            return self._ruled(unproved, ruling, point.witness.using)
         return result if claim.proof else self._try_to_prove(result, claim.effort)
 
     def _try_to_prove(self, result: Result, effort: int) -> Result:
-        proof = self._prove(result.claim, result.statement, effort)
-        if proof[-1].verdict == Verdict.PROVED:
-            cited = (found.lemma for step in proof for found in step.walk() if found.lemma)
-            return self._citing(Result(result.claim, result.statement, Verdict.PROVED, proof=proof), cited)
-        *_, failed = (found for found in proof[-1].walk() if found.verdict != Verdict.PROVED)
-        return replace(result, proof=proof, reason=failed.method, obstacle=failed.obstacle)
+        claim, statement = result.claim, result.statement
+        steps, found = prove_claim(self._prover(claim, statement), statement, claim.proof, effort)
+        if found is None:
+            *_, failed = (each for each in steps[-1].walk() if each.verdict != Verdict.PROVED)
+            return replace(result, proof=tuple(steps), reason=failed.method, obstacle=failed.obstacle)
+        self._proofs[claim] = found
+        cited = (each.lemma for step in steps for each in step.walk() if each.lemma)
+        return self._ruled(Result(claim, statement, Verdict.UNKNOWN, proof=tuple(steps)), found.ruling, cited)
 
-    def _prove(self, claim: Claim, statement: Statement, effort: int) -> tuple[StepResult, ...]:
-        context = _context(statement, effort)
-        prover = self._prover(claim, statement)
-        findings = prover.conclude(context, lower(statement.goal), claim.proof)
-        if findings[-1].verdict == Verdict.PROVED:
-            context.assume(lower(statement.goal))
-            findings.append(prover.require(context, statement.side_conditions()))
-        if findings[-1].verdict == Verdict.PROVED:
-            parts = all_of(map(lower, statement.hypotheses))
-            provisos = {
-                part: statement.provisos(part, always=not claim.proof)
-                for part in (parts.args if parts.op == "and" else [parts])
-            }
-            if (conditions := all_of(provisos.values())) is not TRUE:
-                weakened = tuple(implies(proviso, part) for part, proviso in provisos.items())
-                found = prover.require(_context(statement, effort, weakened), conditions)
-                findings[-1] = replace(found, scripts=findings[-1].scripts + found.scripts)
-        return tuple(findings)
+    def _ruled(self, result: Result, ruling: Ruling, cited: Iterable[Claim]) -> Result:
+        """The result with the ruling's verdict. This is the only place where a claim gets one."""
+        uses = tuple(dict.fromkeys(cited))
+        behind = ([each] if isinstance(each, Fact) else self._judged[each].facts for each in uses)
+        facts = sorted(dict.fromkeys(fact for each in behind for fact in each), key=lambda fact: fact.id)
+        if not set(ruling.trusted) <= {self._read(fact) for fact in facts}:
+            raise Rejected("the proof rests on a fact that it does not cite")
+        self._rulings[result.claim] = ruling
+        return replace(
+            result,
+            verdict=ruling.verdict,
+            oracles=ruling.oracles,
+            uses=uses,
+            facts=tuple(facts),
+            rests_on=tuple(fact.id for fact in facts),
+        )
 
     def _prover(self, claim: Claim, statement: Statement) -> Prover:
         def refute(formula: Term, context: Context) -> Point | None:
-            if formula.names & context.scope.keys():  # a value that a step has named is not arbitrary
-                return None
-            definitions = tuple(context.definitions.values())
-            with suppress(Rejected):
-                return self._against(Statement(definitions, statement.hypotheses, formula), claim.witnesses)
+            definitions = reached(context.definitions, *statement.hypotheses, formula)
+            # A value that a step has named or a lemma has defined is not arbitrary, and no witness gives it.
+            hidden = {*context.scope, *context.equations} - {each.name for each in definitions}
+            with suppress(Rejected, InputError):
+                step = Statement(definitions, statement.hypotheses, formula)
+                if hidden.isdisjoint(step.signature()) and (found := self._against(step, claim.witnesses)):
+                    return found[1]
             return None
 
         return Prover(self._lemma, refute if self._explain else None)
 
-    def _lemma(self, claim: Claim) -> Statement:
+    def _lemma(self, claim: Claim) -> Lemma:
         if claim in self._open:
             raise Rejected("circular dependency: " + " → ".join(each.id for each in [*self._open, claim]))
         result = self._judge(claim)
-        if result.verdict != Verdict.PROVED and not isinstance(claim, Fact):
+        if isinstance(claim, Fact):
+            return Lemma(result.statement, rules.trust(claim.id, result.statement))
+        if result.verdict != Verdict.PROVED:
             raise Rejected(f"{claim.id} is {result.verdict}, so it cannot be used")
-        return result.statement
+        return self._proofs[claim].lemma
 
-    def _citing(self, result: Result, cited: Iterable[Claim]) -> Result:
-        uses = tuple(dict.fromkeys(cited))
-        behind = ([each] if isinstance(each, Fact) else self._judged[each].facts for each in uses)
-        facts = sorted(dict.fromkeys(fact for each in behind for fact in each), key=lambda fact: fact.id)
-        return replace(result, uses=uses, facts=tuple(facts), rests_on=tuple(fact.id for fact in facts))
+    def _whole(self, claim: Claim) -> Lemma:
+        """Like `_lemma`, with the side conditions that were proved of the claim, such as
+        that an integral exists.
+        """
+        lemma = self._lemma(claim)
+        return (
+            lemma if isinstance(claim, Fact) else lemma._replace(theorem=self._proofs[claim].ruling.theorem)
+        )
 
-    def _refuted(self, result: Result) -> Result | None:
-        point = self._against(result.statement, result.claim.witnesses) if self._explain else None
-        if point is None:
-            return None
-        verdict = Verdict.REFUTED if point.condition is None else Verdict.UNDEFINED
-        proof = result.proof if result.claim.proof else ()
-        refuted = Result(result.claim, result.statement, verdict, proof=proof, point=point)
-        return self._citing(refuted, point.witness.using)
-
-    def _against(self, statement: Statement, witnesses: Iterable[Witness]) -> Point | None:
+    def _against(
+        self, statement: Statement, witnesses: Iterable[Witness], any_gap: bool = False
+    ) -> tuple[Ruling, Point] | None:
         """A counterexample, or failing that a point where something is undefined."""
         undefined = None
-        for witness in witnesses or points_to_try(statement, against=True):
-            point = counterexample(statement, witness, [self._lemma(each) for each in witness.using])
-            if point is not None and point.condition is None:
-                return point
-            undefined = undefined or point
+        try:
+            for witness in witnesses or points_to_try(statement, against=True):
+                found = ruling_at(statement, witness, list(map(self._whole, witness.using)), any_gap)
+                if found is not None and found[0].verdict == Verdict.REFUTED:
+                    return found
+                undefined = undefined or found
+        except OutOfTime:
+            if undefined is None:
+                raise
         return undefined
-
-    def _undefined_hypothesis(self, result: Result) -> Result | None:
-        """Search for a point at which a hypothesis is undefined.
-
-        Only a claim with steps needs this. For any other claim it has been proved that there is no such
-        point.
-        """
-        claim, statement = result.claim, result.statement
-        if claim.witnesses or not claim.proof:
-            return None
-        partial = (statement.provisos(lower(each), always=True) is not TRUE for each in statement.hypotheses)
-        return self._refuted(result) if any(partial) else None
 
     def _check_not_vacuous(self, result: Result) -> Result:
         """Add a point that meets the hypotheses.
 
         If they contradict each other, the verdict becomes vacuous.
         """
-        for witness in result.claim.witnesses or points_to_try(result.statement, against=False):
-            if point := example(result.statement, witness):
-                return replace(result, point=point)
-        context = _context(result.statement, result.claim.effort)
-        if context.settle(FALSE, local=context.facts) is not None:
-            return replace(result, verdict=Verdict.VACUOUS, reason="the hypotheses contradict each other")
-        return result
+        claim = result.claim
+        try:
+            for witness in claim.witnesses or points_to_try(result.statement, against=False):
+                if point := example(result.statement, witness):
+                    return replace(result, point=point)
+            ruling = vacuity(self._proofs[claim], claim.effort)
+        except Exception as error:
+            if isinstance(error, InputError):
+                raise
+            reason, obstacle = explained(error)
+            self._rulings.pop(claim, None)
+            return replace(
+                result,
+                verdict=Verdict.UNKNOWN,
+                reason=f"{reason} in the test for vacuity",
+                obstacle=obstacle,
+                oracles=(),
+            )
+        if ruling is None:
+            return result
+        return self._ruled(
+            replace(result, reason="the hypotheses contradict each other"), ruling, result.uses
+        )
 
     def _printed(self, claim: Claim, statement: Statement) -> tuple[StepResult, ...]:
         """Check every printed step. A false one is left out of what later steps may use."""
-        context, prover = _context(statement, claim.effort), self._prover(claim, statement)
-        findings = []
-        for step in claim.printed:
-            formula = convert(step.formula) if isinstance(step, Have) else None
-            stated = StepResult(type(step).__name__, Verdict.UNKNOWN, formula, note=step.note)
-            found = prover.against(stated, context) or prover.step(context, step)
-            if found.verdict == Verdict.PROVED and formula is not None:
-                # A proof may pass through an entry outside its matrix; a step that is on show may not.
-                ranged = side_conditions(context.read(formula), context.definitions.values())
-                plain = defined(lower(context.read(formula)))
-                if ranged is not plain and prover.require(context, ranged).verdict != Verdict.PROVED:
-                    found = replace(
-                        found,
-                        verdict=Verdict.UNKNOWN,
-                        method="a side condition was not shown",
-                        obstacle=Obstacle.SIDE_CONDITION,
+        results: list[StepResult] = []
+        try:
+            context, prover = context_of(statement, claim.effort), self._prover(claim, statement)
+            for step in claim.printed:
+                formula = context.converter().term(step.formula) if isinstance(step, Have) else None
+                stated = StepResult(type(step).__name__, Verdict.UNKNOWN, formula, note=step.note)
+                results.append(prover.against(stated, context) or prover.step(context, step, on_show=True))
+        except GaveUp as error:
+            reason, obstacle = explained(error)
+            for step in claim.printed[len(results) :]:
+                results.append(
+                    StepResult(
+                        type(step).__name__, Verdict.UNKNOWN, method=reason, note=step.note, obstacle=obstacle
                     )
-            findings.append(found)
-        return tuple(findings)
-
-
-def _context(statement: Statement, effort: int, instead: Iterable[Term] = ()) -> Context:
-    """What a proof starts from. Core formulas given `instead` take the place of the hypotheses."""
-    context = Context(effort)
-    for definition in statement.definitions:
-        context.define(definition)
-    for hypothesis in instead or map(lower, statement.hypotheses):
-        context.assume(hypothesis)
-    context.read(statement.goal)
-    return context
+                )
+        return tuple(results)

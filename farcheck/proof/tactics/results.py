@@ -8,15 +8,9 @@ from enum import Enum, StrEnum, auto
 
 from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import Term
+from farcheck.proof.kernel.logic.theorem import Oracle
+from farcheck.proof.kernel.verdicts import Verdict as Verdict
 from farcheck.proof.syntax.claim import Claim, Fact, Witness
-
-
-class Verdict(StrEnum):
-    PROVED = "proved"
-    REFUTED = "refuted"
-    UNDEFINED = "undefined"
-    VACUOUS = "vacuous"
-    UNKNOWN = "unknown"
 
 
 class Obstacle(Enum):
@@ -102,6 +96,8 @@ class Result:
     """Those facts themselves. Anyone can write a `Fact` under any id, so only its statement identifies it."""
     obstacle: Obstacle | None = None
     """The kind of `reason`, if a proof was tried and the verdict is unknown."""
+    oracles: tuple[Oracle, ...] = ()
+    """The decision procedures that the verdict rests on, those behind its lemmas included."""
 
     @property
     def scripts(self) -> tuple[str, ...]:

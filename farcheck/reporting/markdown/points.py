@@ -68,7 +68,7 @@ def briefly(point: Point, statement: Statement, markup: Markup) -> str:
 
 def _assignments(witness: Witness, statement: Statement, markup: Markup) -> list[str]:
     """A formula `symbol = value` for each value that was chosen for the witness."""
-    arities = {name: arity for name, (_, arity) in statement.signature().items()}
+    arities = {name: declared.arity for name, declared in statement.signature().items()}
     formulas = []
     for name, value in chosen_values(witness, statement).items():
         gloss = markup.glossary.get((name, arities.get(name, 0)))

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from itertools import chain, groupby
 
-from farcheck.proof.kernel.logic.statement import Definition, Statement
-from farcheck.proof.kernel.logic.terms import Term, apply, variable_kind
+from farcheck.proof.kernel.logic.binders import apply
+from farcheck.proof.kernel.logic.definitions import Definition
+from farcheck.proof.kernel.logic.statement import Statement
+from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.syntax.claim import Claim
 from farcheck.proof.syntax.from_sympy import convert
 from farcheck.proof.syntax.statements import statement_of
@@ -76,9 +78,9 @@ def _definitions(definitions: Sequence[Definition], markup: Markup) -> str:
     lines = []
     for definition in definitions:
         equation = definition.shown
-        while equation.op in {"forall_real", "forall_index"}:
+        while equation.op in {"forall", "forall_index"}:
             body = equation.args[-1]
-            equation = apply(body, Term(variable_kind(equation), data=body.data))
+            equation = apply(body, Term(body.variable.value, data=body.data))
         lines.append(markup.inline(equation))
     return bullets(lines)
 
@@ -94,7 +96,8 @@ def _symbols(statement: Statement, markup: Markup) -> str:
     defined = {definition.name for definition in statement.definitions}
     rows = []
     free: dict[str, list[str]] = {"real": [], "integer": [], "real-valued": [], "integer-valued": []}
-    for name, (kind, arity) in statement.signature().items():
+    for name, declared in statement.signature().items():
+        kind, arity = declared.sort.value, declared.arity
         if gloss := markup.glossary.get((name, arity)):
             rows.append(
                 (

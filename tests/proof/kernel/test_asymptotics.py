@@ -5,13 +5,14 @@ from fractions import Fraction
 import mpmath
 import pytest
 
-from farcheck.proof.kernel.logic.terms import TRUE, Term, any_of, eq, ite, lift, lt, substitute
+from farcheck.proof.kernel.logic.binders import substitute
+from farcheck.proof.kernel.logic.terms import TRUE, Term, any_of, eq, ite, lift, lt
 from farcheck.proof.kernel.oracles.balls import approximate, decide
 from farcheck.proof.kernel.oracles.series.asymptotics import _Expansion, eventually, limits
 from farcheck.proof.kernel.oracles.series.coefficients import CannotExpand
 from farcheck.proof.kernel.oracles.series.splitting import NeedsSplit, Region
 from farcheck.proof.syntax.text.parser import parse
-from farcheck.proof.tactics.proving.scalar import entails
+from farcheck.proof.tactics.search.scalar import entails
 
 X, A, B = (Term("real", data=name) for name in "xab")
 INF = math.inf

@@ -8,7 +8,7 @@ from flint import arb, ctx
 from farcheck.proof.kernel.logic.budget import GaveUp
 from farcheck.proof.kernel.logic.terms import FALSE, Term, eq, ite, lift, lt
 from farcheck.proof.kernel.oracles.balls import approximate, ball, bounds, decide
-from farcheck.proof.kernel.oracles.enclosure import positive_on
+from farcheck.proof.kernel.oracles.bisection import positive_on
 
 X = Term("real", data="x")
 

@@ -1,20 +1,10 @@
 import mpmath
 import pytest
 
+from farcheck.proof.kernel.logic.binders import apply, function, substitute
 from farcheck.proof.kernel.logic.budget import GaveUp
 from farcheck.proof.kernel.logic.derivative import continuous, derivative, smooth
-from farcheck.proof.kernel.logic.terms import (
-    FALSE,
-    ZERO,
-    Term,
-    all_of,
-    apply,
-    function,
-    ite,
-    lift,
-    lt,
-    substitute,
-)
+from farcheck.proof.kernel.logic.terms import FALSE, ZERO, Term, all_of, ite, lift, lt
 from farcheck.proof.kernel.oracles.balls import decide
 
 X, Y, N = Term("real", data="x"), Term("real", data="y"), Term("integer", data="n")

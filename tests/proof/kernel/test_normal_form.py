@@ -5,8 +5,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from farcheck.proof.kernel.logic.lowering import lower
+from farcheck.proof.kernel.oracles.points import Grounding
 from farcheck.proof.syntax.from_sympy import convert
-from farcheck.proof.tactics.points.grounding import Grounding
 from farcheck.proof.tactics.proving.context import Context
 from farcheck.theorems.language import Definite, Equal, entry, total, when
 

@@ -6,7 +6,7 @@ from farcheck.proof.kernel.logic.derivative import continuous, derivative, smoot
 from farcheck.proof.kernel.logic.terms import FALSE, ONE, TRUE, ZERO, Term, eq, implies, le, lt, negate
 from farcheck.proof.kernel.oracles import sequents
 from farcheck.proof.kernel.oracles.sequents import Sequent, assumed
-from farcheck.proof.kernel.oracles.smt.problem import Problem
+from farcheck.proof.tactics.search.problem import Problem
 
 X, Y, T = (Term("real", data=name) for name in "xyt")
 

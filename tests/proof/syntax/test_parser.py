@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from farcheck.proof.kernel.logic.terms import ONE, PI, Term, bind, eq, le, lift, lt
+from farcheck.proof.kernel.logic.binders import bind
+from farcheck.proof.kernel.logic.terms import ONE, PI, Term, eq, le, lift, lt
 from farcheck.proof.syntax.text.parser import INFINITY, parse
 from farcheck.support.errors import InputError
 

@@ -6,8 +6,9 @@ import pytest
 import sympy as sp
 from matplotlib.mathtext import MathTextParser
 
+from farcheck.proof.kernel.logic.binders import bind, fresh
 from farcheck.proof.kernel.logic.lowering import lower
-from farcheck.proof.kernel.logic.terms import PI, Term, bind, fresh, ite, lift
+from farcheck.proof.kernel.logic.terms import PI, Term, ite, lift
 from farcheck.proof.kernel.oracles.balls import Evaluation, precision, to_ball
 from farcheck.proof.syntax import operators as s
 from farcheck.proof.syntax.from_sympy import convert

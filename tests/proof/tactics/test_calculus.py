@@ -2,10 +2,11 @@
 
 import pytest
 
+from farcheck.proof.kernel.logic.binders import substitute
 from farcheck.proof.kernel.logic.budget import GaveUp, deadline
-from farcheck.proof.kernel.logic.terms import all_of, negate, substitute
+from farcheck.proof.kernel.logic.terms import all_of, negate
 from farcheck.proof.tactics.points.candidates import candidates
-from farcheck.proof.tactics.proving.scalar import entails
+from farcheck.proof.tactics.search.scalar import entails
 
 COINS = "0 < p < 1; 0 < q < 1"
 KL = "(p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)))"

@@ -1,9 +1,10 @@
 import pytest
 
-from farcheck.proof.kernel.logic.terms import ZERO, Term, all_of, lift, lt, negate, substitute
+from farcheck.proof.kernel.logic.binders import substitute
+from farcheck.proof.kernel.logic.terms import ZERO, Term, all_of, lift, lt, negate
 from farcheck.proof.kernel.oracles.balls import decide
 from farcheck.proof.tactics.points.candidates import MOST_UNDECIDED, candidates
-from farcheck.proof.tactics.proving.scalar import entails
+from farcheck.proof.tactics.search.scalar import entails
 
 
 @pytest.mark.parametrize(

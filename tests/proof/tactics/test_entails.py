@@ -1,20 +1,10 @@
 import cvc5
 import pytest
 
-from farcheck.proof.kernel.logic.terms import (
-    FALSE,
-    ONE,
-    Term,
-    eq,
-    fresh,
-    function,
-    implies,
-    le,
-    lt,
-    substitute,
-)
+from farcheck.proof.kernel.logic.binders import fresh, function, substitute
+from farcheck.proof.kernel.logic.terms import FALSE, ONE, Term, eq, implies, le, lt
 from farcheck.proof.kernel.oracles.balls import decide
-from farcheck.proof.tactics.proving.scalar import entails
+from farcheck.proof.tactics.search.scalar import entails
 
 X, Y = (Term("real", data=name) for name in "xy")
 M, N = (Term("integer", data=name) for name in "mn")

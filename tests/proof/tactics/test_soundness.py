@@ -8,14 +8,15 @@ from fractions import Fraction
 import mpmath
 import pytest
 
+from farcheck.proof.kernel.logic import laws
+from farcheck.proof.kernel.logic.binders import substitute
 from farcheck.proof.kernel.logic.budget import GaveUp
 from farcheck.proof.kernel.logic.derivative import derivative
-from farcheck.proof.kernel.logic.terms import PI, Term, eq, le, lift, lt, substitute
+from farcheck.proof.kernel.logic.terms import PI, Term, eq, le, lift, lt
 from farcheck.proof.kernel.oracles.balls import decide
-from farcheck.proof.kernel.oracles.smt import laws
-from farcheck.proof.tactics.proving.scalar import entails
 from farcheck.proof.tactics.search import stages
 from farcheck.proof.tactics.search.portfolio import Portfolio
+from farcheck.proof.tactics.search.scalar import entails
 
 SCALE = int(os.environ.get("FARCHECK_SOUNDNESS_SCALE", "1"))
 X, Y = (Term("real", data=name) for name in "xy")

@@ -100,7 +100,7 @@ class _UserCode:
         except Exception as error:
             raise _Raised(f"the implementation of {name} raised {type(error).__name__}: {error}") from error
         if isinstance(value, torch.Tensor | np.ndarray | np.generic):
-            single = self.statement.signature()[name][1] == 0 and len(value.reshape(-1)) == 1
+            single = self.statement.signature()[name].arity == 0 and len(value.reshape(-1)) == 1
             return value.item() if single else value.tolist()
         if value is None:
             raise InputError(f"the implementation of {name} returned None")

@@ -1,9 +1,12 @@
 """Small changes to a term, like those that a slip of the pen would make."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
+from farcheck.proof.kernel.logic.sorts import SortError
 from farcheck.proof.kernel.logic.terms import SYMBOLS, Term, lift, subterms
 
 _RELATIONS = {
@@ -20,8 +23,8 @@ _RELATIONS = {
     "and": ("or",),
     "or": ("and",),
     "exists_index": ("forall_index",),
-    "exists_real": ("forall_real",),
-    "eventually": ("forall_real",),
+    "exists": ("forall",),
+    "eventually": ("forall",),
 }
 _COMPARISONS = frozenset({"le", "lt", "ge", "gt", "eq"})
 _ARITHMETIC = frozenset({"add", "mul", "div", "max", "min"})
@@ -48,12 +51,21 @@ class Edit:
 
 
 def edits(term: Term) -> Iterator[Edit]:
-    """Every change of one constant, relation or operator."""
+    """Every change of one constant, relation or operator that leaves a well-sorted term."""
     for node in subterms(term):
-        if node.op not in SYMBOLS:
-            yield from (Edit("constant", node, new) for new in _constants(node))
-            yield from (Edit("relation", node, Term(op, *node.args)) for op in _RELATIONS.get(node.op, ()))
-            yield from (Edit("operator", node, new) for new in _operators(node))
+        relations = (Term(op, *node.args) for op in _RELATIONS.get(node.op, ()))
+        changes = {"constant": _constants(node), "relation": relations, "operator": _operators(node)}
+        for kind, replacements in changes.items() if node.op not in SYMBOLS else ():
+            with suppress(SortError):
+                yield from filter(partial(_applies, term), (Edit(kind, node, new) for new in replacements))
+
+
+def _applies(term: Term, edit: Edit) -> bool:
+    try:
+        edit(term)
+    except SortError:
+        return False
+    return True
 
 
 def _replace_argument(node: Term, position: int, *args: Term) -> Term:

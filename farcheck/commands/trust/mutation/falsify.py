@@ -10,6 +10,7 @@ from random import Random
 import sympy as sp
 
 from farcheck.proof.kernel.logic.budget import GaveUp, deadline
+from farcheck.proof.kernel.logic.rules import trust
 from farcheck.proof.kernel.logic.statement import Signature, Statement
 from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, all_of, subterms
 from farcheck.proof.syntax.claim import Claim, Witness
@@ -17,6 +18,7 @@ from farcheck.proof.syntax.from_sympy import convert
 from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.tactics.points.certify import counterexample, example
 from farcheck.proof.tactics.points.proposals import points_to_try
+from farcheck.proof.tactics.proving.citation import Lemma
 from farcheck.proof.tactics.results import Point
 from farcheck.support.errors import InputError
 
@@ -98,13 +100,14 @@ def _has_integral(statement: Statement) -> bool:
 
 
 def _meets_hypotheses(statement: Statement, witness: Witness) -> bool:
-    with deadline(SECONDS):
+    with deadline(SECONDS), suppress(GaveUp):
         return example(statement, witness) is not None
+    return False
 
 
 def _counterexample(statement: Statement, witness: Witness, known: Sequence[Statement] = ()) -> Point | None:
-    with deadline(SECONDS), suppress(InputError):
-        return counterexample(statement, witness, known)
+    with deadline(SECONDS), suppress(InputError, GaveUp):
+        return counterexample(statement, witness, list(map(_as_lemma, known)))
     return None
 
 
@@ -130,3 +133,9 @@ def _mapped(value: object, change: Callable[[Term], Term]) -> object:
     if isinstance(value, list | tuple):
         return [_mapped(each, change) for each in value]
     return value if isinstance(value, sp.Lambda) else change(convert(value))
+
+
+def _as_lemma(proved: Statement) -> Lemma:
+    """A claim that is known to be proved, with its side conditions, without proving it again."""
+    whole = replace(proved, goal=all_of([*proved.conditions, proved.goal]))
+    return Lemma(proved, trust("the claim", whole))

@@ -1,109 +1,121 @@
-"""The side conditions of a term: its denominators, radicands, logarithms, inverses and integrals."""
+"""The side conditions of a displayed term. Every verdict takes them from here, before anything is lowered."""
 
-from collections.abc import Sequence
-from functools import lru_cache, partial
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
+from farcheck.proof.kernel.logic.binders import apply, bind, fresh
+from farcheck.proof.kernel.logic.derivative import smooth
+from farcheck.proof.kernel.logic.functions import domain
+from farcheck.proof.kernel.logic.guards import on_parts
+from farcheck.proof.kernel.logic.lowering import lower
+from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import (
-    CONNECTIVES,
     FALSE,
+    ONE,
     SYMBOLS,
     TRUE,
+    ZERO,
     Term,
     all_of,
     any_of,
-    apply,
-    bind,
+    conjuncts,
     eq,
-    fresh,
-    function,
     implies,
-    is_integer,
     le,
     lt,
     negate,
-    variable_kind,
     within,
 )
 
 Ranges = tuple[tuple[str, Term], ...]
-"""By name, where a defined symbol's arguments or a point's coordinates must lie: a formula under λs."""
+"""For each defined symbol, the formula that its arguments lie in their ranges, with one λ
+for each argument.
+"""
 
-_LOGICAL = {"forall_index", "forall_real", "eventually", *CONNECTIVES}
 
+@lru_cache(maxsize=1 << 14)
+def defined(term: Term, ranges: Ranges | None = (), tested: bool = False) -> Term:
+    """A displayed formula that holds exactly where the term has a value.
 
-@lru_cache(maxsize=1 << 16)
-def defined(term: Term, ranges: Ranges = (), tested: bool = False) -> Term:
-    """A formula that holds exactly when every operator in a core term is inside its domain.
+    A branch that is not taken may be undefined. So may the conclusion of a false premise, and one side of a
+    true `or`. In a formula that is `tested` and not asserted, so may one side of a false `and`.
 
-    A branch that is not taken may be undefined, and so may the conclusion of a false premise and one side of
-    a true `or`. In a formula that is `tested` and not asserted, so may one side of a false `and`.
+    With `ranges` None, an index may lie outside its matrix or its definition's range. A step inside a proof
+    is allowed that, and no verdict is.
     """
-    inside = partial(defined, ranges=ranges, tested=tested and term.op in _LOGICAL)
-    test = partial(defined, ranges=ranges, tested=True)
-    match term.op, term.args:
-        case "ite", (condition, then, otherwise):
-            branches = [implies(condition, inside(then)), implies(negate(condition), inside(otherwise))]
-            return all_of([test(condition), *branches])
-        case "implies", (premise, conclusion):
-            return all_of([test(premise), implies(premise, inside(conclusion))])
-        case (("not" | "iff"), parts):
-            return all_of(map(test, parts))
-        case "or", parts if parts:
-            return any_of([all_of(map(inside, parts)), *(all_of([inside(part), part]) for part in parts)])
-        case "and", parts if tested and len(set(map(test, parts))) > 1:
-            return any_of([all_of(map(test, parts)), *(all_of([test(part), negate(part)]) for part in parts)])
-        case "integrable", (value,) if value.op in {"integral", "expect"}:
-            return _throughout(value, value.args[1], ranges, False)
-    inner = [
-        _throughout(term, arg, ranges, tested and term.op in _LOGICAL) if arg.op == "lambda" else inside(arg)
-        for arg in term.args
-    ]
-    use, *arguments = term.args if term.op == "component" and not term.args[0].args else (term, *term.args)
-    named = use.op in SYMBOLS and arguments
-    own = [_in_range(domain, arguments) for name, domain in ranges if named and name == use.data]
-    return all_of([*inner, *own, _domain(term)])
+    return _Conditions(ranges).of(term, tested)
 
 
-def _in_range(domain: Term, arguments: Sequence[Term]) -> Term:
-    """The arguments meet `domain`, in which a λ that is called `index` takes only a whole number."""
-    for argument in arguments:
-        if domain.op != "lambda" or (domain.data == "index" and not is_integer(argument)):
-            return FALSE
-        domain = apply(domain, argument)
-    return domain
+class _Conditions:
+    def __init__(self, ranges: Ranges | None) -> None:
+        self._checks_indices, self._ranges = ranges is not None, dict(ranges or ())
+        # Each variable in these two is new, and so occurs only under its own binder.
+        self._dimensions: dict[Term, Term] = {}
+        self._evident = {le(ZERO, ZERO), lt(ZERO, ONE)}
+        self._done: dict[tuple[Term, bool], Term] = {}
 
+    def of(self, term: Term, tested: bool) -> Term:
+        if (term, tested) not in self._done:
+            self._done[term, tested] = self._compute(term, tested)
+        return self._done[term, tested]
 
-def _throughout(binder: Term, body: Term, ranges: Ranges, tested: bool) -> Term:
-    variable = fresh(body.data, variable_kind(binder))
-    value = apply(body, variable)
-    if binder.op in {"integral", "expect"}:
-        ranges = (*ranges, (variable.data, function("index", "integer", lambda j: within(j, binder.args[0]))))
-    opened = value.op == "lambda"
-    condition = _throughout(binder, value, ranges, tested) if opened else defined(value, ranges, tested)
-    if condition is TRUE:
-        return TRUE
-    if variable.op == "integer":
-        return Term("forall_index", binder.args[0], bind(variable, condition))
-    everywhere = binder.op in {"forall_real", "integral", "expect"}
-    return Term("forall_real" if everywhere else "eventually", bind(variable, condition))
+    def _compute(self, term: Term, tested: bool) -> Term:
+        def inside(part: Term) -> Term:
+            # The only formula inside a number is the condition of a branch, which is tested.
+            is_test = (
+                tested or term.sort is not Sort.FORMULA or term.op in {"not", "iff", "exists", "exists_index"}
+            )
+            return self.of(part, is_test and part.sort is Sort.FORMULA)
 
+        match term.op, term.args:
+            case "implies", (premise, conclusion):
+                return all_of([self.of(premise, True), implies(premise, inside(conclusion))])
+            case "or", parts if any(inside(part) is not TRUE for part in parts):
+                return any_of([all_of(map(inside, parts)), *(all_of([inside(part), part]) for part in parts)])
+            case "and", parts if tested and len(set(map(inside, parts))) > 1:
+                false = (all_of([inside(part), negate(part)]) for part in parts)
+                return any_of([all_of(map(inside, parts)), *false])
+        return all_of([on_parts(term, inside, self._opened), self._own(term)])
 
-def _domain(term: Term) -> Term:
-    match term.op, term.args:
-        case "div", (_, below):
-            return TRUE if below.op == "num" and below.data else negate(eq(below, 0))
-        case "root", (radicand,) if term.data % 2 == 0:
-            return le(0, radicand)
-        case "log", (argument,):
-            return lt(0, argument)
-        case "asin", (argument,):
-            return all_of([le(-1, argument), le(argument, 1)])
-        case "provided", (condition, _):
-            return condition
-        case "minimum", (size, _):
-            return le(1, size)
-        case "inverse", (size, cells, _, _):
-            return Term("definite", size, cells)
-        case (("integral" | "expect"), _):
-            return Term("integrable", term)
-    return TRUE
+    def _opened(self, variable: Term, size: Term) -> None:
+        if variable.sort is Sort.POINT:
+            self._dimensions[variable] = size
+        else:
+            self._evident.update(conjuncts(within(variable, size)))
+
+    def _own(self, term: Term) -> Term:
+        """The condition of the operator at the top, given that its arguments are defined."""
+        match term.op, term.args:
+            case "rpow", (base, exponent):
+                return any_of([lt(0, base), all_of([eq(base, 0), lt(0, exponent)])])
+            case "derivative", (body, point):
+                variable = fresh("x")
+                return apply(bind(variable, smooth(lower(apply(body, variable)), variable)), point)
+            case "minimum", (size, _):
+                return le(1, size)
+            case "integral" | "expect", parts:
+                return Term("integrable", *parts, data=term.op)
+            case "component", (point, index) if point in self._dimensions:
+                return self._unless_evident([within(index, self._dimensions[point])])
+            case "matrix_inverse", (matrix,):
+                return Term("matrix_definite", matrix)
+            case "inverse", (size, cells, *indices):
+                return all_of([Term("definite", size, cells), self._inside(indices, (size, size))])
+            case "entry", (matrix, *indices):
+                return self._inside(indices, matrix.shape)
+            case op, arguments if op in SYMBOLS and term.data in self._ranges:
+                return self._in_range(self._ranges[term.data], arguments)
+        return domain(term)
+
+    def _inside(self, indices: Sequence[Term], sizes: Sequence[Term]) -> Term:
+        return self._unless_evident(map(within, indices, sizes)) if self._checks_indices else TRUE
+
+    def _in_range(self, allowed: Term, arguments: Sequence[Term]) -> Term:
+        for argument in arguments:
+            if not argument.sort.fits(allowed.variable):
+                return FALSE
+            allowed = apply(allowed, argument)
+        return self._unless_evident([allowed])
+
+    def _unless_evident(self, conditions: Iterable[Term]) -> Term:
+        return all_of(part for part in conjuncts(*conditions) if part not in self._evident)

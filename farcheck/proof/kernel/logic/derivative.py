@@ -3,29 +3,26 @@
 from collections.abc import Iterable
 from functools import cache
 
+from farcheck.proof.kernel.logic.binders import apply, function
 from farcheck.proof.kernel.logic.budget import GaveUp
+from farcheck.proof.kernel.logic.functions import FUNCTIONS, domain, interior
 from farcheck.proof.kernel.logic.terms import (
     FALSE,
     ONE,
-    PI,
     RELATIONS,
     TRUE,
     ZERO,
     Term,
     all_of,
-    apply,
     eq,
-    function,
     implies,
-    le,
     lift,
-    lt,
     negate,
     product_of,
     sum_of,
 )
 
-_SMOOTH_EVERYWHERE = {"add", "mul", "neg", "pow", "exp", "sigmoid", "Phi"}
+_SMOOTH_EVERYWHERE = {"add", "mul", "neg", "pow"}
 
 
 def _add(terms: Iterable[Term]) -> Term:
@@ -49,16 +46,8 @@ def _outer(term: Term) -> Term:
             return _mul(lift(term.data), _power(u, term.data - 1)) if term.data else ZERO
         case "root", _:
             return ONE / _mul(lift(term.data), _power(term, term.data - 1))
-        case "exp", _:
-            return term
-        case "log", [u]:
-            return ONE / u
-        case "sigmoid", _:
-            return term * (ONE - term)
-        case "Phi", [u]:
-            return Term("exp", -(u**2) / 2) / Term("root", PI * 2, data=2)
-        case "asin", [u]:
-            return ONE / Term("root", ONE - u**2, data=2)
+        case op, [u] if op in FUNCTIONS:
+            return FUNCTIONS[op].derivative(u, term)
     raise GaveUp(f"no rule differentiates `{term.op}` here")
 
 
@@ -78,8 +67,6 @@ def derivative(term: Term, variable: Term) -> Term:
                 return _add(_mul(*parts[:i], slope(part), *parts[i + 1 :]) for i, part in enumerate(parts))
             case "div", [top, bottom]:
                 return _add([_mul(slope(top), ONE / bottom), _mul(slope(bottom), -top / bottom**2)])
-            case "provided", [condition, value]:
-                return Term("provided", condition, slope(value))
             case "ite", [test, then, otherwise] if variable.data not in test.names or test.op in RELATIONS:
                 return Term("ite", test, slope(then), slope(otherwise))
             case "sum", [size, body] if variable.data not in size.names:
@@ -90,15 +77,11 @@ def derivative(term: Term, variable: Term) -> Term:
 
 
 def _inside_domains(term: Term, variable: Term, with_edges: bool) -> Term:
-    below = le if with_edges else lt
-
     @cache
     def condition(node: Term) -> Term:
         if node is variable or variable.data not in node.names:
             return TRUE
         match node.op, node.args:
-            case "provided", [_, value]:
-                return condition(value)
             case "ite", [test, then, otherwise]:
                 branches = [implies(test, condition(then)), implies(negate(test), condition(otherwise))]
                 return all_of([condition(test), *branches])
@@ -108,16 +91,8 @@ def _inside_domains(term: Term, variable: Term, with_edges: bool) -> Term:
             case "sum", [size, body] if variable.data not in size.names:
                 each = function(body.data, "integer", lambda i: condition(apply(body, i)))
                 return TRUE if each.args[0] is TRUE else Term("forall_index", size, each)
-            case "div", [_, bottom]:
-                own = negate(eq(bottom, 0))
-            case "log", [u]:
-                own = lt(0, u)
-            case "root", [u] if node.data % 2:
-                own = TRUE if with_edges else negate(eq(u, 0))
-            case "root", [u]:
-                own = below(0, u)
-            case "asin", [u]:
-                own = all_of([below(-1, u), below(u, 1)])
+            case op, _ if op in {"div", "root"} or op in FUNCTIONS:
+                own = domain(node) if with_edges else interior(node)
             case op, _ if op in _SMOOTH_EVERYWHERE:
                 own = TRUE
             case _:

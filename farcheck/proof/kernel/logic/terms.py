@@ -1,29 +1,16 @@
-"""The kernel's own expression tree. It never simplifies, so `x/x` keeps its side condition.
+"""The kernel's expression tree. A term is built with its sort, or not at all.
 
-Core operators, which every other module understands:
+Terms are never simplified, so `x/x` keeps its side condition. `sorts` lists the operators. The leaves are:
 
-| Kind | Operator | Arguments and `data` |
-|---|---|---|
-| leaves | `num`, `pi` | `data` is a Fraction |
-| symbols | `real`, `integer` | `data` is the name; a symbol with arguments is a family or a function |
-| arithmetic | `add`, `mul` (any number), `neg`, `div`, `pow`, `root` | `data`: exponent ≥ 0, degree ≥ 2 |
-| functions | `exp`, `log`, `sigmoid`, `Phi`, `asin`, `abs`, `max`, `min` | `max` and `min` take two |
-| choice | `ite`, `provided` | (condition, then, else); (side condition, value) |
-| relations | `eq`, `le`, `lt` | two numbers |
-| logic | `and`, `or` (any number, so empty ones are true and false), `not`, `implies`, `iff` | |
-| binding | `lambda`, `bound` | `data`: a name to print; a de Bruijn index |
-| over 0 … n−1 | `sum`, `minimum`, `forall_index` | (n, λ) |
-| over ℝ | `forall_real` | (λ) |
-| as δ → ∞ | `eventually`, `converges`, `diverges` (to +∞), `limit` | (λ) |
-| matrices | `definite`, `semidefinite`; `inverse` | (n, λi λj); (n, λi λj, row, column) |
-| over ℝⁿ | `integral`, `expect` (standard normal); `integrable` | (n, λ); (integral) |
-| in ℝⁿ | `component` | (point, j) |
+| Operator | `data` |
+|---|---|
+| `num` | A Fraction |
+| `real`, `integer`, `point` | A symbol's name. With arguments, it is a family or an unknown function |
+| `bound` | A de Bruijn index: how many λs lie between this variable and its own |
 
-`lowering` lists the further operators that only abbreviate these.
-
-Every operator is total. Outside its domain it has some fixed value; the solver assumes nothing about it, and
-the normal form and the algebra of limits only that x/0 and an even root of a negative number are 0.
-`conditions.defined` says when a term stays inside the domains, and a proved statement always does.
+Inside a proof every operator is total. Outside its domain it has some fixed value, of which the kernel knows
+only that x/0, an even root of a negative number and an empty minimum are 0. `conditions.defined` says where a
+term stays inside the domains, and every verdict depends on that.
 """
 
 from __future__ import annotations
@@ -31,66 +18,66 @@ from __future__ import annotations
 import itertools
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NoReturn
 
 from farcheck.proof.kernel.logic.budget import seconds_left
+from farcheck.proof.kernel.logic.sorts import NAMED_FUNCTION, OPERATORS, Binding, Sort, SortError, mismatch
 
-SYMBOLS = frozenset({"real", "integer"})
+SYMBOLS = frozenset({"real", "integer", "point"})
 RELATIONS = frozenset({"eq", "le", "lt"})
 CONNECTIVES = frozenset({"and", "or", "not", "implies", "iff"})
 
-_ARITY = {
-    **dict.fromkeys(["num", "pi", "bound"], 0),
-    **dict.fromkeys(
-        ["neg", "pow", "root", "exp", "log", "sigmoid", "Phi", "asin", "abs", "not", "lambda"], 1
-    ),
-    **dict.fromkeys(["div", "max", "min", "provided", "implies", "iff", *RELATIONS], 2),
-    "ite": 3,
-}
-_LEAST = {"bound": 0, "pow": 0, "root": 2}
-
+_LEAST_DATA = {"bound": 0, "pow": 0, "root": 2}
+_VARIABLE_SORTS = (Sort.REAL, Sort.INTEGER, Sort.POINT)
+_NO_NAMES: frozenset[Any] = frozenset()
 _known: weakref.WeakValueDictionary[tuple[object, ...], Term] = weakref.WeakValueDictionary()
 _lock = threading.RLock()
-_serial = itertools.count()
-_NO_NAMES: frozenset[Any] = frozenset()
 
 
 class Term:
     """An immutable node. Equal terms are one object, so comparing and hashing cost nothing."""
 
-    __slots__ = ("__weakref__", "args", "data", "names", "op", "reach")
+    __slots__ = ("__weakref__", "args", "data", "loose", "names", "op", "shape", "sort", "variable")
     op: str
     args: tuple[Term, ...]
     data: Any
+    variable: Sort
+    """The sort of the variable, in a `lambda` or a `bound`."""
+    sort: Sort
+    shape: tuple[Term, Term]
+    """The numbers of rows and columns. Only a matrix has them."""
     names: frozenset[str]
     """The symbols that occur in the term."""
-    reach: int
-    """How many enclosing binders the term refers to; 0 for a term that stands by itself."""
+    loose: tuple[Sort | None, ...]
+    """The sorts of the variables of enclosing λs that the term refers to, innermost first. Mostly empty."""
 
-    def __new__(cls, op: str, *args: Term, data: Fraction | int | str | None = None) -> Term:
-        key = (op, args, data)
+    def __new__(
+        cls, op: str, *args: Term, data: Fraction | int | str | None = None, variable: Sort = Sort.REAL
+    ) -> Term:
+        key = (op, args, data, variable)
         if (term := _known.get(key)) is not None:
             return term
         # Nearly all work on terms builds new ones, so this one check makes it observe the deadline.
         seconds_left()
-        counted = op not in _LEAST or (isinstance(data, int) and data >= _LEAST[op])
-        if (
-            len(args) != _ARITY.get(op, len(args))
-            or not counted
-            or (op == "num") != isinstance(data, Fraction)
-        ):
-            raise ValueError(f"`{op}` cannot have {len(args)} arguments and the data {data!r}")
-        names, reach = frozenset([data]) if op in SYMBOLS else _NO_NAMES, 0
+        _check_data(op, data, variable)
+        names = frozenset([data]) if op in SYMBOLS else _NO_NAMES
         for arg in args:
-            names = names if arg.names <= names else names | arg.names if names else arg.names
-            reach = max(reach, arg.reach)
-        if op in {"bound", "lambda"}:
-            reach = data + 1 if op == "bound" and isinstance(data, int) else max(reach - 1, 0)
-        term = super().__new__(cls)
-        for slot, value in ("op", op), ("args", args), ("data", data), ("names", names), ("reach", reach):
-            object.__setattr__(term, slot, value)
+            if not arg.names <= names:
+                names = names | arg.names if names else arg.names
+        term, assign = super().__new__(cls), object.__setattr__
+        assign(term, "op", op)
+        assign(term, "args", args)
+        assign(term, "data", data)
+        assign(term, "variable", variable)
+        assign(term, "names", names)
+        assign(term, "sort", _sort(term))
+        assign(term, "loose", _loose(term))
+        if any(arg.sort is Sort.MATRIX for arg in args) or term.sort is Sort.MATRIX:
+            shape = _shape(term)
+            if term.sort is Sort.MATRIX:
+                assign(term, "shape", shape)
         with _lock:
             return _known.setdefault(key, term)
 
@@ -101,7 +88,7 @@ class Term:
         raise TypeError("a term has no truth value; compare it with TRUE, FALSE or None by `is`")
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _revive, (self.op, self.args, self.data)
+        return _revive, (self.op, self.args, self.data, self.variable)
 
     def __repr__(self) -> str:
         head = self.op if self.data is None else f"{self.op}:{self.data}"
@@ -111,7 +98,7 @@ class Term:
 
     def with_args(self, args: Iterable[Term]) -> Term:
         """The same operator applied to other arguments."""
-        return Term(self.op, *args, data=self.data)
+        return Term(self.op, *args, data=self.data, variable=self.variable)
 
     def __add__(self, other: Operand) -> Term:
         return Term("add", self, lift(other))
@@ -135,8 +122,103 @@ class Term:
 Operand = Term | Fraction | int
 
 
-def _revive(op: str, args: tuple[Term, ...], data: Fraction | int | str | None) -> Term:
-    return Term(op, *args, data=data)
+def _revive(op: str, args: tuple[Term, ...], data: Fraction | int | str | None, variable: Sort) -> Term:
+    return Term(op, *args, data=data, variable=variable)
+
+
+def _check_data(op: str, data: object, variable: Sort) -> None:
+    if op in _LEAST_DATA:
+        right = type(data) is int and data >= _LEAST_DATA[op]
+    elif op == "integrable":
+        right = data in ("integral", "expect")
+    elif op in SYMBOLS or op == "lambda":
+        right = isinstance(data, str)
+    else:
+        right = isinstance(data, Fraction) if op == "num" else data is None
+    allowed = _VARIABLE_SORTS if op in ("lambda", "bound") else (Sort.REAL,)
+    if not right or not any(variable is sort for sort in allowed):
+        raise SortError(f"`{op}` cannot have the data {data!r} and a variable of the sort {variable}")
+
+
+def _sort(term: Term) -> Sort:
+    """Check the sorts of a new term's arguments, and return its own."""
+    op, args = term.op, term.args
+    if op in SYMBOLS:
+        for arg in args:
+            if arg.sort not in _VARIABLE_SORTS:
+                raise mismatch(term.data, arg.sort, Sort.REAL)
+        return Sort(op)
+    if op == "num" and not args:
+        return Sort.INTEGER if term.data.denominator == 1 else Sort.REAL
+    if op == "bound" and not args:
+        return term.variable
+    if op == "lambda" and len(args) == 1:
+        return Sort.FUNCTION
+    if op == "neg" and len(args) == 1 and args[0].op == "infinity":
+        return Sort.INFINITY
+    if (
+        op == "eq"
+        and len(args) == 2
+        and any(a.op == "limit" and b.sort is Sort.INFINITY for a, b in (args, args[::-1]))
+    ):
+        return Sort.FORMULA
+    takes, gives, repeats = OPERATORS.get(op, NAMED_FUNCTION)
+    if op in ("num", "bound") or (not repeats and len(args) != len(takes)):
+        raise SortError(f"`{op}` cannot have {len(args)} arguments")
+    for arg, wanted in zip(args, itertools.cycle(takes)):
+        if arg.sort is not wanted:
+            _check_argument(op, arg, wanted)
+    if gives is Sort.INTEGER and any(arg.sort is not Sort.INTEGER for arg in args):
+        return Sort.REAL
+    return gives
+
+
+def _check_argument(op: str, arg: Term, wanted: Sort | Binding) -> None:
+    if isinstance(wanted, Binding):
+        for variable in wanted.variables:
+            if arg.op != "lambda" or variable not in (None, arg.variable):
+                raise SortError(f"{op} needs a variable to bind, of the sort {variable or Sort.REAL}")
+            arg = arg.args[0]
+        wanted = wanted.body
+    if not arg.sort.fits(wanted):
+        raise mismatch(op, arg.sort, wanted)
+
+
+def _loose(term: Term) -> tuple[Sort | None, ...]:
+    """Check that a new term uses each variable with one sort, and list those that it does not bind."""
+    if term.op == "bound":
+        return (*[None] * term.data, term.variable)
+    loose: tuple[Sort | None, ...] = (term.variable,) if term.op == "lambda" else ()
+    for arg in term.args:
+        if arg.loose and arg.loose != loose:
+            pairs = list(itertools.zip_longest(loose, arg.loose))
+            if any(a and b and a is not b for a, b in pairs):
+                raise SortError("a variable is used with two different sorts")
+            loose = tuple(a or b for a, b in pairs)
+    return loose[1:] if term.op == "lambda" else loose
+
+
+def _shape(term: Term) -> tuple[Term, Term] | None:
+    """Check the shapes of a new term's arguments. If it is a matrix, return its own."""
+    shapes = [arg.shape for arg in term.args if arg.sort is Sort.MATRIX]
+    match term.op, shapes:
+        case "matrix", _:
+            return term.args[0], term.args[1]
+        case "identity", _:
+            return term.args[0], term.args[0]
+        case "transpose", [(rows, columns)]:
+            return columns, rows
+        case "matrix_mul", [(rows, inner), (same, columns)] if inner is same:
+            return rows, columns
+        case "matrix_add" | "matrix_eq" | "scale" | "entry", _ if len(set(shapes)) == 1:
+            return shapes[0]
+        case "matrix_inverse" | "trace" | "matrix_definite" | "matrix_semidefinite", [(rows, columns)]:
+            if rows is not columns:
+                raise SortError("the matrix must be square")
+            return rows, columns
+        case "lambda", _:
+            return None
+    raise SortError("these matrices have different shapes, where matching shapes are needed")
 
 
 def lift(value: Operand) -> Term:
@@ -208,15 +290,22 @@ def within(index: Term, size: Term) -> Term:
 
 def is_integer(term: Term) -> bool:
     """Whether the term's form makes it a whole number."""
-    if term.op == "num":
-        return bool(term.data.denominator == 1)
-    if term.op in {"add", "mul", "neg", "pow", "abs", "max", "min"}:
-        return all(map(is_integer, term.args))
-    return is_integer(term.args[1]) if term.op == "provided" else term.op == "integer"
+    return term.sort is Sort.INTEGER
+
+
+def equal(left: Term, right: Term) -> Term:
+    """That two numbers are equal, or that two formulas are equivalent."""
+    return Term("iff" if left.sort is Sort.FORMULA else "eq", left, right)
+
+
+def conjuncts(*formulas: Term) -> list[Term]:
+    """The parts of these formulas, with every `and` at the top taken apart."""
+    parts = (conjuncts(*formula.args) if formula.op == "and" else [formula] for formula in formulas)
+    return list(dict.fromkeys(itertools.chain.from_iterable(parts)))
 
 
 def subterms(*terms: Term) -> Iterator[Term]:
-    """Each distinct subterm once, arguments first. Those under a binder may have `reach` > 0."""
+    """Each distinct subterm once, arguments first. Those under a binder may have loose variables."""
     seen: set[Term] = set()
 
     def visit(term: Term) -> Iterator[Term]:
@@ -228,94 +317,3 @@ def subterms(*terms: Term) -> Iterator[Term]:
 
     for term in terms:
         yield from visit(term)
-
-
-def fresh(hint: str, op: str = "real") -> Term:
-    """A symbol that occurs nowhere yet. No reader accepts `#` in a name."""
-    return Term(op, data=f"{hint.partition('#')[0]}#{next(_serial)}")
-
-
-def _under_binders(term: Term, visit: Callable[[Term, int], Term | None]) -> Term:
-    """Rebuild a term. `visit` gets each node and the number of λs around it, and may return
-    its replacement.
-    """
-    done: dict[tuple[Term, int], Term] = {}
-
-    def walk(node: Term, depth: int) -> Term:
-        if (node, depth) not in done:
-            result = visit(node, depth)
-            if result is None:
-                result = node.with_args([walk(arg, depth + (node.op == "lambda")) for arg in node.args])
-            done[node, depth] = result
-        return done[node, depth]
-
-    return walk(term, 0)
-
-
-def bind(variable: Term, body: Term, hint: str | None = None) -> Term:
-    """The function λ variable. body."""
-
-    def visit(node: Term, depth: int) -> Term | None:
-        if node is variable:
-            return Term("bound", data=depth)
-        return None if variable.data in node.names else node
-
-    name = variable.data.partition("#")[0] if hint is None else hint
-    return Term("lambda", _under_binders(body, visit), data=name)
-
-
-def apply(function: Term, *values: Term) -> Term:
-    """The body of a λ at `values`, which stand by themselves, so nothing is captured."""
-    if not values:
-        return function
-    if function.op != "lambda" or function.reach or values[0].reach:
-        raise ValueError(f"cannot apply {function} to {values[0]}")
-
-    def visit(node: Term, depth: int) -> Term | None:
-        if node.reach <= depth:
-            return node
-        return values[0] if node.op == "bound" else None
-
-    return apply(_under_binders(function.args[0], visit), *values[1:])
-
-
-def function(hint: str, op: str, body: Callable[[Term], Term]) -> Term:
-    """The λ whose value at a variable of kind `op` is `body(variable)`."""
-    variable = fresh(hint, op)
-    return bind(variable, body(variable))
-
-
-def variable_kind(binder: Term) -> str:
-    """Whether the variables that `binder` binds are `real` or `integer`."""
-    over_reals = {"eventually", "converges", "diverges", "limit", "integral", "expect", "tends", "derivative"}
-    return "real" if binder.op in over_reals or binder.op.endswith("_real") else "integer"
-
-
-def map_args(term: Term, change: Callable[[Term], Term]) -> Term:
-    """Change each argument. A λ is opened at a fresh variable, so `change` sees no loose index."""
-
-    def argument(arg: Term) -> Term:
-        if arg.op != "lambda":
-            return change(arg)
-        return function(arg.data, variable_kind(term), lambda variable: argument(apply(arg, variable)))
-
-    return term.with_args([argument(arg) for arg in term.args])
-
-
-def substitute(term: Term, values: Mapping[str, Term]) -> Term:
-    """Replace symbols by name, all at once. A symbol with k arguments takes k nested λs."""
-    done: dict[Term, Term] = {}
-
-    def walk(node: Term) -> Term:
-        if node.names.isdisjoint(values):
-            return node
-        if node not in done:
-            result = map_args(node, walk)
-            if node.op in SYMBOLS and node.data in values:
-                result = apply(values[node.data], *result.args)
-            done[node] = result
-        return done[node]
-
-    if term.op == "lambda":
-        return map_args(Term("forall_real", term), walk).args[0]
-    return walk(term)

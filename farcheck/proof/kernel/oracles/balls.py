@@ -12,7 +12,10 @@ from types import MappingProxyType
 from flint import arb, ctx, fmpq, fmpz
 
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
-from farcheck.proof.kernel.logic.terms import RELATIONS, Term
+from farcheck.proof.kernel.logic.functions import FUNCTIONS
+from farcheck.proof.kernel.logic.sealing import Sequent, rule
+from farcheck.proof.kernel.logic.terms import RELATIONS, TRUE, Term, all_of, eq, le, negate
+from farcheck.proof.kernel.logic.theorem import Oracle
 
 PRECISIONS = (64, 256, 2048)
 """The working precisions, in bits, that are tried in turn."""
@@ -23,22 +26,7 @@ LARGEST_BITS = 10_000_000
 
 Value = Fraction | arb
 _NOTHING: Mapping[Term, Value] = MappingProxyType({})
-_HALF = Fraction(1, 2)
-_RATIONAL_POINTS: dict[str, tuple[int, Fraction | int]] = {
-    "exp": (0, 1),
-    "log": (1, 0),
-    "sigmoid": (0, _HALF),
-    "Phi": (0, _HALF),
-    "asin": (0, 0),
-}
-_INCREASING: dict[str, Callable[[arb], arb]] = {
-    "exp": lambda x: x.exp(),
-    "log": lambda x: x.log(),
-    "sigmoid": lambda x: 1 / (1 + (-x).exp()) if x > 0 else x.exp() / (1 + x.exp()),
-    "Phi": lambda x: (-x / arb(2).sqrt()).erfc() / 2,
-    "asin": lambda x: x.asin(),
-}
-_STRICT = {"add", "mul", "neg", "div", "pow", "root", "abs", "max", "min", *_INCREASING}
+_STRICT = {"add", "mul", "neg", "div", "pow", "root", "abs", "max", "min", *FUNCTIONS}
 
 _lock = threading.RLock()
 if hasattr(os, "register_at_fork"):  # Windows has no fork.
@@ -88,8 +76,8 @@ def _exact(op: str, args: list[Fraction], degree: int) -> Fraction | None:
         case "root", [x] if x >= 0 and degree < EXACT_BITS:
             root = Fraction(*(int(fmpz(part).root(degree)) for part in x.as_integer_ratio()))
             return root if root**degree == x else None
-        case _, [x] if op in _RATIONAL_POINTS and x == _RATIONAL_POINTS[op][0]:
-            return Fraction(_RATIONAL_POINTS[op][1])
+        case _, [x] if op in FUNCTIONS and x == FUNCTIONS[op].exact[0]:
+            return Fraction(FUNCTIONS[op].exact[1])
     return None
 
 
@@ -115,8 +103,8 @@ def _inexact(op: str, args: list[arb], degree: int) -> arb:
             return (x.abs_lower() ** degree).union(x.abs_upper() ** degree)
         case "root", [x] if degree < EXACT_BITS and (degree % 2 or x >= 0):
             return _increasing(lambda end: end.sgn() * abs(end).root(degree) if end != 0 else end, x)
-        case _, [x] if op in _INCREASING:
-            return _increasing(_INCREASING[op], x)
+        case _, [x] if op in FUNCTIONS:
+            return _increasing(FUNCTIONS[op].ball, x) if FUNCTIONS[op].increasing else FUNCTIONS[op].ball(x)
     return arb.nan()
 
 
@@ -138,8 +126,6 @@ class Evaluation:
             return Fraction(term.data)
         if term.op == "pi":
             return arb.pi()
-        if term.op == "provided":
-            return self.value(term.args[1])
         if term.op == "ite":
             holds = self.truth(term.args[0])
             return None if holds is None else self.value(term.args[1 if holds else 2])
@@ -200,11 +186,6 @@ class Evaluation:
             case "iff", [left, right]:
                 truths = {self.truth(left), self.truth(right)}
                 return None if None in truths else len(truths) == 1
-            case "ite", [condition, then, otherwise]:
-                holds = self.truth(condition)
-                return None if holds is None else self.truth(then if holds else otherwise)
-            case "provided", [_, part]:
-                return self.truth(part)
         return None
 
 
@@ -258,3 +239,19 @@ def bounds(term: Term, bits: int) -> tuple[Fraction, Fraction] | None:
         scaled = value / to_ball(unit)
         low, high = scaled.lower().floor().fmpz(), scaled.upper().ceil().fmpz()
         return int(low) * unit, int(high) * unit
+
+
+@rule(Oracle.BALLS)
+def evaluated(formula: Term) -> Sequent:
+    """A formula or its negation, whichever its closed parts show to be true. If neither, just `TRUE`."""
+    holds = decide(formula)
+    return (), TRUE if holds is None else formula if holds else negate(formula)
+
+
+@rule(Oracle.BALLS)
+def enclosure(term: Term, bits: int) -> Sequent:
+    """Rational bounds on a closed term."""
+    if (found := bounds(term, bits)) is None:
+        return (), TRUE
+    low, high = found
+    return (), eq(term, low) if low == high else all_of([le(low, term), le(term, high)])

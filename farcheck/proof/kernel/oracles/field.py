@@ -6,7 +6,9 @@ from fractions import Fraction
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
-from farcheck.proof.kernel.logic.terms import Term, lift, product_of, sum_of
+from farcheck.proof.kernel.logic.sealing import Sequent, rule
+from farcheck.proof.kernel.logic.terms import Term, eq, lift, negate, product_of, sum_of
+from farcheck.proof.kernel.logic.theorem import Oracle, require
 
 LARGEST_PRODUCT = 200_000
 """The most pairs of monomials that one multiplication may involve."""
@@ -113,3 +115,12 @@ class Field:
         """A quotient as a term, in lowest terms."""
         top, bottom = _reduced(top, bottom)
         return self.term(top) if bottom.is_one() else self.term(top) / self.term(bottom)
+
+
+@rule(Oracle.POLYNOMIALS)
+def same_quotient(left: Term, right: Term) -> Sequent:
+    """Equal rational functions have equal values where no denominator is zero."""
+    field = Field(generators(left, right))
+    require(field.quotient(left - right)[0].is_zero(), "the two sides are different rational functions")
+    denominators = [part.args[1] for part in arithmetic([left, right], set()) if part.op == "div"]
+    return [negate(eq(denominator, 0)) for denominator in denominators], eq(left, right)

@@ -10,8 +10,8 @@ from enum import IntEnum
 from fractions import Fraction
 from typing import ClassVar, NamedTuple
 
-from farcheck.proof.kernel.logic.lowering import shape
-from farcheck.proof.kernel.logic.terms import ONE, SYMBOLS, Term, apply, fresh, lift, subterms, variable_kind
+from farcheck.proof.kernel.logic.binders import apply, fresh
+from farcheck.proof.kernel.logic.terms import ONE, SYMBOLS, Term, lift, subterms
 
 Level = IntEnum("Level", "ANY IMPLIES OR AND NOT RELATION SUM SIGNED OPEN PRODUCT POWER ATOM")
 """Precedence, from the loosest to the tightest.
@@ -87,20 +87,20 @@ class Printer(ABC):
         text = _SLOT.sub(lambda slot: self.at(args[int(slot[1]) - 1], Level[slot[2] or "ANY"]), form.text)
         return Piece(text, form.level)
 
-    def opened(self, binder: Term, function: Term) -> list[Piece]:
+    def opened(self, function: Term) -> list[Piece]:
         """Print the variables of nested λs, and then their body. Any other term gives a single piece."""
         if function.op != "lambda":
             return [self.piece(function)]
-        variable = fresh(function.data, variable_kind(binder))
+        variable = fresh(function.data, function.variable)
         self.assign_name(variable.data, "ijklpqrs" if variable.op == "integer" else "")
-        pieces = [self.piece(variable), *self.opened(binder, apply(function, variable))]
+        pieces = [self.piece(variable), *self.opened(apply(function, variable))]
         self.taken.remove(self.spelt[variable.data])
         return pieces
 
     def piece(self, term: Term) -> Piece:
         """Print a term without brackets around it."""
         match term.op, term.args:
-            case "real" | "integer", _:
+            case "real" | "integer" | "point", _:
                 return self.symbol(term)
             case "num", _:
                 return self.number(term.data)
@@ -109,7 +109,7 @@ class Printer(ABC):
             case "mul" | "neg" | "scale" | "matrix_mul", _:
                 return self.product(term)
             case "matrix_add", parts:
-                return self.sum(Term("add", *parts))
+                return self.sum(term)
             case "and" | "or", parts:
                 return self.connect(term.op, parts)
             case "pow", [base]:
@@ -121,11 +121,13 @@ class Printer(ABC):
             case "not", [Term(op="eq") as equation] if all(node.op != "limit" for node in subterms(term)):
                 # A limit is excepted, because `ne` would also say that the limit exists.
                 return self.fill("ne", *equation.args)
+            case "integrable", parts:
+                return self.fill("integrable", Term(term.data, *parts))
             case "lambda", _:
-                return self.mapping(self.opened(Term("forall_real"), term))
+                return self.mapping(self.opened(term))
             case "matrix" | "entry" | "definite" | "semidefinite" | "inverse", _:
                 return self.of_matrices(term)
-        args = [piece for arg in term.args for piece in self.opened(term, arg)]
+        args = [piece for arg in term.args for piece in self.opened(arg)]
         return self.fill(term.op, *args) if term.op in self.forms else self.call(term.op, args)
 
     def mapping(self, pieces: list[Piece]) -> Piece:
@@ -162,7 +164,8 @@ class Printer(ABC):
             return self.piece(first)
         if first.op == "neg" or (first.op == "num" and first.data < 0):
             size = first.args[0] if first.op == "neg" else lift(-first.data)
-            return self.piece(-term.with_args([size, *rest]))
+            positive = self.at(term.with_args([size, *rest]), Level.OPEN)
+            return Piece("-" + positive, Level.SIGNED)
         *pieces, last = map(self.piece, [first, *rest])
         texts = [*(self.at(piece, Level.PRODUCT) for piece in pieces), self.at(last, Level.OPEN)]
         text = texts[0] + "".join(self.times(a, b) + b for a, b in itertools.pairwise(texts))
@@ -196,7 +199,7 @@ class Printer(ABC):
             case "entry", [Term(op="matrix") as matrix, row, column]:
                 return self.piece(apply(matrix.args[2], row, column))
             case "entry", [matrix, row, column]:
-                pairs = zip([row, column], shape(matrix), strict=True)
+                pairs = zip([row, column], matrix.shape, strict=True)
                 place = ", ".join(self.at(index) for index, size in pairs if size is not ONE)
                 return self.fill("entry", matrix, Piece(place)) if place else self.piece(matrix)
             case "inverse", [size, cells, row, column]:
@@ -209,14 +212,10 @@ class Printer(ABC):
         cell, indices = apply(cells, i, j), (i,) if columns is ONE else (i, j)
         if cell.op == "num" and cell.data in {0, 1}:
             return self.fill("ones" if cell.data else "zeros")
-        leading = Term("add", *cell.args[: -len(indices)])
-        if (
-            cell.op in SYMBOLS
-            and cell.args[-len(indices) :] == indices
-            and not {i.data, j.data} & leading.names
-        ):
+        leading = {name for arg in cell.args[: -len(indices)] for name in arg.names}
+        if cell.op in SYMBOLS and cell.args[-len(indices) :] == indices and not {i.data, j.data} & leading:
             return self.symbol(cell, hidden=len(indices))
-        down, across, body = self.opened(term, cells)
+        down, across, body = self.opened(cells)
         return self.fill("column" if columns is ONE else "matrix", body, down, rows, across, columns)
 
 

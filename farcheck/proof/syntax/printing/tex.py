@@ -10,16 +10,8 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from types import MappingProxyType
 
-from farcheck.proof.kernel.logic.terms import (
-    ONE,
-    SYMBOLS,
-    ZERO,
-    Term,
-    apply,
-    is_integer,
-    subterms,
-    variable_kind,
-)
+from farcheck.proof.kernel.logic.binders import apply
+from farcheck.proof.kernel.logic.terms import ONE, SYMBOLS, ZERO, Term, is_integer, subterms
 from farcheck.proof.syntax.printing.layout import Level, Piece, Printer
 
 _SMALL = (
@@ -60,15 +52,14 @@ _FORMS = {
     "root": Piece(r"\sqrt[@2]{@1}", Level.POWER),
     "ite": Piece(r"\begin{cases} @2 & \text{if } @1 \cr @3 & \text{otherwise} \end{cases}", Level.SUM),
     "indicator": Piece(r"\mathbf{1}[@1]"),
-    "provided": Piece(r"\left[@2 \text{ where } @1\right]"),
     "lambda": Piece(r"@1 \mapsto @2", Level.ANY),
     "sum": Piece(r"\sum_{@2 \lt @1} @3:OPEN:", Level.OPEN),
     "range_sum": Piece(r"\sum_{@3 = @1}^{@2} @4:OPEN:", Level.OPEN),
     "minimum": Piece(r"\min_{@2 \lt @1} @3:OPEN:", Level.OPEN),
     "forall_index": Piece(r"\forall @2 \lt @1\colon~ @3", Level.ANY),
     "exists_index": Piece(r"\exists @2 \lt @1\colon~ @3", Level.ANY),
-    "forall_real": Piece(r"\forall @1\colon~ @2", Level.ANY),
-    "exists_real": Piece(r"\exists @1\colon~ @2", Level.ANY),
+    "forall": Piece(r"\forall @1\colon~ @2", Level.ANY),
+    "exists": Piece(r"\exists @1\colon~ @2", Level.ANY),
     "eventually": Piece(r"\text{for all large } @1\colon~ @2", Level.ANY),
     "limit": Piece(_LIMIT, Level.OPEN),
     "converges": Piece(_LIMIT + r" \text{ exists}", Level.RELATION),
@@ -139,7 +130,7 @@ def _opened(term: Term, seen: set[Term]) -> Iterator[Term]:
         yield term
         for arg in term.args if term.op != "lambda" else ():
             while arg.op == "lambda":
-                arg = apply(arg, Term(variable_kind(term), data="#"))
+                arg = apply(arg, Term(arg.variable.value, data="#"))
             yield from _opened(arg, seen)
 
 

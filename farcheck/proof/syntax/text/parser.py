@@ -14,8 +14,8 @@ from itertools import pairwise
 from math import prod
 from typing import Literal
 
+from farcheck.proof.kernel.logic.binders import bind, substitute
 from farcheck.proof.kernel.logic.conditions import defined
-from farcheck.proof.kernel.logic.lowering import lower
 from farcheck.proof.kernel.logic.terms import (
     CONNECTIVES,
     FALSE,
@@ -24,11 +24,10 @@ from farcheck.proof.kernel.logic.terms import (
     RELATIONS,
     TRUE,
     Term,
-    bind,
     lift,
-    substitute,
     subterms,
 )
+from farcheck.proof.syntax.functions import NOTATIONS
 from farcheck.proof.syntax.text.tokens import LIMITS, MAX_NESTING, Token, located, tokenize
 from farcheck.support.errors import InputError
 from farcheck.support.text import counted
@@ -48,8 +47,8 @@ _COMPARISONS = {ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.
 _RELATIONS = {op.title(): op for op in _COMPARISONS.values()}
 _CONNECTIVES = {"And": "and", "Or": "or", "Not": "not", "Implies": "implies", "Equivalent": "iff"}
 _EXTREMA = {"max": "max", "Max": "max", "min": "min", "Min": "min"}
-_PLAIN = ["exp", "log", "abs", "sigmoid", "softplus", "relu", "tanh", "cosh", "sinh", "Phi", "asin"]
-_ALIASES = {"ln": "log", "Abs": "abs", "σ": "sigmoid", "ReLU": "relu", "Φ": "Phi", "arcsin": "asin"}
+_PLAIN = [*NOTATIONS, "abs"]
+_ALIASES = {"Abs": "abs"} | {alias: name for name, each in NOTATIONS.items() for alias in each.aliases}
 _FUNCTIONS: dict[str, Callable[[Term], Term]] = {
     **{name: partial(Term, _ALIASES.get(name, name)) for name in [*_PLAIN, *_ALIASES]},
     **dict.fromkeys(["sqrt", "√"], partial(Term, "root", data=2)),
@@ -309,7 +308,7 @@ class _TreeReader:
 
 def _may_fail(term: Term) -> bool:
     """Whether a number may be undefined, or rest on a limit that does not exist."""
-    return defined(lower(term)) is not TRUE or any(part.op == "limit" for part in subterms(term))
+    return defined(term) is not TRUE or any(part.op == "limit" for part in subterms(term))
 
 
 def _rational(term: Term) -> Fraction | None:

@@ -9,23 +9,21 @@ from itertools import chain, islice, product
 
 import numpy as np
 
+from farcheck.proof.kernel.logic.binders import replace, substitute
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
 from farcheck.proof.kernel.logic.derivative import derivative
-from farcheck.proof.kernel.logic.terms import (
-    FALSE,
-    RELATIONS,
-    SYMBOLS,
-    Term,
-    is_integer,
-    lift,
-    substitute,
-    subterms,
+from farcheck.proof.kernel.logic.sorts import SortError
+from farcheck.proof.kernel.logic.terms import FALSE, RELATIONS, SYMBOLS, Term, is_integer, lift, subterms
+from farcheck.proof.kernel.oracles.balls import (
+    PRECISIONS,
+    Evaluation,
+    approximate,
+    precision,
 )
-from farcheck.proof.kernel.oracles.balls import PRECISIONS, Evaluation, approximate, precision
 from farcheck.proof.kernel.oracles.smt.encoding import visible
-from farcheck.proof.tactics.proving.scalar import entails
 from farcheck.proof.tactics.search.anchors import simplest, tidy, zeros
 from farcheck.proof.tactics.search.sampling import PointSearch, constants_in
+from farcheck.proof.tactics.search.scalar import entails
 
 MOST_CERTAIN = 8
 """How many points are offered at which Arb finds the formulas true."""
@@ -82,8 +80,10 @@ class _Finder:
 
     def __init__(self, formulas: Sequence[Term]) -> None:
         self.formulas = formulas
-        self.symbols = [term for term in subterms(*formulas) if term.op in SYMBOLS and not term.args]
-        self.parts = [term for term in subterms(*formulas) if not term.reach]
+        self.symbols = [
+            term for term in subterms(*formulas) if term.op in {"real", "integer"} and not term.args
+        ]
+        self.parts = [term for term in subterms(*formulas) if not term.loose]
         self.search = PointSearch(formulas, self.symbols, constants_in(self.parts))
         self.free = self.search.free
 
@@ -92,7 +92,7 @@ class _Finder:
         point = dict(values)
         for symbol, value in self.search.defined.items():
             if symbol not in point:
-                point[symbol] = substitute(value, {s.data: v for s, v in point.items()})
+                point[symbol] = replace(value, point)
                 if isinstance(exact := Evaluation().value(point[symbol]), Fraction):
                     point[symbol] = lift(exact)
         usable = all(
@@ -101,8 +101,8 @@ class _Finder:
         return point if usable else None
 
     def truth(self, point: Values, evaluation: Evaluation) -> bool | None:
-        closed = substitute(self.search.formula, {symbol.data: value for symbol, value in point.items()})
-        with suppress(GaveUp), precision(PRECISIONS[-1]):
+        with suppress(GaveUp, SortError), precision(PRECISIONS[-1]):
+            closed = substitute(self.search.formula, {symbol.data: value for symbol, value in point.items()})
             if all(evaluation.value(value) is not None for value in point.values()):
                 return evaluation.truth(closed)
         return False
@@ -130,10 +130,10 @@ class _Finder:
         rows = []
         others = self._grid(_SIMPLE[1:5] + _SIMPLE[:1], 24 if len(self.free) > 1 else 1)
         for base, (position, symbol) in product(others, enumerate(self.free)):
-            names = {s.data: value for s, value in zip(self.free, base, strict=True)}
+            values = dict(zip(self.free, base, strict=True))
             for value in choices[symbol]:
-                with suppress(GaveUp):
-                    closed = tidy(substitute(value, names)) if value.names else value
+                with suppress(GaveUp, SortError):
+                    closed = tidy(replace(value, values)) if value.names else value
                     rows.append([*base[:position], closed, *base[position + 1 :]])
         return self._plausible(rows)
 
@@ -180,7 +180,7 @@ class _Finder:
         seen = set()
         for source in sources if self.symbols else sources[:1]:
             seconds_left()
-            with suppress(GaveUp):
+            with suppress(GaveUp, SortError):
                 for point in map(self.complete, source()):
                     if point is not None and (key := tuple(point[s] for s in self.symbols)) not in seen:
                         seen.add(key)

@@ -1,141 +1,173 @@
-"""Certify what a statement does at an exact point. This is the only way to a refutation."""
+"""Finds out what a statement does at a witness, and has the kernel rule on it."""
 
 import math
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from fractions import Fraction
+from functools import cache
+from typing import Any
 
-from farcheck.proof.kernel.logic.budget import GaveUp
+import sympy as sp
+
+from farcheck.proof.kernel.logic.binders import bind
+from farcheck.proof.kernel.logic.budget import GaveUp, OutOfTime
 from farcheck.proof.kernel.logic.conditions import defined
-from farcheck.proof.kernel.logic.lowering import lower
-from farcheck.proof.kernel.logic.statement import Statement
-from farcheck.proof.kernel.logic.terms import FALSE, TRUE, Term, all_of, apply, fresh, lift, negate, subterms
+from farcheck.proof.kernel.logic.lowering import COMPARISONS, lower
+from farcheck.proof.kernel.logic.sorts import Sort, SortError
+from farcheck.proof.kernel.logic.statement import Signature, Statement
+from farcheck.proof.kernel.logic.terms import Term, all_of
+from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.balls import approximate, decide
-from farcheck.proof.kernel.oracles.series.asymptotics import eventually, limits
-from farcheck.proof.kernel.oracles.series.limit_rules import LIMITS, is_elementary
+from farcheck.proof.kernel.oracles.points import Assignment, Given, at_point
+from farcheck.proof.kernel.verdicts import Ruling, Verdict, at_counterexample, at_gap
 from farcheck.proof.syntax.claim import Witness
-from farcheck.proof.syntax.from_sympy import convert
-from farcheck.proof.tactics.points.grounding import Grounding
-from farcheck.proof.tactics.proving.context import Context
-from farcheck.proof.tactics.proving.scalar import entails
+from farcheck.proof.syntax.from_sympy import Converter, convert
+from farcheck.proof.tactics.derived import cut, follows
+from farcheck.proof.tactics.points.closed import decided, with_limits_computed
+from farcheck.proof.tactics.proving.citation import Lemma
 from farcheck.proof.tactics.results import Point
 
-_SAMPLES = [Fraction(text) for text in ("1", "2", "1/2", "0", "-1", "10")]
+
+class WitnessValues(Mapping[str, Given]):
+    """A witness's values as the kernel takes them. Each is converted, and perhaps computed, on first use.
+
+    A name such as `x[0,1]` gives one entry of the family `x`.
+    """
+
+    def __init__(self, values: Mapping[str, object], signature: Signature) -> None:
+        self._values, self._signature = values, signature
+        self._entries: dict[str, list[str]] = {}
+        for name in values:
+            self._entries.setdefault(name.partition("[")[0], []).append(name)
+
+    def __getitem__(self, name: str) -> Given:
+        if name in self._values:
+            declared = self._signature.get(name)
+            return _given(self._values[name], declared.arguments if declared else ())
+        table: dict[Fraction, Any] = {}
+        for entry in self._entries[name]:
+            *path, last = map(Fraction, entry.partition("[")[2].removesuffix("]").split(","))
+            row = table
+            for index in path:
+                row = row.setdefault(index, {})
+            row[last] = convert(self._values[entry])
+        return table
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+
+def _given(value: object, sorts: Sequence[Sort]) -> Given:
+    if isinstance(value, list | tuple):
+        return {Fraction(index): _given(each, sorts[1:]) for index, each in enumerate(value)}
+    if not isinstance(value, sp.Lambda):
+        return convert(value)
+    points = [each.name for each, sort in zip(value.variables, sorts, strict=False) if sort is Sort.POINT]
+    *variables, function = Converter(points=points).together([*value.variables, value.expr])
+    for variable in reversed(variables):
+        function = bind(variable, function)
+    return function
+
+
+def assignment(statement: Statement, witness: Witness) -> Assignment:
+    return Assignment(statement.definitions, WitnessValues(witness.values, statement.signature()))
 
 
 def example(statement: Statement, witness: Witness) -> Point | None:
     """The witness, if the hypotheses are defined and true there."""
-    with suppress(GaveUp):
-        ground = Grounding(statement.definitions, witness.values)
-        hypotheses = [ground(lower(hypothesis)) for hypothesis in statement.hypotheses]
-        if all(truth(defined(hypothesis)) and truth(hypothesis) for hypothesis in hypotheses):
-            return Point(witness, _display(ground, list(map(convert, witness.show))))
+    with _unless_it_cannot_be_evaluated():
+        point = assignment(statement, witness)
+        for hypothesis in statement.provisos:
+            for formula in (defined(hypothesis, statement.ranges, tested=True), hypothesis):
+                if (decision := decided(point(lower(formula)))) is None or not decision[0]:
+                    return None
+        return Point(witness, _display(point, witness.show))
     return None
 
 
-def counterexample(statement: Statement, witness: Witness, lemmas: Sequence[Statement] = ()) -> Point | None:
-    """The witness, if no hypothesis is false there, and the goal is false or something is undefined."""
-    with suppress(GaveUp):
-        ground = Grounding(statement.definitions, witness.values)
-        facts = [_instance(lemma, witness) for lemma in lemmas]
-        goal = ground(lower(statement.goal))
-        if decide(defined(goal)) and decide(goal):
+def counterexample(statement: Statement, witness: Witness, lemmas: Sequence[Lemma] = ()) -> Point | None:
+    """The witness, if the statement is refuted or undefined there."""
+    found = ruling_at(statement, witness, lemmas)
+    return None if found is None else found[1]
+
+
+def ruling_at(
+    statement: Statement, witness: Witness, lemmas: Sequence[Lemma] = (), any_gap: bool = False
+) -> tuple[Ruling, Point] | None:
+    """The ruling that the statement is refuted or undefined at the witness, and that point for the report.
+
+    Where the goal is defined and true, the rest of the statement is looked at only if `any_gap` is set.
+    """
+    with _unless_it_cannot_be_evaluated():
+        point = assignment(statement, witness)
+        own = all_of([defined(statement.goal, statement.ranges), statement.goal])
+        if not (any_gap and statement.conditions) and decide(point(lower(own))):
             return None
-        failing = None
-        expected = [*((hypothesis, True) for hypothesis in statement.hypotheses), (statement.goal, False)]
-        for shown, wanted in expected:
-            formula = ground(lower(shown))
-            if not wanted and failing is not None:
-                break
-            inside = truth(defined(formula, tested=wanted), facts)
-            if inside is False:
-                failing = (
-                    _failing([defined(lower(shown)), defined(formula)], ground)
-                    if failing is None
-                    else failing
-                )
-            elif inside is None or truth(formula, facts) is not wanted:
+        facts = [_instance(lemma, witness) for lemma in lemmas]
+        decision = cache(lambda formula: decided(point(formula), facts))
+
+        def truth(formula: Term) -> bool | None:
+            return None if (found := decision(formula)) is None else found[0]
+
+        # The hypotheses come first, since most points that a search proposes fail there or not at all.
+        if not all(map(truth, statement.allowed)):
+            return None
+        failing = next((each for each in statement.conditions if truth(lower(each)) is False), None)
+        wanted = at_counterexample(statement) if failing is None else at_gap(statement, failing)
+        theorems = []
+        for formula in reversed(wanted):
+            if (found := decision(formula)) is None or not found[0]:
                 return None
-        sides = statement.goal.args if statement.goal.op in {"eq", "ne", "le", "lt", "ge", "gt"} else ()
-        shown_here = [*map(convert, witness.show), *(sides if failing is None else ())]
-        return Point(witness, _display(ground, shown_here), failing)
+            theorems.append(follows(point(formula), found[1]))
+        theorem = follows(all_of(map(point, wanted)), *theorems)
+        ruling = Ruling(
+            Verdict.REFUTED if failing is None else Verdict.UNDEFINED, statement, theorem, point, failing
+        )
+        sides = statement.goal.args if failing is None and statement.goal.op in COMPARISONS else ()
+        return ruling, Point(witness, _display(point, [*witness.show, *sides]), failing)
     return None
 
 
-def truth(formula: Term, facts: Sequence[Term] = ()) -> bool | None:
-    """Whether a formula without free symbols is true; None if that could not be certified."""
-    if (value := decide(formula)) is not None:
-        return value
-    match formula.op, formula.args:
-        case "not", (inner,):
-            return None if (value := truth(inner, facts)) is None else not value
-        case "implies", (premise, conclusion):
-            return truth(Term("or", negate(premise), conclusion), facts)
-        case (("and" | "or"), parts) if not facts:
-            settled, open_parts = formula.op == "or", False
-            for part in parts:
-                if (value := truth(part)) is settled:
-                    return settled
-                open_parts |= value is None
-            return None if open_parts else not settled
-        case "iff", parts if None not in (values := [truth(part, facts) for part in parts]):
-            return values[0] == values[1]
-        case "forall_real", (body,) if any(decide(apply(body, lift(x))) is False for x in _SAMPLES):
-            return False
-    if facts and (value := truth(formula)) is not None:
-        return value
-    if (computed := _compute_limits(formula)) is not formula and (value := truth(computed)) is not None:
-        return value
-    context = Context(effort=int(formula.op == "eq"))
-    context.assume(all_of(facts))
-    for value, goal in ((True, formula), (False, negate(formula))):
-        if context.settle(goal, local=facts) is not None:
-            return value
-    return None
+@contextmanager
+def _unless_it_cannot_be_evaluated() -> Iterator[None]:
+    """Leave the block if the witness lacks a value, or has one of the wrong sort or too large a size."""
+    try:
+        yield
+    except OutOfTime:
+        raise
+    except (GaveUp, SortError):
+        return
 
 
-def _compute_limits(term: Term) -> Term:
-    """Replace each limit that stands by itself with what its expansion gives."""
-    if term.op not in LIMITS:
-        waiting = term.op != "lambda" and any(node.op in LIMITS for node in subterms(term))
-        return term.with_args(map(_compute_limits, term.args)) if waiting else term
-    far = fresh("delta")
-    body = apply(term.args[0], far)
-    if not is_elementary(body, far):
-        return term
-    cases = (eventually if term.op == "eventually" else limits)(body, far, lambda f: entails([], f, 0).proved)
-    for condition, value in cases:
-        if not decide(condition):
-            continue
-        if term.op == "limit":
-            return value if isinstance(value, Term) else term
-        outcome = {
-            "eventually": value is True,
-            "converges": isinstance(value, Term),
-            "diverges": value == math.inf,
-        }
-        return TRUE if outcome[term.op] else FALSE
-    return term
+def _instance(lemma: Lemma, witness: Witness) -> Theorem:
+    """The lemma's goal at the witness."""
+    point = assignment(lemma.statement, witness)
+    for formula in (
+        *lemma.theorem.hypotheses - {each.equation.formula for each in point.definitions},
+        lemma.theorem.goal,
+    ):
+        point(formula)  # This fetches the values that are needed, so that the record holds no others.
+    theorem = at_point(lemma.theorem, point.definitions, point.values)
+    proofs = []
+    for hypothesis in theorem.hypotheses:
+        if (found := decided(hypothesis)) is None or not found[0]:
+            raise GaveUp("the witness does not meet the hypotheses of a claim that it cites")
+        proofs.append(follows(hypothesis, found[1]))
+    return cut(theorem, *proofs)
 
 
-def _instance(lemma: Statement, witness: Witness) -> Term:
-    ground = Grounding(lemma.definitions, witness.values)
-    if example(lemma, Witness(witness.values)) is None:
-        raise GaveUp("the witness does not meet the hypotheses of a claim that it cites")
-    goal = ground(lower(lemma.goal))
-    return all_of([defined(goal), goal])
-
-
-def _failing(conditions: Sequence[Term], ground: Grounding) -> Term:
-    """The first part of these conditions that is false at the point."""
-    parts = (part for each in conditions for part in (each.args if each.op == "and" else [each]))
-    return next((part for part in parts if truth(ground(part)) is False), conditions[-1])
-
-
-def _display(ground: Grounding, shown: Sequence[Term]) -> dict[Term, float]:
+def _display(point: Assignment, shown: Sequence[object]) -> dict[Term, float]:
+    """The values of some quantities at the point, rounded. Those that cannot be computed are left out."""
     values: dict[Term, float] = {}
-    for term in shown:
+    for term in map(convert, shown):
         with suppress(GaveUp, ValueError):
-            value = approximate(_compute_limits(ground(lower(term))))
-            values |= {term: value} if math.isfinite(value) and term.op != "num" else {}
+            value = approximate(with_limits_computed(point(lower(term))).goal.args[1])
+            if math.isfinite(value) and term.op != "num":
+                values[term] = value
     return values

@@ -1,79 +1,148 @@
-"""Apply a proved statement: substitute for its symbols, and list what must be shown here."""
+"""Applies a proved statement: substitutes for its symbols, and shows its definitions and hypotheses here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
+from farcheck.proof.kernel.logic import rules
+from farcheck.proof.kernel.logic.binders import apply, bind, fresh, function, map_args, map_body, substitute
+from farcheck.proof.kernel.logic.definitions import Equation, abstract
 from farcheck.proof.kernel.logic.lowering import lower
-from farcheck.proof.kernel.logic.statement import Definition, Statement, abstract, declare
-from farcheck.proof.kernel.logic.terms import SYMBOLS, Term, apply, bind, eq, fresh, is_integer, substitute
+from farcheck.proof.kernel.logic.sorts import Sort, SortError
+from farcheck.proof.kernel.logic.statement import Declaration, Statement, declare
+from farcheck.proof.kernel.logic.terms import SYMBOLS, Term, conjuncts, eq
+from farcheck.proof.kernel.logic.theorem import Theorem
+from farcheck.proof.syntax.from_sympy import Converter
+from farcheck.proof.syntax.operators import Expr
+from farcheck.proof.tactics.derived import cut, follows, under_quantifiers, unfolding
 from farcheck.proof.tactics.proving.context import Context
 from farcheck.support.errors import InputError
 
+Bindings = tuple[tuple[Term, Term], ...]
+Show = Callable[[str, Term], Theorem]
+"""Proves an obligation in the context, or raises an error that names it."""
 
-def instantiate(
-    lemma: Statement, bindings: Sequence[tuple[Term, Term]], at: Term | None, context: Context
-) -> tuple[list[tuple[str, Term]], Term]:
-    """The lemma's definitions and hypotheses as named obligations, and its goal, all in the context's terms.
 
-    A lemma holds for all values of its symbols, so any substitution that keeps their kinds is sound.
+class Lemma(NamedTuple):
+    """A statement, and the theorem that its goal follows from its definitions and hypotheses."""
+
+    statement: Statement
+    theorem: Theorem
+
+
+def read_bindings(lemma: Statement, where: Mapping[Expr, Expr], context: Context) -> Bindings:
+    """Each pattern and its value. A parameter is a point if the lemma's function takes one there."""
+    bindings, signature = [], lemma.signature()
+    for symbol, value in where.items():
+        pattern, converter = Converter(signature).term(symbol), context.converter()
+        converter.points |= {each.data for each in pattern.args if each.op == "point"}
+        bindings.append((pattern, converter.term(value)))
+    return tuple(bindings)
+
+
+def cite(lemma: Lemma, bindings: Bindings, at: Term | None, context: Context, show: Show) -> Theorem:
+    """The lemma's goal in the context's terms."""
+    values = _given_values(lemma.statement, bindings, at, context)
+    agreeing = set(values)
+    equations = [definition.equation for definition in lemma.statement.definitions]
+    for equation in equations:
+        if equation.name not in values:
+            values[equation.name] = _unfolded(equation, values, context)
+    for value in values.values():
+        declare(context.names, value)
+    theorem = rules.substitute(lemma.theorem, tuple(values.items()))
+    premises = []
+    for equation in equations:
+        formula = substitute(equation.formula, values)
+        if equation.name in agreeing:
+            name = f"the definition of {equation.name}"
+            premises.append(
+                under_quantifiers(formula, context.new_variable, partial(_agreement, context, show, name))
+            )
+        elif equation.name not in equation.function.names:
+            premises.append(
+                under_quantifiers(formula, context.new_variable, lambda same: rules.rewrite(same.args[0]))
+            )
+    for number, hypothesis in enumerate(lemma.statement.hypotheses, start=1):
+        shown = show(f"hypothesis {number}", substitute(lower(hypothesis), values))
+        premises += [follows(substitute(lower(part), values), shown) for part in conjuncts(hypothesis)]
+    return cut(theorem, *premises)
+
+
+def _given_values(lemma: Statement, bindings: Bindings, at: Term | None, context: Context) -> dict[str, Term]:
+    """A value for each of the lemma's symbols, but for those that it defines and the
+    context does not know.
     """
-    signature = lemma.signature()
-    values: dict[str, Term] = {}
+    signature, values = lemma.signature(), {}
     for pattern, value in bindings:
-        name, parameters, function = abstract(pattern, value)
-        if name not in signature or signature[name][1] != len(parameters):
-            raise InputError(f"the lemma has no symbol {name} with {len(parameters)} arguments")
-        values[name] = context.in_scope(function)
-        declare(context.names, values[name])
+        use, _, equation = abstract(pattern, value)
+        if use.data not in signature or len(signature[use.data].arguments) != len(use.args):
+            raise InputError(f"the lemma has no symbol {use.data} with {len(use.args)} arguments")
+        values[use.data] = context.in_scope(_for_all_reals(equation.function))
+        declare(context.names, values[use.data])
     first = None if at is None else lower(context.read(at))
     defined = {definition.name for definition in lemma.definitions}
-    for name, (kind, arity) in signature.items():
+    for name, declared in signature.items():
         if name in values:
             continue
-        if name in context.scope and not arity:
+        if name in context.scope and not declared.arguments:
             values[name] = context.scope[name]
-        elif first is not None and context.names.get(name) == (kind, arity + 1):
-            values[name] = _curried(Term(kind, first, data=name), arity)
+        elif first is not None and context.names.get(name) == (
+            declared.sort,
+            (Sort.REAL, *declared.arguments),
+        ):
+            values[name] = _itself(name, declared, first)
         elif name in context.names or name not in defined:
-            values[name] = _curried(Term(kind, data=name), arity)
-    obligations = []
-    for definition in lemma.definitions:
-        function = substitute(definition.function, values)
-        if definition.name in values:
-            equation = _agreement(definition, values[definition.name], function, context)
-            obligations.append((f"the definition of {definition.name}", equation))
-        elif definition.name in definition.function.names:
-            # It cannot be unfolded away, so it becomes a definition here, under its own unused name.
-            context.define(replace(definition, function=function, shown=function))
-            values[definition.name] = _curried(
-                Term(signature[definition.name][0], data=definition.name), len(definition.parameters)
-            )
-        else:
-            values[definition.name] = function
-    for name, (kind, arity) in signature.items():
-        value = apply(values[name], *(fresh("x") for _ in range(arity)))
-        if kind == "integer" and not is_integer(value):
-            raise InputError(f"{name} is a whole number in the lemma, and must be one here")
-        declare(context.names, values[name])
-    for number, hypothesis in enumerate(lemma.hypotheses, start=1):
-        obligations.append((f"hypothesis {number}", substitute(lower(hypothesis), values)))
-    return obligations, substitute(lower(lemma.goal), values)
+            values[name] = _itself(name, declared)
+    return values
 
 
-def _curried(use: Term, arity: int) -> Term:
-    parameters = [fresh("x") for _ in range(arity)]
-    result = use.with_args([*use.args, *parameters])
+def _for_all_reals(value: Term) -> Term:
+    """A λ with its whole-number variables made real, where its body allows. A lemma may apply it to any."""
+    if value.op != "lambda":
+        return value
+    if value.variable is Sort.INTEGER:
+        with suppress(SortError):
+            return function(value.data, Sort.REAL, lambda x: _for_all_reals(_body_at_real(value, x)))
+    return function(value.data, value.variable, lambda x: _for_all_reals(apply(value, x)))
+
+
+def _body_at_real(value: Term, real: Term) -> Term:
+    index = fresh(value.data, Sort.INTEGER)
+
+    def widen(term: Term) -> Term:
+        return real if term is index else map_args(term, widen) if index.data in term.names else term
+
+    return map_body(apply(value, index), widen)
+
+
+def _itself(name: str, declared: Declaration, *first: Term) -> Term:
+    """The λ that applies the symbol of this name to its variables, after the arguments `first`."""
+    parameters = [fresh("x", sort) for sort in declared.arguments]
+    result = Term(declared.sort.value, *first, *parameters, data=name)
     for parameter in reversed(parameters):
         result = bind(parameter, result)
     return result
 
 
-def _agreement(definition: Definition, value: Term, function: Term, context: Context) -> Term:
-    """The symbol's value here meets the lemma's definition of it, at arbitrary arguments."""
-    scratch = context.child()
-    arguments = [scratch.fix("x", parameter.op) for parameter in definition.parameters]
-    use = apply(value, *arguments)
-    ours = context.definitions.get(use.data) if use.op in SYMBOLS else None
-    unfolded = apply(ours.function, *use.args) if ours and ours.accepts(use) else use
-    equation = eq(unfolded, apply(function, *arguments))
-    return context.normal(equation) if ours else equation
+def _unfolded(equation: Equation, values: Mapping[str, Term], context: Context) -> Term:
+    """The value for a symbol that only the lemma defines."""
+    value = substitute(equation.function, values)
+    if equation.name not in equation.function.names:
+        return value
+    # A recursive one cannot be unfolded away, so it becomes a definition here, under its own unused name.
+    context.define(replace(equation, function=value))
+    return _itself(equation.name, context.names[equation.name])
+
+
+def _agreement(context: Context, show: Show, name: str, goal: Term) -> Theorem:
+    """That a symbol's value here meets the lemma's definition of it, at arbitrary arguments."""
+    use, wanted = goal.args
+    ours = context.equations.get(use.data) if use.op in SYMBOLS else None
+    if ours is None or (value := ours.value(use)) is None:
+        return show(name, goal)
+    same = eq(value, wanted)
+    agreed = follows(same, show(name, context.normal(same)), context.normal_equation(same))
+    return rules.chain(goal, unfolding(ours, use), agreed)

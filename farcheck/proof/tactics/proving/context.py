@@ -1,213 +1,208 @@
-"""What is known at one place in a proof, and the automatic step from it to a goal."""
+"""What is known at one place in a proof. Each known formula comes with its theorem."""
 
 from __future__ import annotations
 
 import copy
 import itertools
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 
-from farcheck.proof.kernel.logic.statement import Definition, Signature, declare
-from farcheck.proof.kernel.logic.terms import (
-    SYMBOLS,
-    TRUE,
-    Term,
-    all_of,
-    apply,
-    fresh,
-    function,
-    implies,
-    lt,
-    substitute,
-    subterms,
-    within,
-)
-from farcheck.proof.kernel.oracles.series.limit_rules import LIMITS, is_elementary
-from farcheck.proof.kernel.oracles.sums.normal_form import Normaliser
-from farcheck.proof.syntax.from_sympy import convert
+from farcheck.proof.kernel.logic import axioms, rules
+from farcheck.proof.kernel.logic.binders import apply, substitute
+from farcheck.proof.kernel.logic.definitions import Definition, Equation
+from farcheck.proof.kernel.logic.sorts import Sort
+from farcheck.proof.kernel.logic.statement import Signature, declare
+from farcheck.proof.kernel.logic.terms import SYMBOLS, TRUE, Term, negate, subterms
+from farcheck.proof.kernel.logic.theorem import Theorem
+from farcheck.proof.kernel.oracles.sums.normal_form import Known, Normaliser
+from farcheck.proof.syntax.from_sympy import Converter
 from farcheck.proof.syntax.operators import Expr
-from farcheck.proof.tactics.proving.premises import Knowledge, selections
-from farcheck.proof.tactics.proving.scalar import entails
+from farcheck.proof.tactics.derived import (
+    conclude,
+    counterexample_or_none,
+    cut,
+    follows,
+    needs,
+    without_witness,
+)
 from farcheck.support.errors import InputError
 
 
-@dataclass(frozen=True)
-class Justification:
-    """How a goal was settled, and the solver's obligations in SMT-LIB."""
-
-    methods: tuple[str, ...] = ()
-    scripts: tuple[str, ...] = ()
-
-    def __add__(self, other: Justification) -> Justification:
-        return Justification(tuple(dict.fromkeys(self.methods + other.methods)), self.scripts + other.scripts)
-
-
 class Context:
-    """Facts, definitions and fixed variables. A `child` may grow without changing its parent."""
+    """Facts, definitions and fixed variables. A `child` may grow without changing its parent.
+
+    What a child assumes, fixes or defines is a hypothesis of the theorems that are proved in it. `leave`
+    removes those hypotheses again.
+    """
 
     def __init__(self, effort: int) -> None:
         self.effort = effort
         self.facts: list[Term] = []
-        self.definitions: dict[str, Definition] = {}
-        self.unfolded: tuple[Definition, ...] = ()
+        self.proofs: dict[Term, Theorem] = {}
+        """The theorem for each fact, and for each other formula that an oracle may come to assume."""
+        self.equations: dict[str, Equation] = {}
+        self.definitions: tuple[Definition, ...] = ()
+        """Those of `equations` that the claim or a step displays."""
+        self.lets: frozenset[str] = frozenset()
+        """The names of those that a step has made."""
+        self.unfolded: tuple[Equation, ...] = ()
+        """The equations that the normal form applies everywhere."""
         self.names: Signature = {}
         self.scope: dict[str, Term] = {}
-        self._fixed: dict[Term, Term | None] = {}
+        self.fixed: dict[Term, Term | None] = {}
+        """The variables in scope. An index comes with the size that it lies below."""
+        self.depth = 0
+        """How many questions of the series oracle are being answered here, one inside another."""
+        self._exits: list[Callable[[Theorem], Theorem]] = []
         self._matrices: tuple[Term, ...] = ()
-        # Shared by all contexts of one proof, in which a fixed variable is never made twice.
-        self._serial = itertools.count()
         self._ranges: dict[Term, Term] = {}
-        self._normalisers: dict[object, Normaliser] = {}
+        # All contexts of one proof share these, so that no variable is made twice.
+        self._serial = itertools.count()
+        self._normalisers: dict[Known, Normaliser] = {}
 
     def child(self) -> Context:
         child = copy.copy(self)
-        child.facts, child.definitions = list(self.facts), dict(self.definitions)
-        child.names, child.scope, child._fixed = dict(self.names), dict(self.scope), dict(self._fixed)
+        for name in ("facts", "proofs", "equations", "names", "scope", "fixed", "_ranges"):
+            setattr(child, name, copy.copy(getattr(self, name)))
+        child._exits = []
         return child
 
+    def leave(self, theorem: Theorem) -> Theorem:
+        """Turn a theorem of this context into one of its parent."""
+        for undo in reversed(self._exits):
+            theorem = undo(theorem)
+        return theorem
+
+    # Reading
+
+    def converter(self) -> Converter:
+        """One that knows which symbols are points here, and which functions take them."""
+        points = [name for name, variable in self.scope.items() if variable.sort is Sort.POINT]
+        return Converter(self.names, points)
+
     def read(self, expr: Expr) -> Term:
-        """A displayed term, its names standing for the variables now in scope."""
-        term = self.in_scope(convert(expr))
+        """A displayed term, in which the names stand for the variables that are now in scope."""
+        term = self.in_scope(self.converter().term(expr))
         declare(self.names, term)
         return term
 
     def in_scope(self, term: Term) -> Term:
-        """The term with each fixed variable in place of its name, which must be of the same kind."""
+        """The term with each fixed variable in place of its name, which must be of the same sort."""
         for node in subterms(term):
             variable = self.scope.get(node.data) if node.op in SYMBOLS else None
             if variable is not None and (variable.op != node.op or node.args):
                 raise InputError(f"the name {node.data} is used for two different things")
         return substitute(term, self.scope)
 
-    def define(self, definition: Definition) -> None:
-        if definition.name in self.names or definition.name in self.scope:
-            raise InputError(f"{definition.name} is already in use, so it cannot be defined")
-        declare(self.names, definition.shown)
-        self.definitions[definition.name] = definition
-        if not definition.parameters and not definition.function.names:
-            self.unfolded += (definition,)
+    # Growing
 
-    def assume(self, fact: Term) -> None:
+    def learn(self, theorem: Theorem) -> None:
+        """Add a theorem's goal to the facts, part by part."""
+        fact = theorem.goal
         declare(self.names, fact)
+        self.proofs.setdefault(fact, theorem)
         for part in fact.args if fact.op == "and" else [fact]:
             self.facts.append(part)
+            self.proofs.setdefault(part, follows(part, theorem))
             if part.op in {"definite", "semidefinite"}:
-                self._matrices += (self.normal(part),)
+                self._matrices += (self._keep_normal(self.proofs[part]),)
 
-    def fix(self, name: str, kind: str, size: Term | None = None) -> Term:
-        """A new variable, which `name` means from here on; given a size, an index below it."""
-        variable = self.scope[name] = Term(kind, data=f"{name}#v{next(self._serial)}")
-        self._fixed[variable] = size
-        if size is not None:
-            self._ranges[variable] = self.normal(size)
-            self.assume(within(variable, size))
-        return variable
+    def define(self, equation: Equation, shown: Definition | None = None) -> None:
+        if equation.name in self.names or equation.name in self.scope:
+            raise InputError(f"{equation.name} is already in use, so it cannot be defined")
+        declare(self.names, equation.formula)
+        self.equations[equation.name] = equation
+        if shown is not None:
+            declare(self.names, shown.shown)
+            self.definitions += (shown,)
+        if equation.function.op != "lambda" and not equation.function.names:
+            self.unfolded += (equation,)
+        self._exits.append(lambda theorem: rules.define(theorem, equation))
 
-    def normal(self, term: Term) -> Term:
-        # Leaving out what cannot apply lets a term keep its normal form when the context grows.
-        names = term.names
-        while more := {n for d in self.unfolded if d.name in names for n in d.function.names} - names:
-            names |= more
-        matrices = tuple(matrix for matrix in self._matrices if matrix.args[1].names <= names)
-        key = matrices, tuple(definition for definition in self.unfolded if definition.name in names)
-        if key not in self._normalisers:
-            self._normalisers[key] = Normaliser(self._ranges, *key)
-        return self._normalisers[key](term)
+    def new_variable(self, function: Term) -> Term:
+        """A symbol for the variable of a λ. It is new in this proof, and the same on every run."""
+        return Term(function.variable.value, data=f"{function.data}#v{next(self._serial)}")
+
+    def _fix(self, universal: Term, variable: Term, inside: Theorem) -> None:
+        """From here on, the quantified variable's name means `variable`, which `inside`
+        shows to be in range.
+        """
+        self.scope[universal.args[-1].data] = variable
+        self.fixed[variable] = universal.args[0] if universal.op == "forall_index" else None
+        if universal.op == "forall_index":
+            self._keep_normal(inside)
+            self._ranges[variable] = self.normal(universal.args[0])
+            self.learn(inside)
+
+    def obtain(self, existence: Theorem) -> None:
+        """From ¬∀x φ(x), name a value at which φ fails."""
+        universal = existence.goal.args[0]
+        witness = self.new_variable(universal.args[-1])
+        chosen = rules.assume(counterexample_or_none(universal, witness))
+        self._fix(universal, witness, follows(rules.in_range(universal, witness), existence, chosen))
+        self.learn(follows(negate(apply(universal.args[-1], witness)), existence, chosen))
+        self._exits.append(lambda theorem: without_witness(theorem, universal, witness))
 
     def introduce(self, goal: Term) -> Term:
-        """Fix the goal's variables and assume its premises. What is returned then implies the goal."""
-        while (rest := self._open(goal)) is not goal:
+        """Fix the goal's variables and assume its premises.
+
+        `leave` turns a proof of the result into the goal's.
+        """
+        while (rest := self.open(goal)) is not goal:
             goal = rest
         return goal
 
-    def _open(self, goal: Term) -> Term:
+    def open(self, goal: Term) -> Term:
+        """Like `introduce`, for the outermost quantifier or premise only."""
         match goal.op, goal.args:
-            case "forall_index", (size, body):
-                return apply(body, self.fix(body.data, "integer", size))
-            case "forall_real", (body,):
-                return apply(body, self.fix(body.data, "real"))
+            case "forall_index" | "forall", (*_, body):
+                variable = self.new_variable(body)
+                self._fix(goal, variable, rules.assume(rules.in_range(goal, variable)))
+                self._exits.append(lambda theorem: rules.generalise(goal, variable, theorem))
+                return apply(body, variable)
             case "implies", (premise, conclusion):
-                self.assume(premise)
+                self.learn(rules.assume(premise))
+                self._exits.append(lambda theorem: follows(goal, rules.discharge(theorem, premise)))
                 return conclusion
-            case "eventually", (body,):
-                far = self.fix(body.data, "real")
-                self.assume(all_of([lt(0, far), *(_far_out(fact, far) for fact in self.facts)]))
-                return apply(body, far)
+            case "eventually", _:
+                far = Term("real", data="#far")
+                known = [fact for fact in dict.fromkeys(self.facts) if axioms.far_out(fact, far) is not TRUE]
+                axiom, proofs = axioms.eventually(goal, *known), [self.proofs[fact] for fact in known]
+                self._exits.append(lambda theorem: conclude(axiom, theorem, *proofs))
+                return self.open(self.open(needs(axiom)[0]))
         return goal
 
-    def settle(
-        self, goal: Term, cited: Sequence[Term] = (), local: Sequence[Term] = ()
-    ) -> Justification | None:
-        """Prove `goal` by solver, trying `cited` and then `local` facts first. All are among `facts`."""
-        if goal is TRUE or goal in self.facts:
-            return Justification()
-        if goal.op == "and":
-            evidence = Justification()
-            for part in goal.args:
-                if (found := self.settle(part, cited, local)) is None:
-                    return None
-                evidence += found
-            return evidence
-        if not _is_scalar(goal) and self.normal(goal) in (TRUE, *map(self.normal, self.facts)):
-            return Justification(("normal form",))
-        if goal.op == "eventually" and is_elementary(apply(goal.args[0], far := fresh("delta")), far):
-            found = self._solve(goal, cited, local, 0)
-            if found is not None:
-                return found
-        inner = self.child()
-        rest = inner._open(goal)
-        if rest is not goal:
-            return inner.settle(rest, cited, [*local, *inner.facts[len(self.facts) :]])
-        return self._solve(goal, cited, local, self.effort)
+    # Normal forms
 
-    def _solve(
-        self, goal: Term, cited: Sequence[Term], local: Sequence[Term], effort: int
-    ) -> Justification | None:
-        # Expanding a scalar statement would only hide its form from the solver's rules.
-        plain = not self.definitions and not self.unfolded and all(map(_is_scalar, [goal, *self.facts]))
-        normal = (lambda term: term) if plain else self.normal
-        known = Knowledge(self.facts, self.definitions, self._fixed, normal, self._holds)
-        goal = normal(goal)
-        tried = []
-        for facts in selections(goal, cited, local, known):
-            tried.append(facts)
-            if (answer := entails(facts, goal, 0)).proved:
-                return Justification((answer.method,), answer.scripts)
-        retries = [(facts, 1) for facts in tried if effort >= 1]
-        if effort >= 2:
-            retries.append((tried[-1], 2))
-        for facts, level in retries:
-            if (answer := entails(facts, goal, level)).proved:
-                return Justification((answer.method,), answer.scripts)
-        return None
+    def normal(self, term: Term) -> Term:
+        return self._normaliser(term)(term, self._ranges)
 
-    def _holds(self, formula: Term) -> bool:
-        """Try to prove the formula at the lowest effort.
+    def normal_equation(self, term: Term) -> Theorem:
+        """That the term equals its normal form."""
+        return self.resolved(self._normaliser(term).theorem(term, self._ranges))
 
-        Facts that contain limits are left out: the code for limits calls this, and would recurse.
-        """
-        inner = self.child()
-        inner.facts = [fact for fact in self.facts if not any(node.op in LIMITS for node in subterms(fact))]
-        return inner._solve(formula, (), (), 0) is not None
+    def normalised(self, theorem: Theorem) -> Theorem:
+        """The theorem with its goal in normal form."""
+        goal = self.normal(theorem.goal)
+        return theorem if goal is theorem.goal else follows(goal, theorem, self.normal_equation(theorem.goal))
 
+    def resolved(self, theorem: Theorem) -> Theorem:
+        """An oracle's theorem, with each hypothesis that is known here replaced by its proof."""
+        return cut(theorem, *(self.proofs[each] for each in theorem.hypotheses if each in self.proofs))
 
-def _is_scalar(term: Term) -> bool:
-    return not any(node.op == "lambda" or (node.op in SYMBOLS and node.args) for node in subterms(term))
+    def _keep_normal(self, theorem: Theorem) -> Term:
+        normal = self.normalised(theorem)
+        self.proofs.setdefault(normal.goal, normal)
+        return normal.goal
 
-
-def _far_out(fact: Term, far: Term) -> Term:
-    """Instantiate each "for all large x" in `fact` at `far`.
-
-    This is sound because finitely many thresholds have a maximum.
-    """
-    match fact.op, fact.args:
-        case "eventually", (body,):
-            return apply(body, far)
-        case "and", parts:
-            return all_of(_far_out(part, far) for part in parts)
-        case "implies", (premise, conclusion):
-            return implies(premise, _far_out(conclusion, far))
-        case "forall_index", (size, body):
-            each = function(body.data, "integer", lambda index: _far_out(apply(body, index), far))
-            return TRUE if each.args[0] is TRUE else Term("forall_index", size, each)
-    return TRUE
+    def _normaliser(self, term: Term) -> Normaliser:
+        # Leaving out what cannot apply lets a term keep its normal form when the context grows.
+        names = term.names
+        while (
+            more := {n for each in self.unfolded if each.name in names for n in each.function.names} - names
+        ):
+            names |= more
+        matrices = tuple(matrix for matrix in self._matrices if matrix.args[-1].names <= names)
+        known = Known(matrices, tuple(equation for equation in self.unfolded if equation.name in names))
+        if known not in self._normalisers:
+            self._normalisers[known] = Normaliser(known)
+        return self._normalisers[known]

@@ -1,44 +1,31 @@
-"""The proof rules. Each reduces a step to obligations, and adds its fact only when all are met."""
+"""The steps of a proof, as tactics. Each turns what it is given into a theorem of the kernel, or fails."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
+from farcheck.proof.kernel.logic import axioms, rules
+from farcheck.proof.kernel.logic.binders import apply, bind
 from farcheck.proof.kernel.logic.budget import GaveUp, OutOfTime
 from farcheck.proof.kernel.logic.conditions import defined
+from farcheck.proof.kernel.logic.definitions import Definition, Equation, head
 from farcheck.proof.kernel.logic.lowering import lower, without_limits
-from farcheck.proof.kernel.logic.statement import Definition, Statement, as_formula, head
-from farcheck.proof.kernel.logic.terms import (
-    RELATIONS,
-    SYMBOLS,
-    ZERO,
-    Term,
-    all_of,
-    apply,
-    bind,
-    implies,
-    le,
-    lt,
-)
-from farcheck.proof.kernel.oracles.enclosure import positive_on
+from farcheck.proof.kernel.logic.statement import as_formula, ranges_of, reached
+from farcheck.proof.kernel.logic.terms import RELATIONS, SYMBOLS, Term, all_of, conjuncts, implies, le, lt
+from farcheck.proof.kernel.logic.theorem import DoesNotFollow, Theorem
+from farcheck.proof.kernel.oracles.bisection import MOST_BOXES, bisected, positive_on
 from farcheck.proof.syntax import claim as steps
 from farcheck.proof.syntax.claim import Claim, Step
-from farcheck.proof.syntax.from_sympy import Converter, convert
+from farcheck.proof.syntax.from_sympy import convert
 from farcheck.proof.syntax.operators import Expr
 from farcheck.proof.syntax.statements import read_definition
-from farcheck.proof.tactics.proving.citation import instantiate
-from farcheck.proof.tactics.proving.context import Context, Justification
-from farcheck.proof.tactics.proving.schemas import (
-    approach,
-    compose,
-    induction,
-    mean_value,
-    multiplied,
-    quadratic,
-    symmetric,
-    termwise,
-)
+from farcheck.proof.tactics.derived import conclude, cut, follows, instance, needs
+from farcheck.proof.tactics.proving.automatic import settle
+from farcheck.proof.tactics.proving.chains import chained, compose
+from farcheck.proof.tactics.proving.citation import Lemma, cite, read_bindings
+from farcheck.proof.tactics.proving.context import Context
 from farcheck.proof.tactics.results import Closing, Obstacle, Point, StepResult, Verdict
+from farcheck.proof.tactics.search.problem import Problem
 from farcheck.support.errors import InputError
 
 
@@ -54,269 +41,398 @@ def explained(error: Exception) -> tuple[str, Obstacle]:
     """The message and the obstacle with which this error leaves a step or a claim unknown."""
     if isinstance(error, Rejected):
         return str(error), error.obstacle
-    if isinstance(error, GaveUp | InputError):
+    if isinstance(error, GaveUp | InputError | DoesNotFollow):
         return str(error), Obstacle.TIME_LIMIT if isinstance(error, OutOfTime) else Obstacle.OTHER
     return f"the checker failed: {type(error).__name__}: {error}", Obstacle.CHECKER_ERROR
 
 
 @dataclass
-class _OpenStep:
-    """One step in progress: a scratch context, and what the report will show of it."""
+class OpenStep:
+    """One step in progress: its context, and what the report will show of it."""
 
     context: Context
-    finding: StepResult
+    result: StepResult
     cited: list[Term] = field(default_factory=list)
-    evidence: Justification = field(default_factory=Justification)
+    methods: list[str] = field(default_factory=list)
+    scripts: list[str] = field(default_factory=list)
+    theorems: list[Theorem] = field(default_factory=list)
+    """All that the solver has shown for it."""
 
     def record(self, **fields: object) -> None:
-        self.finding = replace(self.finding, **fields)  # type: ignore[arg-type]
+        self.result = replace(self.result, **fields)  # type: ignore[arg-type]
+
+    def attempt(self, action: Callable[[], Theorem]) -> tuple[StepResult, Theorem | None]:
+        """Run the step. It counts as proved only if that gives a theorem."""
+        try:
+            theorem = action()
+        except (
+            Exception
+        ) as error:  # An error leaves this step unknown, and the other steps are still checked.
+            message, obstacle = explained(error)
+            return replace(self.result, method=message, obstacle=obstacle), None
+        method = "; ".join(dict.fromkeys(self.methods))
+        self.record(method=method or "known already", was_known=not method, scripts=tuple(self.scripts))
+        return replace(self.result, verdict=Verdict.PROVED), theorem
+
+    def state(self, expr: Expr) -> Term:
+        """Show this formula as the step's own, and return it as the context reads it."""
+        self.record(formula=self.context.converter().term(expr))
+        return self.context.read(self.result.formula)
+
+    def show(
+        self, goal: Term, failure: Rejected, context: Context | None = None, local: Sequence[Term] = ()
+    ) -> Theorem:
+        """Prove a goal by solver, part by part, or raise `failure`."""
+        cited, theorems = self.cited if goal is not all_of(self.cited) else [], []
+        for part in goal.args if goal.op == "and" else [goal]:
+            if (found := settle(context or self.context, part, cited, local)) is None:
+                self.record(stuck=part)
+                raise failure
+            theorems.append(found.theorem)
+            self.methods += found.methods
+            self.scripts += found.scripts
+        self.theorems += theorems
+        return follows(goal, *theorems)
+
+    def premise(self, name: str, goal: Term) -> Theorem:
+        return self.show(goal, Rejected(f"{name} was not shown", Obstacle.PREMISE))
+
+    def side_conditions(self, conditions: Sequence[Term]) -> Theorem:
+        """Prove displayed side conditions. If one fails, the report names it as it is displayed."""
+        theorems = []
+        for condition in conjuncts(*conditions):
+            try:
+                theorems.append(
+                    self.show(
+                        lower(condition), Rejected("a side condition was not shown", Obstacle.SIDE_CONDITION)
+                    )
+                )
+            except Rejected:
+                self.record(stuck=condition)
+                raise
+        return follows(all_of(each.goal for each in theorems), *theorems)
 
 
 @dataclass(frozen=True)
 class Prover:
-    lemma: Callable[[Claim], Statement]
-    """The statement of a proved claim or a trusted fact; raises `Rejected` for any other."""
+    lemma: Callable[[Claim], Lemma]
+    """Gives a proved claim or a trusted fact, and raises `Rejected` for any other."""
     refute: Callable[[Term, Context], Point | None] | None = None
-    """Looks for a point against a formula. It knows only the claim's hypotheses, so not for nested steps."""
+    """Looks for a point against a formula. It knows only the claim's hypotheses, so nested steps get none."""
 
-    def conclude(self, context: Context, goal: Term, proof: Sequence[Step]) -> list[StepResult]:
-        """Run a claim's steps, and derive its goal from them. The last finding is the outcome."""
-        findings: list[StepResult] = []
+    def conclude(
+        self, context: Context, goal: Term, proof: Sequence[Step]
+    ) -> tuple[list[StepResult], Theorem | None]:
+        """Run a claim's steps in its context, and derive its goal from them."""
+        results: list[StepResult] = []
         known = len(context.facts)
         for step in proof:
-            findings.append(self.step(context, step))
-            if findings[-1].verdict != Verdict.PROVED:
-                return findings
-        work = _OpenStep(context, StepResult(Closing.GOAL, Verdict.UNKNOWN))
-        return [*findings, _attempt(work, lambda: self._close(work, context, goal, proof, known))]
+            results.append(self.step(context, step))
+            if results[-1].verdict != Verdict.PROVED:
+                return results, None
+        work = OpenStep(context, StepResult(Closing.GOAL, Verdict.UNKNOWN))
+        result, theorem = work.attempt(lambda: self._close(work, context, goal, proof, known))
+        return [*results, result], theorem
 
-    def require(self, context: Context, conditions: Term) -> StepResult:
-        work = _OpenStep(context, StepResult(Closing.SIDE_CONDITIONS, Verdict.UNKNOWN))
-        return _attempt(work, lambda: self._settle(work, context, conditions, _undefined()))
+    def step(self, context: Context, step: Step, on_show: bool = False) -> StepResult:
+        """Check one step. If it holds, `context` gains its fact.
 
-    def step(self, context: Context, step: Step) -> StepResult:
-        """Check one step; if it holds, `context` gains its fact."""
-        work = _OpenStep(context.child(), StepResult(type(step).__name__, Verdict.UNKNOWN, note=step.note))
-        finding = _attempt(work, lambda: self._take(work, context, step))
-        stated = isinstance(step, steps.Have) and finding.formula is not None
-        if finding.verdict == Verdict.PROVED or not stated or self.refute is None:
-            return finding
-        return self.against(finding, context) or finding
+        A step inside a proof may pass through an entry outside its matrix. One that is `on_show` may not.
+        """
+        work = OpenStep(context.child(), StepResult(type(step).__name__, Verdict.UNKNOWN, note=step.note))
+        result, theorem = work.attempt(lambda: self._take(work, context, step, on_show))
+        if theorem is not None or not isinstance(step, steps.Have):
+            return result
+        return self.against(result, context) or result
 
-    def against(self, finding: StepResult, context: Context) -> StepResult | None:
-        """The finding with a point that tells against its formula, if there is one."""
-        if self.refute is None or finding.formula is None:
-            return None
-        if (point := self.refute(finding.formula, context)) is None:
+    def against(self, result: StepResult, context: Context) -> StepResult | None:
+        """The result with a point that tells against its formula, if there is one."""
+        if (
+            self.refute is None
+            or result.formula is None
+            or (point := self.refute(result.formula, context)) is None
+        ):
             return None
         verdict = Verdict.REFUTED if point.condition is None else Verdict.UNDEFINED
-        return replace(finding, verdict=verdict, method="exact evaluation at a point", point=point, steps=())
+        return replace(
+            result,
+            verdict=verdict,
+            method="exact evaluation at a point",
+            point=point,
+            steps=(),
+            obstacle=None,
+        )
 
-    def _take(self, work: _OpenStep, outer: Context, step: Step) -> None:
-        if isinstance(step, steps.Let):
-            definition = read_definition(step.definition, Converter())
-            work.record(formula=definition.shown, method="definition")
-            if definition.name in outer.scope:
-                raise InputError(f"{definition.name} is already in use, so it cannot be defined")
-            function, shown = map(outer.in_scope, (definition.function, definition.shown))
-            outer.define(replace(definition, function=function, shown=shown))
-            return
-        work.context.unfolded += tuple(self._rewrite(work, each) for each in step.unfold)
-        work.cited = [as_formula(work.context.read(each)) for each in step.using]
-        self._settle(work, work.context, all_of(work.cited), Rejected("a cited fact is not known"))
-        work.context.assume(all_of(work.cited))
-        fact = self._derive(work, step)
-        if isinstance(step, steps.Have | steps.Approach | steps.ByQuadratic | steps.Enclose):
-            work.context.assume(fact)
-            self._settle(work, work.context, defined(fact), _undefined())
-        if isinstance(step, steps.Obtain | steps.MeanValue):
-            if fact.op != "not" or fact.args[0].op not in {"forall_index", "forall_real"}:
-                raise Rejected("only Exists(…) gives a value to name")
-            *size, body = fact.args[0].args
-            variable = outer.fix(body.data, "integer" if size else "real", *size)
-            denied = apply(body, variable)
-            fact = denied.args[0] if denied.op == "not" else Term("not", denied)
-        for name in [name for name in work.context.definitions if name not in outer.definitions]:
-            outer.define(work.context.definitions[name])  # a lemma has brought a recursive one
-        outer.assume(fact)
-
-    def _derive(self, work: _OpenStep, step: Step) -> Term:
+    def _take(self, work: OpenStep, outer: Context, step: Step, on_show: bool) -> Theorem:
         context = work.context
+        if isinstance(step, steps.Let):
+            return _let(work, outer, step)
+        context.unfolded += tuple(_equation_to_unfold(work, each) for each in step.unfold)
+        work.cited = [as_formula(context.read(each)) for each in step.using]
+        cited = work.show(all_of(work.cited), Rejected("a cited fact is not known"))
+        context.learn(cited)
+        context.proofs |= {each: follows(each, cited) for each in work.cited if each not in context.proofs}
+        theorem = self._derive(work, step, on_show)
+        if work.result.formula is not None and _states_its_own(step, on_show):
+            context.learn(theorem)
+            work.side_conditions(_conditions_of(context, context.read(work.result.formula), on_show))
+        names_a_value = isinstance(step, steps.Obtain | steps.MeanValue)
+        if names_a_value and not (theorem.goal.op == "not" and theorem.goal.args[0].op in rules.QUANTIFIERS):
+            raise Rejected("only Exists(…) gives a value to name")
+        for name in [name for name in context.equations if name not in outer.equations]:
+            outer.define(context.equations[name])  # A lemma has brought a recursive definition.
+        if names_a_value:
+            outer.obtain(theorem)
+        else:
+            outer.learn(theorem)
+        return theorem
 
-        def state(shown: Expr) -> Term:
-            work.record(formula=convert(shown))
-            return as_formula(context.read(shown))
-
-        def premise(formula: Term, name: str) -> None:
-            self._settle(work, context, formula, Rejected(f"{name} was not shown", Obstacle.PREMISE))
-
+    def _derive(self, work: OpenStep, step: Step, on_show: bool) -> Theorem:
+        context = work.context
         match step:
             case steps.Chain():
-                return self._chain(work, step)
+                return self._chain(work, step, on_show)
             case steps.Use():
                 return self._use(work, step)
             case steps.Termwise():
-                inhabited, each = termwise(fact := state(step.formula))
-                premise(inhabited, "that the sum has a term")
-                self._prove(work, context, each, step.by)
+                goal = as_formula(work.state(step.formula))
+                axiom = axioms.compare_sums(goal) if goal.op in RELATIONS else axioms.limit_of_sum(goal)
+                has_a_term, each = needs(axiom)
+                return conclude(
+                    axiom,
+                    work.premise("that the sum has a term", has_a_term),
+                    self._prove(work, context, each, step.by),
+                )
             case steps.Induct():
-                base, successor = induction(fact := state(step.formula))
-                self._prove(work, context, base, step.base)
-                self._prove(work, context, successor, step.by)
+                axiom = axioms.induction(as_formula(work.state(step.formula)))
+                base, successor = needs(axiom)
+                return conclude(
+                    axiom,
+                    self._prove(work, context, base, step.base),
+                    self._prove(work, context, successor, step.by),
+                )
             case steps.Have():
-                self._prove(work, context, fact := state(step.formula), step.by)
+                return self._prove(work, context, as_formula(work.state(step.formula)), step.by)
             case steps.Approach():
-                fact, inner = state(step.formula), context.child()
-                margin = inner.fix(_variable(step.margin).data, "real")
-                inner.assume(lt(0, margin))
-                self._prove(work, inner, approach(fact, margin), step.by, introduce=False)
+                goal, inner = as_formula(work.state(step.formula)), context.child()
+                axiom = axioms.limit_definition(goal, _variable(step.margin).data)
+                close = inner.open(inner.open(axiom.goal.args[1]))
+                return follows(
+                    goal, axiom, inner.leave(self._prove(work, inner, close, step.by, introduce=False))
+                )
             case steps.Near():
-                limit = as_formula(context.read(step.formula))
-                margin = lower(without_limits(context.read(step.margin), "a margin"))
-                premise(all_of([limit, lt(0, margin)]), "the limit, or that the margin is positive,")
-                fact = state(approach(lower(convert(step.formula)), lower(convert(step.margin))))
+                return _near(work, step)
             case steps.Quadratic():
-                premise(as_formula(context.read(step.formula)), "that the matrix is definite")
-                fact = state(quadratic(convert(step.formula), convert(step.vector), complete=True))
+                claim, vector = (context.converter().term(each) for each in (step.formula, step.vector))
+                is_definite = work.premise("that the matrix is definite", as_formula(context.read(claim)))
+                weak, strict = axioms.quadratic_form(claim, vector)
+                work.state(all_of([weak, strict]) if claim.op == "matrix_definite" else weak)
+                return conclude(axioms.form_sign(context.read(claim), context.read(vector)), is_definite)
             case steps.ByQuadratic():
-                fact, vector = state(step.formula), convert(step.vector)
-                use, (row, _) = head(vector) if vector.op == "matrix" else (ZERO, [ZERO, ZERO])
-                if use.op != "real" or use.args != (row,) or use.data in context.names | context.scope:
-                    raise Rejected("the vector must be a symbol that is not in use")
-                premise(symmetric(fact), "symmetry")
-                inner = context.child()
-                sign = as_formula(inner.read(quadratic(convert(step.formula), vector, complete=False)))
-                self._prove(work, inner, sign, step.by)
+                return self._by_quadratic(work, step)
             case steps.Multiply():
-                premise(as_formula(context.read(step.formula)), "the equation")
-                factors = [None if side is None else convert(side) for side in (step.left, step.right)]
-                fact = state(multiplied(convert(step.formula), *factors))
+                holds = work.premise("the equation", as_formula(equation := context.read(step.formula)))
+                shown = [
+                    None if side is None else context.converter().term(side)
+                    for side in (step.left, step.right)
+                ]
+                work.state(axioms.multiplied(context.converter().term(step.formula), *shown))
+                left, right = (None if side is None else context.read(side) for side in shown)
+                return conclude(axioms.multiply(equation, left, right), holds)
             case steps.MeanValue():
-                parts = (step.body, step.start, step.end)
-                body, start, end = (without_limits(convert(part), "a mean value") for part in parts)
-                regular, conclusion = mean_value(bind(_variable(step.variable), body), start, end)
-                premise(defined(as_formula(context.read(regular))), "smoothness between the points")
-                fact = state(conclusion)
+                body, start, end = (
+                    context.converter().term(each) for each in (step.body, step.start, step.end)
+                )
+                parts = bind(_variable(step.variable), body), start, end
+                work.state(axioms.secant(*parts))
+                axiom = axioms.mean_value(*map(context.in_scope, parts))
+                return conclude(axiom, work.premise("smoothness between the points", needs(axiom)[0]))
             case steps.Enclose():
-                fact = self._enclose(work, step, state)
-            case _:
-                raise Rejected(f"{type(step).__name__} is not a rule of the checker")
-        return fact
+                return _enclose(work, step)
+        raise Rejected(f"{type(step).__name__} is not a rule of the checker")
 
     def _prove(
-        self, work: _OpenStep, context: Context, goal: Term, proof: Sequence[Step], introduce: bool = True
-    ) -> None:
+        self, work: OpenStep, context: Context, goal: Term, proof: Sequence[Step], introduce: bool = True
+    ) -> Theorem:
+        """Prove a goal from the steps inside a step.
+
+        Their context takes in its variables and premises first.
+        """
         inner = context.child()
         if proof and introduce:
             goal = inner.introduce(goal)
         for step in proof:
-            finding = Prover(self.lemma).step(inner, step)
-            work.record(steps=(*work.finding.steps, finding))
-            if finding.verdict != Verdict.PROVED:
+            result = Prover(self.lemma).step(inner, step)
+            work.record(steps=(*work.result.steps, result))
+            if result.verdict != Verdict.PROVED:
                 raise Rejected("a step inside it failed")
-        self._close(work, inner, goal, proof, len(context.facts))
+        return inner.leave(self._close(work, inner, goal, proof, len(context.facts)))
 
     def _close(
-        self, work: _OpenStep, context: Context, goal: Term, proof: Sequence[Step], known: int
-    ) -> None:
-        if proof and isinstance(proof[-1], steps.Chain) and goal.op in RELATIONS:
-            reached = context.facts[-1]
-            ends = [goal.args, goal.args[::-1]] if reached.op == "eq" else [goal.args]
-            if tuple(map(context.normal, reached.args)) not in [
-                tuple(map(context.normal, end)) for end in ends
-            ]:
-                raise Rejected("the chain does not run from one side of the goal to the other")
-            if (reached.op, goal.op) not in {(goal.op, goal.op), ("eq", "le"), ("lt", "le")}:
-                raise Rejected("the chain's relation is weaker than the goal's")
-            work.evidence += Justification(("the chain's ends are the goal's",))
-            return
-        failure = Rejected("the solver did not derive it", Obstacle.NOT_DERIVED)
-        self._settle(work, context, goal, failure, context.facts[known:])
+        self, work: OpenStep, context: Context, goal: Term, proof: Sequence[Step], known: int
+    ) -> Theorem:
+        """Derive the goal once the steps have run. `known` is how many facts there were before them."""
+        if not (proof and isinstance(proof[-1], steps.Chain) and goal.op in RELATIONS):
+            return work.show(
+                goal,
+                Rejected("the solver did not derive it", Obstacle.NOT_DERIVED),
+                context,
+                context.facts[known:],
+            )
+        last = context.facts[-1]
+        ends = [goal.args, goal.args[::-1]] if last.op == "eq" else [goal.args]
+        if tuple(map(context.normal, last.args)) not in [tuple(map(context.normal, end)) for end in ends]:
+            raise Rejected("the chain does not run from one side of the goal to the other")
+        if (last.op, goal.op) not in {(goal.op, goal.op), ("eq", "le"), ("lt", "le")}:
+            raise Rejected("the chain's relation is weaker than the goal's")
+        work.methods.append("the chain's ends are the goal's")
+        return chained(context, goal, [context.proofs[last]])
 
-    def _settle(
-        self, work: _OpenStep, context: Context, goal: Term, failure: Rejected, local: Sequence[Term] = ()
-    ) -> None:
-        cited = [fact for fact in work.cited if goal is not all_of(work.cited)]
-        for part in goal.args if goal.op == "and" else [goal]:
-            if (evidence := context.settle(part, cited, local)) is None:
-                work.record(stuck=part)
-                raise failure
-            work.evidence += evidence
-
-    def _rewrite(self, work: _OpenStep, item: Expr) -> Definition:
-        term = work.context.read(item)
-        if term.op == "eq" and term.args[0].op in SYMBOLS and not term.args[0].args:
-            self._settle(work, work.context, as_formula(term), Rejected("an equation to unfold is not known"))
-            definition = Definition(term.args[0].data, (), lower(term.args[1]), term)
-        elif (name := head(term)[0].data) in work.context.definitions:
-            definition = work.context.definitions[name]
-        else:
-            raise Rejected(f"{item} has no definition to unfold")
-        if definition.name in definition.function.names:
-            raise Rejected(f"{definition.name} refers to itself, so it cannot be unfolded everywhere")
-        return definition
-
-    def _chain(self, work: _OpenStep, chain: steps.Chain) -> Term:
+    def _chain(self, work: OpenStep, chain: steps.Chain, on_show: bool) -> Theorem:
+        context = work.context
         links = [link if isinstance(link, Step) else steps.Have(link) for link in chain.links]
-        work.record(steps=tuple(self.step(work.context, link) for link in links))
-        stated = [finding.formula for finding in work.finding.steps if finding.formula is not None]
+        work.record(steps=tuple(self.step(context, link, on_show) for link in links))
+        stated = [result.formula for result in work.result.steps if result.formula is not None]
         if not all(isinstance(link, steps.Have) for link in links) or len(stated) < len(links):
             raise Rejected("each link of a chain must state a relation")
         if any(isinstance(link, steps.Obtain) for link in links):
             raise Rejected("a link cannot name a value")
-        shown = compose(stated, lambda term: work.context.normal(lower(work.context.read(term))))
-        work.record(formula=shown)
-        if any(finding.verdict != Verdict.PROVED for finding in work.finding.steps):
+        shown = work.state(compose(stated, lambda side: context.normal(lower(context.read(side)))))
+        if any(result.verdict != Verdict.PROVED for result in work.result.steps):
             raise Rejected("a link failed")
-        work.evidence += Justification(("the links compose",))
-        return as_formula(work.context.read(shown))
+        work.methods.append("the links compose")
+        # A relation with limits in it is lowered to their existence, and then the relation itself.
+        proofs = [context.proofs[lower(context.read(link))] for link in stated]
+        relations = [follows(conjuncts(each.goal)[-1], each) for each in proofs]
+        if shown.op in {"ge", "gt"}:
+            relations.reverse()
+        return follows(lower(shown), chained(context, conjuncts(lower(shown))[-1], relations), *proofs)
 
-    def _use(self, work: _OpenStep, step: steps.Use) -> Term:
-        bindings = tuple((convert(symbol), convert(value)) for symbol, value in step.where.items())
+    def _use(self, work: OpenStep, step: steps.Use) -> Theorem:
         at = None if step.at is None else convert(step.at)
-        work.record(lemma=step.claim, bindings=bindings, at=at)
-        statement = self.lemma(step.claim)
-        work.record(formula=statement.goal)
-        obligations, fact = instantiate(statement, bindings, at, work.context)
-        for name, obligation in obligations:
-            failure = Rejected(f"{name} of {step.claim.id} was not shown", Obstacle.PREMISE)
-            self._settle(work, work.context, obligation, failure)
-        return fact
+        work.record(lemma=step.claim, at=at)
+        lemma = self.lemma(step.claim)
+        bindings = read_bindings(lemma.statement, step.where, work.context)
+        work.record(formula=lemma.statement.goal, bindings=bindings)
+        return cite(
+            lemma,
+            bindings,
+            at,
+            work.context,
+            lambda name, goal: work.premise(f"{name} of {step.claim.id}", goal),
+        )
 
-    def _enclose(self, work: _OpenStep, step: steps.Enclose, state: Callable[[Term], Term]) -> Term:
-        variable, low, high = _variable(step.variable), Fraction(step.low), Fraction(step.high)
-        shown = implies(all_of([le(low, variable), le(variable, high)]), convert(step.formula))
-        fact, inner = state(Term("forall_real", bind(variable, shown))), work.context.child()
-        point = inner.fix(variable.data, "real")
-        relation = apply(fact.args[0], point).args[1]
-        if relation.op != "lt":
-            raise Rejected("only a strict inequality can be enclosed")
-        gap = inner.normal(relation.args[1] - relation.args[0])
-        boxes = positive_on(gap, point, low, high) if gap.names <= point.names else None
-        if boxes is None:
-            raise Rejected("ball arithmetic did not confirm it")
-        work.evidence += Justification((f"Arb, {boxes} boxes",))
-        return fact
+    def _by_quadratic(self, work: OpenStep, step: steps.ByQuadratic) -> Theorem:
+        context, claim, vector = work.context, work.state(step.formula), convert(step.vector)
+        use, indices = head(vector)
+        if (
+            use.op != "real"
+            or not indices
+            or use.args != (indices[0],)
+            or use.data in context.names | context.scope
+        ):
+            raise Rejected("the vector must be a symbol that is not in use")
+        inner = context.child()
+        vector = inner.read(vector)
+        weak, strict = axioms.quadratic_form(claim, vector)
+        is_symmetric = work.premise("symmetry", axioms.symmetric(lower(claim)))
+        sign = self._prove(work, inner, lower(strict if claim.op == "matrix_definite" else weak), step.by)
+        return conclude(axioms.definite_by_form(claim, vector, sign), is_symmetric)
 
 
-def _undefined() -> Rejected:
-    return Rejected("a side condition was not shown", Obstacle.SIDE_CONDITION)
+def _states_its_own(step: Step, on_show: bool) -> bool:
+    """Whether the step's formula must be shown to be defined.
+
+    In a proof, one that a rule builds need not be.
+    """
+    if on_show and isinstance(step, steps.Near | steps.Quadratic | steps.Multiply):
+        return True
+    return isinstance(step, steps.Have | steps.Approach | steps.ByQuadratic | steps.Enclose)
 
 
-def _attempt(work: _OpenStep, action: Callable[[], None]) -> StepResult:
-    try:
-        action()
-    except Exception as error:  # An error leaves this step unknown, and the other steps are still checked.
-        message, obstacle = explained(error)
-        return replace(work.finding, method=message, obstacle=obstacle)
-    method = "; ".join(work.evidence.methods) or work.finding.method
-    return replace(
-        work.finding,
-        verdict=Verdict.PROVED,
-        method=method or "known already",
-        was_known=not method,
-        scripts=work.evidence.scripts,
+def _conditions_of(context: Context, shown: Term, on_show: bool) -> list[Term]:
+    """A step's side conditions. On show, they include its ranges, and those of the `Let`s that it uses."""
+    if not on_show:
+        return [defined(shown, None)]
+    ranges = ranges_of(context.definitions)
+    lets = [each for each in reached(context.definitions, shown) if each.name in context.lets]
+    return [defined(each, ranges) for each in (*(let.shown for let in lets), shown)]
+
+
+def _let(work: OpenStep, outer: Context, step: steps.Let) -> Theorem:
+    definition = read_definition(step.definition, outer.converter())
+    work.record(formula=definition.shown)
+    work.methods.append("definition")
+    if definition.name in outer.scope:
+        raise InputError(f"{definition.name} is already in use, so it cannot be defined")
+    symbol, value, ranges = definition.source
+    inner = outer.child()
+    for parameter in definition.parameters:  # A parameter hides a fixed variable of the same name.
+        inner.scope.pop(parameter.data, None)
+    definition = Definition(
+        inner.in_scope(symbol),
+        inner.in_scope(value),
+        [(index, inner.in_scope(size)) for index, size in ranges],
     )
+    outer.define(definition.equation, definition)
+    outer.lets |= {definition.name}
+    return rules.assume(definition.equation.formula)
+
+
+def _equation_to_unfold(work: OpenStep, item: Expr) -> Equation:
+    context, term = work.context, work.context.read(item)
+    if term.op == "eq" and term.args[0].op in SYMBOLS and not term.args[0].args:
+        known = work.show(as_formula(term), Rejected("an equation to unfold is not known"))
+        equation = Equation(term.args[0].data, term.args[0].sort, lower(term.args[1]))
+        context.proofs.setdefault(equation.formula, follows(equation.formula, known))
+    elif (name := head(term)[0].data) in context.equations:
+        equation = context.equations[name]
+    else:
+        raise Rejected(f"{item} has no definition to unfold")
+    if equation.name in equation.function.names:
+        raise Rejected(f"{equation.name} refers to itself, so it cannot be unfolded everywhere")
+    return equation
+
+
+def _near(work: OpenStep, step: steps.Near) -> Theorem:
+    context = work.context
+    shown = [context.converter().term(each) for each in (step.formula, step.margin)]
+    without_limits(shown[1], "a margin")
+
+    def close(limit: Term, margin: Term) -> tuple[Theorem, Term]:
+        axiom = axioms.limit_definition(as_formula(limit), "margin")
+        return axiom, apply(axiom.goal.args[1].args[0], lower(margin)).args[1]
+
+    limit, margin = map(context.read, shown)
+    known = work.premise(
+        "the limit, or that the margin is positive,", all_of([as_formula(limit), lt(0, lower(margin))])
+    )
+    work.record(formula=close(*shown)[1])
+    axiom, goal = close(limit, margin)
+    return follows(goal, known, axiom, rules.instantiate(axiom.goal.args[1], lower(margin)))
+
+
+def _enclose(work: OpenStep, step: steps.Enclose) -> Theorem:
+    variable, low, high = _variable(step.variable), Fraction(step.low), Fraction(step.high)
+    shown = implies(all_of([le(low, variable), le(variable, high)]), convert(step.formula))
+    goal, inner = as_formula(work.state(Term("forall", bind(variable, shown)))), work.context.child()
+    relation = inner.open(inner.open(goal))
+    if relation.op != "lt":
+        raise Rejected("only a strict inequality can be enclosed")
+    point, equation = inner.scope[variable.data], inner.normal_equation(relation.args[1] - relation.args[0])
+    gap = equation.goal.args[1]
+    boxes = positive_on(gap, point, low, high, MOST_BOXES) if gap.names <= point.names else None
+    if boxes is None:
+        raise Rejected("ball arithmetic did not confirm it")
+    work.methods.append(f"Arb, {boxes} boxes")
+    there = instance(bisected(gap, point, low, high, MOST_BOXES), point)
+    positive = conclude(there, *(inner.proofs[each] for each in there.goal.args[0].args))
+    problem = Problem(
+        [equation.goal, positive.goal], relation, [gap, *(side for side in relation.args if side.op != "num")]
+    )
+    if problem.check("core", 1) != "unsat" or problem.theorem is None:
+        raise Rejected("the solver did not derive it", Obstacle.NOT_DERIVED)
+    return inner.leave(cut(problem.theorem, equation, positive))
 
 
 def _variable(expr: Expr) -> Term:

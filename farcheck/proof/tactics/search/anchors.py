@@ -13,11 +13,11 @@ from itertools import combinations
 from flint import fmpq_mpoly
 
 from farcheck.proof.kernel.logic.budget import GaveUp
-from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, lift
+from farcheck.proof.kernel.logic.functions import FUNCTIONS, INCREASING
+from farcheck.proof.kernel.logic.terms import ONE, Term, lift
 from farcheck.proof.kernel.oracles.balls import Evaluation, approximate
 from farcheck.proof.kernel.oracles.field import Field, factorise, generators, rational
 from farcheck.proof.kernel.oracles.smt.encoding import visible
-from farcheck.proof.kernel.oracles.smt.laws import HALF, INCREASING
 
 
 def contains(term: Term, variable: Term) -> bool:
@@ -59,10 +59,10 @@ def _inverted(part: Term, value: Term) -> list[Term]:
             return [u - value**part.data]
         case "abs", [u]:
             return [u - value, u + value]
-        case ("max" | "min", choices) | ("ite" | "provided", [_, *choices]):
+        case ("max" | "min", choices) | ("ite", [_, *choices]):
             return [choice - value for choice in choices]
-        case "Phi" | "asin", [u] if value is (HALF if part.op == "Phi" else ZERO):
-            return [u]
+        case op, [u] if op in FUNCTIONS and value is lift(FUNCTIONS[op].exact[1]):
+            return [u - FUNCTIONS[op].exact[0]]
     return []
 
 
@@ -130,7 +130,9 @@ def landmarks(term: Term, variable: Term) -> Iterator[Term]:
     """Values of the variable at which a function in the term is easy to evaluate, or equals another one."""
     calls = [part for part in visible([term], set()) if part.op in INCREASING]
     for call in calls:
-        yield from zeros(call.args[0] - (1 if call.op == "log" else 0), variable)
+        yield from zeros(
+            call.args[0] - (FUNCTIONS[call.op].exact[0] if call.op in FUNCTIONS else 0), variable
+        )
     for first, second in combinations(calls[:8], 2):
         if first.op == second.op:
             yield from zeros(first.args[0] - second.args[0], variable)

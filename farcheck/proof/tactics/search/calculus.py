@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
+from farcheck.proof.kernel.logic import rules
+from farcheck.proof.kernel.logic.binders import replace
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
-from farcheck.proof.kernel.logic.terms import FALSE, TRUE, ZERO, Term, any_of, eq, implies, le, lt, negate
-from farcheck.proof.kernel.oracles import sequents
-from farcheck.proof.kernel.oracles.sequents import Sequent
+from farcheck.proof.kernel.logic.terms import FALSE, ZERO, Term, any_of, eq, implies, le, lt, negate
+from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.smt.encoding import visible
 from farcheck.proof.tactics.search.anchors import contains
 from farcheck.proof.tactics.search.canonical import CanonicalForm, factored, identity, product
@@ -33,7 +34,7 @@ _SMALL = 12
 """Z3 settles a goal with this many subterms at once or not at all. A larger one is factored first."""
 
 
-def prove(scope: SearchScope, goal: Term) -> Sequent:
+def prove(scope: SearchScope, goal: Term) -> Theorem:
     """A proof from the scope's facts; raises `DeadEnd` if none is found."""
     if (proof := scope.recall(goal)) is not None:
         return proof
@@ -44,7 +45,7 @@ def prove(scope: SearchScope, goal: Term) -> Sequent:
     return scope.remember(take_apart(scope, goal))
 
 
-def take_apart(scope: SearchScope, goal: Term) -> Sequent:
+def take_apart(scope: SearchScope, goal: Term) -> Theorem:
     """Reduce a goal to the signs of terms."""
     scope.work.spend(0.005)
     if scope.depth > DEEPEST or (scope.cloud.margin(goal) < -1).any():
@@ -56,7 +57,7 @@ def take_apart(scope: SearchScope, goal: Term) -> Sequent:
                 return _sign(scope, term, sign, goal.op == "lt")
             return scope.combine(goal, [_sign(scope, right - left, 1, goal.op == "lt")], [left, right])
         case "implies", [premise, conclusion]:
-            implied = sequents.discharge(_assuming(scope, premise, conclusion), premise)
+            implied = rules.discharge(_assuming(scope, premise, conclusion), premise)
             return scope.combine(goal, [implied], goal.args)
         case "eq", [left, right]:
             parts = [le(left, right), le(right, left)]
@@ -76,7 +77,7 @@ def take_apart(scope: SearchScope, goal: Term) -> Sequent:
     return scope.combine(goal, [prove(scope, part) for part in parts], sides(goal))
 
 
-def _assuming(scope: SearchScope, condition: Term, goal: Term) -> Sequent:
+def _assuming(scope: SearchScope, condition: Term, goal: Term) -> Theorem:
     """Prove the goal under one further condition."""
     inner = scope.assuming(condition)
     if not inner.cloud.size:
@@ -87,7 +88,7 @@ def _assuming(scope: SearchScope, condition: Term, goal: Term) -> Sequent:
     return prove(inner, goal)
 
 
-def _split(scope: SearchScope, goal: Term, conditions: Sequence[Term]) -> Sequent:
+def _split(scope: SearchScope, goal: Term, conditions: Sequence[Term]) -> Theorem:
     """Prove the goal under each of some conditions, which together must cover all cases."""
     if any(condition in scope.facts for condition in conditions):
         raise DeadEnd
@@ -103,17 +104,15 @@ def _branches(choice: Term) -> list[tuple[Term, Term]]:
             return [(le(x, y), y if choice.op == "max" else x), (le(y, x), x if choice.op == "max" else y)]
         case "ite", [test, then, otherwise]:
             return [(test, then), (negate(test), otherwise)]
-        case "provided", [_, value]:
-            return [(TRUE, value)]
     return []
 
 
-def _through(scope: SearchScope, equation: Sequent, sign: int, strict: bool) -> Sequent:
+def _through(scope: SearchScope, equation: Theorem, sign: int, strict: bool) -> Theorem:
     """Prove the sign of an equation's left side by proving that of its right side."""
     return restated(equation, prove(scope, signed(equation.goal.args[1], sign, strict)), sign)
 
 
-def _resolve(scope: SearchScope, term: Term, sign: int, strict: bool, choice: Term) -> Sequent:
+def _resolve(scope: SearchScope, term: Term, sign: int, strict: bool, choice: Term) -> Theorem:
     """Replace a piecewise part by one of its values. If no one case covers the scope, split into cases."""
     branches = _branches(choice)
     for condition, value in branches:
@@ -122,23 +121,23 @@ def _resolve(scope: SearchScope, term: Term, sign: int, strict: bool, choice: Te
                 chosen = scope.combine(eq(choice, value), [prove(scope, condition)], choice.args[-2:])
             except DeadEnd:
                 continue
-            return _through(scope, sequents.rewritten(term, chosen), sign, strict)
+            return _through(scope, rules.rewrite(term, chosen), sign, strict)
     for condition, value in branches:
         # If the case is true even without its condition, prove it so: a function in the condition would
         # only make it harder. The scope remembers the proof.
-        case = signed(sequents.replace(term, {choice: value}), sign, strict)
+        case = signed(replace(term, {choice: value}), sign, strict)
         if calls(condition) and (scope.cloud.margin(case) >= -1).all():
             prove(scope, case)
     return _split(scope, signed(term, sign, strict), [condition for condition, _ in branches])
 
 
-def _sign(scope: SearchScope, term: Term, sign: int, strict: bool) -> Sequent:
+def _sign(scope: SearchScope, term: Term, sign: int, strict: bool) -> Theorem:
     """Prove that a term is positive (`sign` is 1) or negative (−1). Unless `strict`, it may also be zero."""
     if choices := [part for part in visible([term], set()) if _branches(part)]:
         return _resolve(scope, term, sign, strict, choices[0])
     for variable, value in definitions(scope.facts, unknowns(*scope.facts)):
         if contains(term, variable) and (solved := scope.attempt(eq(variable, value))) is not None:
-            return _through(scope, sequents.rewritten(term, solved), sign, strict)
+            return _through(scope, rules.rewrite(term, solved), sign, strict)
     same = CanonicalForm(scope, prove)(term)
     form = same.goal.args[1]
     if not form.names:
@@ -146,7 +145,7 @@ def _sign(scope: SearchScope, term: Term, sign: int, strict: bool) -> Sequent:
     return restated(same, _by_factors(scope, form, sign, strict), sign)
 
 
-def _by_factors(scope: SearchScope, term: Term, sign: int, strict: bool) -> Sequent:
+def _by_factors(scope: SearchScope, term: Term, sign: int, strict: bool) -> Theorem:
     """Prove the sign of a term from the signs of its irreducible factors."""
     constant, powers = factored(term)
     nonzero = {base: strict or k < 0 for base, k in powers.items()}
@@ -165,7 +164,7 @@ def _by_factors(scope: SearchScope, term: Term, sign: int, strict: bool) -> Sequ
     return restated(identity(scope, term, whole, prove), together, sign)
 
 
-def _irreducible(attempts: SignAttempts) -> Sequent:
+def _irreducible(attempts: SignAttempts) -> Theorem:
     """Prove the sign of one factor: by Z3 if it can, and otherwise by each attempt in turn."""
     scope, base = attempts.scope, attempts.base
     goal = signed(base, attempts.sign, attempts.strict)

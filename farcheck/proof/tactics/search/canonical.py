@@ -11,19 +11,21 @@ from fractions import Fraction
 
 from flint import fmpz
 
-from farcheck.proof.kernel.logic.terms import ONE, TRUE, ZERO, Term, all_of, eq, lift
-from farcheck.proof.kernel.oracles import sequents
+from farcheck.proof.kernel.logic import rules
+from farcheck.proof.kernel.logic.functions import FUNCTIONS, INCREASING, domain
+from farcheck.proof.kernel.logic.terms import ONE, TRUE, Term, all_of, eq, lift
+from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.balls import Evaluation
-from farcheck.proof.kernel.oracles.field import Field, factorise, generators, rational
-from farcheck.proof.kernel.oracles.sequents import Sequent
+from farcheck.proof.kernel.oracles.field import Field, factorise, generators, rational, same_quotient
 from farcheck.proof.kernel.oracles.smt.encoding import visible
-from farcheck.proof.kernel.oracles.smt.laws import INCREASING, domain
+from farcheck.proof.tactics import derived
+from farcheck.proof.tactics.search import scalar_rules
 from farcheck.proof.tactics.search.instances import LARGEST_WEIGHT
 from farcheck.proof.tactics.search.scope import DeadEnd, SearchScope
 
 _MOST_PASSES = 24
 
-Prove = Callable[[SearchScope, Term], Sequent]
+Prove = Callable[[SearchScope, Term], Theorem]
 
 
 def _rank(term: Term) -> tuple[int, str]:
@@ -58,15 +60,15 @@ def product(constant: Fraction, powers: dict[Term, int]) -> Term:
     return top / Term("mul", *bottom) if bottom else top
 
 
-def identity(scope: SearchScope, left: Term, right: Term, prove: Prove) -> Sequent:
+def identity(scope: SearchScope, left: Term, right: Term, prove: Prove) -> Theorem:
     """An equation between rational functions, with its denominators shown to be nonzero."""
-    proof = sequents.identity(left, right)
-    conditions = sorted(proof.facts, key=_rank)
+    proof = same_quotient(left, right)
+    conditions = sorted(proof.hypotheses, key=_rank)
     missing = [condition for condition in conditions if scope.recall(condition) is None]
     if len(missing) > 1 and (together := scope.attempt(all_of(missing))) is not None:
-        for part in sequents.parts(together):
+        for part in derived.parts(together):
             scope.remember(part)
-    return sequents.cut(proof, *(prove(scope, condition) for condition in conditions))
+    return derived.cut(proof, *(prove(scope, condition) for condition in conditions))
 
 
 def _summands(exponent: Term) -> dict[Term, Fraction]:
@@ -106,9 +108,9 @@ class CanonicalForm:
         self.scope, self.prove = scope, prove
         self._tried: set[Term] = set()
 
-    def __call__(self, term: Term) -> Sequent:
+    def __call__(self, term: Term) -> Theorem:
         """The equation between a term and its canonical form."""
-        proof = sequents.rewritten(term)
+        proof = rules.rewrite(term)
         for _ in range(_MOST_PASSES):
             current = proof.goal.args[1]
             calls = [part for part in visible([current], set()) if part.op in INCREASING]
@@ -116,10 +118,10 @@ class CanonicalForm:
             equations = next(filter(None, (found(calls) for found in passes)), None)
             if not (equations := equations or self._powers_of_roots(current) or self._normalised([current])):
                 break
-            proof = sequents.transport(proof, sequents.rewritten(current, *equations), side=0)
+            proof = scalar_rules.transport(proof, rules.rewrite(current, *equations), side=0)
         return proof
 
-    def _equations(self, changes: dict[Term, Term]) -> list[Sequent]:
+    def _equations(self, changes: dict[Term, Term]) -> list[Theorem]:
         """The changes that Z3 confirms, as equations.
 
         A change that it does not confirm is never tried again.
@@ -137,29 +139,33 @@ class CanonicalForm:
                 self._tried.add(old)
         return equations
 
-    def _numbers(self, calls: list[Term]) -> list[Sequent]:
+    def _numbers(self, calls: list[Term]) -> list[Theorem]:
         """Evaluate the calls that have a rational value, such as exp(0)."""
         values = {call: Evaluation().value(call) for call in calls if not call.names}
         return self._equations({call: lift(x) for call, x in values.items() if isinstance(x, Fraction)})
 
-    def _normalised(self, terms: Iterable[Term]) -> list[Sequent]:
+    def _normalised(self, terms: Iterable[Term]) -> list[Theorem]:
         changes = {term: normal(term) for term in terms}
         return [identity(self.scope, old, new, self.prove) for old, new in changes.items() if old is not new]
 
-    def _arguments(self, calls: list[Term]) -> list[Sequent]:
+    def _arguments(self, calls: list[Term]) -> list[Theorem]:
         return self._normalised(call.args[0] for call in calls)
 
-    def _reflections(self, calls: list[Term]) -> list[Sequent]:
+    def _reflections(self, calls: list[Term]) -> list[Theorem]:
         """Write σ in terms of exp, and take a minus sign out of the argument of Φ or arcsin."""
         changes = {}
         for call in calls:
             if call.op == "sigmoid":
                 changes[call] = Term("exp", *call.args) / (ONE + Term("exp", *call.args))
-            elif call.op in {"Phi", "asin"} and factored(call.args[0])[0] < 0:
-                changes[call] = (ONE if call.op == "Phi" else ZERO) - call.with_args([normal(-call.args[0])])
+            elif (
+                call.op in FUNCTIONS
+                and (total := FUNCTIONS[call.op].mirror_sum) is not None
+                and factored(call.args[0])[0] < 0
+            ):
+                changes[call] = total - call.with_args([normal(-call.args[0])])
         return self._equations(changes)
 
-    def _exponentials(self, calls: list[Term]) -> list[Sequent]:
+    def _exponentials(self, calls: list[Term]) -> list[Theorem]:
         """Write the exponential of a sum as a product of powers of simpler exponentials."""
         exponentials = [call for call in calls if call.op == "exp"]
         units, changes = _units(exponentials), {}
@@ -179,7 +185,7 @@ class CanonicalForm:
                 changes[call] = product(Fraction(1), powers)
         return self._equations(changes)
 
-    def _logarithms(self, calls: list[Term]) -> list[Sequent]:
+    def _logarithms(self, calls: list[Term]) -> list[Theorem]:
         """Write the logarithm of a product as a sum of logarithms."""
         changes = {}
         for call in calls:
@@ -194,7 +200,7 @@ class CanonicalForm:
                 changes[call] = normal(Term("add", *(part * k for part, k in parts)))
         return self._equations(changes)
 
-    def _powers_of_roots(self, term: Term) -> list[Sequent]:
+    def _powers_of_roots(self, term: Term) -> list[Theorem]:
         """Reduce a power of a root, as in (√u)³ = u·√u."""
         changes = {}
         for part in visible([term], set()):

@@ -8,12 +8,14 @@ from fractions import Fraction
 
 from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpz
 
+from farcheck.proof.kernel.logic import laws
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
+from farcheck.proof.kernel.logic.functions import INCREASING
 from farcheck.proof.kernel.logic.terms import ONE, RELATIONS, SYMBOLS, ZERO, Term, lift
+from farcheck.proof.kernel.oracles.balls import enclosure, evaluated
 from farcheck.proof.kernel.oracles.field import Field, factorise, generators, rational
-from farcheck.proof.kernel.oracles.smt import laws
 from farcheck.proof.kernel.oracles.smt.encoding import is_atom
-from farcheck.proof.kernel.oracles.smt.problem import Problem
+from farcheck.proof.tactics.search.problem import Problem
 
 LARGEST_WEIGHT = 12
 """Higher powers in a product cost nlsat more than they bring."""
@@ -129,15 +131,15 @@ class Instances:
         self._done = 0
         comparisons = [term for term in problem.terms if term.op in RELATIONS]
         for relation in comparisons:
-            problem.use(laws.whole, relation)
+            problem.use(laws.whole(relation))
             if not relation.names:
-                problem.use(laws.evaluated, relation)
+                problem.use(evaluated(relation))
         self.catch_up()
         if self.atoms("log"):
             for relation in comparisons:
                 with suppress(GaveUp):
                     if weights := _exponentiated(relation):
-                        problem.use(laws.product, weights)
+                        problem.use(laws.product(weights))
         if self.atoms("exp", "log"):
             self.expand_sigmoids()
 
@@ -155,14 +157,14 @@ class Instances:
     def _introduce(self, atom: Term) -> None:
         seconds_left()
         use = self.problem.use
-        use(laws.meaning, atom)
+        use(laws.meaning(atom))
         if not atom.names:
             with suppress(GaveUp):
-                use(laws.enclosure, atom, 32)
+                use(enclosure(atom, 32))
         if not atom.args:
             return
         family = self.families[atom.op, atom.data]
-        if (atom.op in SYMBOLS or atom.op in laws.INCREASING) and len(family) < LARGEST_FAMILY:
+        if (atom.op in SYMBOLS or atom.op in INCREASING) and len(family) < LARGEST_FAMILY:
             for other in family:
                 self.relate(other, atom)
         family.append(atom)
@@ -175,19 +177,19 @@ class Instances:
             pairs = [(a, b) for a, b in zip(first.args, second.args, strict=False) if a is not b]
             if any(a.op == b.op == "num" for a, b in pairs):
                 return False
-        self.problem.use(laws.mirrored, first, second)
-        return self.problem.use(laws.related, first, second)
+        self.problem.use(laws.mirrored(first, second))
+        return self.problem.use(laws.related(first, second))
 
     def expand_sigmoids(self) -> bool:
         """Write each σ in terms of exp, and add the evident laws of products. Say whether anything is new."""
-        before = len(self.problem.lemmas)
+        before = len(self.problem.laws)
         for atom in self.atoms("sigmoid"):
-            self.problem.use(laws.through_exp, atom)
+            self.problem.use(laws.through_exp(atom))
         # Logs come first, so that exp(2·log x) is expressed by log x and not the other way round.
         points = sorted(self.atoms("exp", "log"), key=lambda atom: (atom.op == "exp", len(atom.names)))
         for search in (_sums, _products) if self.atoms("log") else (_sums,):
             with suppress(GaveUp):
                 for weights in search(points):
-                    self.problem.use(laws.product, weights)
+                    self.problem.use(laws.product(weights))
         self.catch_up()
-        return len(self.problem.lemmas) > before
+        return len(self.problem.laws) > before

@@ -7,11 +7,13 @@ from fractions import Fraction
 
 import numpy as np
 
+from farcheck.proof.kernel.logic import laws
+from farcheck.proof.kernel.logic.binders import replace
 from farcheck.proof.kernel.logic.terms import Term, le, lift
-from farcheck.proof.kernel.oracles import sequents
+from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.balls import approximate, bounds
-from farcheck.proof.kernel.oracles.sequents import Sequent
-from farcheck.proof.kernel.oracles.smt import laws
+from farcheck.proof.tactics import derived
+from farcheck.proof.tactics.search import scalar_rules
 from farcheck.proof.tactics.search.anchors import simplest, zeros
 from farcheck.proof.tactics.search.monotone import Curve
 from farcheck.proof.tactics.search.portfolio import Portfolio
@@ -52,31 +54,31 @@ def is_clear(curve: Curve) -> bool:
     return bool(np.isfinite(value[: len(ends)]).all() and not (value <= 4 * error)[np.isfinite(error)].any())
 
 
-def by_bisection(curve: Curve) -> Sequent:
+def by_bisection(curve: Curve) -> Theorem:
     """Prove the term positive by bisection. The facts must bound its unknown on both sides."""
     low, high = _edges(curve)
     if low is None or high is None:
         raise DeadEnd
     inside = [curve.scope.solve(le(low, curve.variable)), curve.scope.solve(le(curve.variable, high))]
-    proof = sequents.enclosed(curve.body, curve.between, low, high, curve.variable)
+    proof = scalar_rules.enclosed(curve.body, curve.between, low, high, curve.variable)
     curve.scope.work.spend(0.05 if proof else 1)
     if proof is None:
         raise DeadEnd
-    return sequents.cut(proof, *inside)
+    return derived.cut(proof, *inside)
 
 
-def _beyond(curve: Curve, edges: list[Term], facts: list[Term], strict: bool) -> Sequent | None:
+def _beyond(curve: Curve, edges: list[Term], facts: list[Term], strict: bool) -> Theorem | None:
     """Ask Z3 for the sign, having told it how each function value compares with the value at each edge."""
     portfolio = Portfolio(facts, signed(curve.term, 1, strict))
     for call in calls(curve.term):
         for edge in edges:
-            portfolio.problem.use(laws.related, call, sequents.replace(call, {curve.variable: edge}))
+            portfolio.problem.use(laws.related(call, replace(call, {curve.variable: edge})))
     portfolio.run(0.05)
     curve.scope.work.spend(portfolio.spent)
-    return sequents.solved(portfolio.problem)
+    return portfolio.problem.theorem
 
 
-def by_edges(curve: Curve, strict: bool) -> Sequent:
+def by_edges(curve: Curve, strict: bool) -> Theorem:
     """Prove the sign on a half-line from the monotonicity of each function alone, which is often enough."""
     low, high = _edges(curve)
     edges = [lift(edge) for edge in (low, high) if edge is not None]

@@ -6,11 +6,13 @@ from itertools import chain
 
 import numpy as np
 
+from farcheck.proof.kernel.logic import rules
+from farcheck.proof.kernel.logic.binders import fresh, replace
 from farcheck.proof.kernel.logic.derivative import continuous, derivative, smooth
-from farcheck.proof.kernel.logic.terms import ONE, RELATIONS, ZERO, Term, eq, fresh, le, lt, negate
-from farcheck.proof.kernel.oracles import sequents
-from farcheck.proof.kernel.oracles.sequents import Sequent
+from farcheck.proof.kernel.logic.terms import ONE, RELATIONS, ZERO, Term, eq, le, lt, negate
+from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.smt.encoding import visible
+from farcheck.proof.tactics.search import scalar_rules
 from farcheck.proof.tactics.search.anchors import contains, landmarks, zeros
 from farcheck.proof.tactics.search.canonical import Prove
 from farcheck.proof.tactics.search.sampling import Cloud, is_unknown, unknowns
@@ -30,11 +32,11 @@ class Curve:
 
     def __post_init__(self) -> None:
         self.between = fresh(f"ξ{self.scope.depth}")
-        self.body = sequents.replace(self.term, {self.variable: self.between})
+        self.body = replace(self.term, {self.variable: self.between})
         self.slope = derivative(self.body, self.between)
 
     def at(self, value: Term) -> Term:
-        return sequents.at(self.body, self.between, value)
+        return scalar_rules.at(self.body, self.between, value)
 
     def edges(self) -> list[Term]:
         """Values that may bound the unknown: those at which a fact about it, or about another unknown, is
@@ -84,7 +86,7 @@ class Curve:
         rises = [self._may_rise(side, anchor, d) for d, side in sides.items() if side.size]
         return bool(rises) and all(rises)
 
-    def _rises(self, scope: SearchScope, start: Term, end: Term, direction: int, strict: bool) -> Sequent:
+    def _rises(self, scope: SearchScope, start: Term, end: Term, direction: int, strict: bool) -> Theorem:
         """Prove that the term is higher at `end` than at `start`, if `end` lies in this direction from
         `start`.
         """
@@ -92,17 +94,18 @@ class Curve:
         path = self._path(scope.cloud, start, end, seed=1)
         closed = scope.assuming(le(low, x), le(x, high), cloud=path).deeper()
         inside = scope.assuming(lt(low, x), lt(x, high), cloud=path).deeper()
-        return sequents.mean_value(
+        return scalar_rules.monotone(
             self.body,
             x,
             low,
             high,
+            rising=direction > 0,
             closed=self.prove(closed, continuous(self.body, x)),
             inner=self.prove(inside, smooth(self.body, x)),
             slope=self.prove(inside, signed(self.slope, direction, strict)),
         )
 
-    def from_anchor(self, anchor: Term, strict: bool) -> Sequent:
+    def from_anchor(self, anchor: Term, strict: bool) -> Theorem:
         """Prove the term positive from its value at the anchor, and its rise on each side of it."""
         scope, start = self.scope, self.at(anchor)
         value, error = scope.cloud.value(start)
@@ -112,14 +115,14 @@ class Curve:
         if tight:
             premises.append(scope.solve(negate(meets)))
         else:
-            same = sequents.rewritten(self.term, scope.assuming(meets, cloud=scope.cloud).solve(meets))
-            premises.append(sequents.discharge(same, meets))
+            same = rules.rewrite(self.term, scope.assuming(meets, cloud=scope.cloud).solve(meets))
+            premises.append(rules.discharge(same, meets))
         for direction in (1, -1):
             side = self._side(anchor, direction)
             region = scope.assuming(side)
             if (region.cloud.margin(side) > 1).any():
                 rises = self._rises(region, anchor, self.variable, direction, tight)
-                premises.append(sequents.discharge(rises, side))
+                premises.append(rules.discharge(rises, side))
             else:
                 premises.append(scope.solve(negate(side), stage="light"))
         return scope.combine(
@@ -141,7 +144,7 @@ class Curve:
                 if inside and singular and self._may_rise(cloud, edge, direction):
                     yield edge, direction
 
-    def from_end(self, end: Term | None, direction: int, strict: bool) -> Sequent:
+    def from_end(self, end: Term | None, direction: int, strict: bool) -> Theorem:
         """Prove the term positive from its limit at an open end of the range, and its rise from there."""
         scope, point, premises = self.scope, self.variable, []
         if strict:
@@ -163,7 +166,7 @@ class Curve:
         above = scope.combine(
             le(self.at(anchor), self.at(point)), [order, rises], [rises.goal.args[1], order.goal]
         )
-        if (limit := sequents.in_the_limit(above, far, start, scope.facts, scope.attempt)) is None:
+        if (limit := scalar_rules.in_the_limit(above, far, start, scope.attempt)) is None:
             raise DeadEnd
         lowest = limit.goal.args[0]
         premises += [limit, self.prove(scope.deeper(), le(0, lowest))]

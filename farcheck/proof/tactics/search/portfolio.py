@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.kernel.oracles.smt.encoding import is_atom, visible
-from farcheck.proof.kernel.oracles.smt.problem import Problem
 from farcheck.proof.tactics.search.instances import Instances
+from farcheck.proof.tactics.search.problem import Problem
 from farcheck.proof.tactics.search.refinement import Refinement
 
 _FEW_ATOMS = 7

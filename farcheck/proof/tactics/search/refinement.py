@@ -9,14 +9,21 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations, islice
 
+from farcheck.proof.kernel.logic import laws
 from farcheck.proof.kernel.logic.budget import GaveUp
+from farcheck.proof.kernel.logic.functions import FUNCTIONS
 from farcheck.proof.kernel.logic.terms import Term, is_integer, le, lift, negate
-from farcheck.proof.kernel.oracles.balls import PRECISIONS, Evaluation, approximate, precision
-from farcheck.proof.kernel.oracles.smt import laws
+from farcheck.proof.kernel.oracles.balls import (
+    PRECISIONS,
+    Evaluation,
+    approximate,
+    enclosure,
+    precision,
+)
 from farcheck.proof.tactics.search.instances import Instances
 from farcheck.proof.tactics.search.sampling import is_unknown
 
-TRANSCENDENTAL = ("exp", "log", "sigmoid", "Phi", "asin")
+TRANSCENDENTAL = tuple(FUNCTIONS)
 _PER_ROUND = 4
 _MOST_POINTS = 14
 _NOISE = 1e-13
@@ -85,11 +92,11 @@ class Refinement:
         added = False
         for family in self.instances.families.values():
             for first, second in combinations(family, 2):
-                if self._model.truth(laws.related(first, second)) is False:
+                if self._model.truth(laws.related(first, second).goal) is False:
                     added |= self.instances.relate(first, second)
         for atom, value in self.problem.values.items():
             if is_integer(atom) and value[0].denominator > 1:
-                added |= self.problem.use(laws.whole, le(atom, math.floor(value[0])))
+                added |= self.problem.use(laws.whole(le(atom, math.floor(value[0]))))
         return added
 
     def products(self, only_equal: bool) -> bool:
@@ -100,7 +107,7 @@ class Refinement:
             return total != logarithm and not (only_equal and total and logarithm)
 
         chosen = islice(filter(broken, self._weights()), _PER_ROUND)
-        return any([self.problem.use(laws.product, weights) for weights in chosen])  # noqa: C419
+        return any([self.problem.use(laws.product(weights)) for weights in chosen])  # noqa: C419
 
     def tangents(self) -> bool:
         """Add the tangents of exp, at 0 or at another point of the problem, below which the model lies."""
@@ -114,7 +121,7 @@ class Refinement:
         if not chosen:
             pairs = [{a: k, b: -k} for a, b in combinations(self._points, 2) for k in (1, -1)]
             chosen = list(islice(filter(broken, pairs), _PER_ROUND))
-        return any([self.problem.use(laws.tangent, weights) for weights in chosen])  # noqa: C419
+        return any([self.problem.use(laws.tangent(weights)) for weights in chosen])  # noqa: C419
 
     def anchors(self) -> bool:
         """For each function value that is wrong in the model, add the true value at a
@@ -125,7 +132,7 @@ class Refinement:
             argument, claimed = self._value(atom.args[0]), self._value(atom)
             if not atom.names:
                 if abs(approximate(atom) - claimed) < 1e-6 * abs(claimed):
-                    added |= self.problem.use(laws.enclosure, atom, 160)
+                    added |= self.problem.use(enclosure(atom, 160))
             elif abs(argument) < 500 and math.isfinite(claimed):
                 added |= self._anchor(atom, Fraction(argument), claimed)
         return added
@@ -137,9 +144,9 @@ class Refinement:
         for denominator in (1, 4, 32, 1024, 10**6, 10**12):
             anchor = atom.with_args([lift(argument.limit_denominator(denominator))])
             if abs(approximate(anchor) - true) < abs(claimed - true) / 2:
-                added = self.problem.use(laws.related, atom, anchor)
+                added = self.problem.use(laws.related(atom, anchor))
                 if atom.op in {"exp", "log"}:
-                    added |= self.problem.use(laws.tangent, {atom: 1, anchor: -1})
-                    added |= self.problem.use(laws.tangent, {atom: -1, anchor: 1})
+                    added |= self.problem.use(laws.tangent({atom: 1, anchor: -1}))
+                    added |= self.problem.use(laws.tangent({atom: -1, anchor: 1}))
                 return added
         return False

@@ -1,6 +1,5 @@
 """Evaluates terms in floating point at many points at once. The results only guide a search."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 
@@ -8,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farcheck.proof.kernel.logic.budget import seconds_left
-from farcheck.proof.kernel.logic.terms import CONNECTIVES, RELATIONS, Term, all_of, is_integer
+from farcheck.proof.kernel.logic.functions import FUNCTIONS, INCREASING
+from farcheck.proof.kernel.logic.sorts import Sort
+from farcheck.proof.kernel.logic.terms import RELATIONS, Term, all_of, is_integer
 from farcheck.proof.kernel.oracles.balls import approximate
 from farcheck.proof.kernel.oracles.smt.encoding import is_atom
-from farcheck.proof.kernel.oracles.smt.laws import INCREASING
+from farcheck.proof.syntax.functions import NOTATIONS
 from farcheck.proof.tactics.search.anchors import zeros
 
 Array = NDArray[np.float64]
@@ -20,15 +21,10 @@ Mask = NDArray[np.bool_]
 ROUNDING = 2e-15
 """A generous bound on the relative error of one operation."""
 
-_erfc = np.vectorize(math.erfc, otypes=[np.float64])
 _FUNCTIONS: dict[str, Callable[[Array], Array]] = {
-    "exp": np.exp,
-    "log": np.log,
-    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
-    "Phi": lambda x: np.asarray(_erfc(-x / math.sqrt(2)) / 2),
-    "asin": np.arcsin,
     "abs": np.abs,
     "neg": np.negative,
+    **{name: each.numpy for name, each in NOTATIONS.items()},
 }
 
 
@@ -36,23 +32,22 @@ def is_unknown(term: Term) -> bool:
     """Whether the term is a symbol, or something else that cannot be computed from its
     parts, such as a sum.
     """
-    return is_atom(term) and term.op not in {"pi", "div", "pow", *INCREASING}
+    return is_atom(term) and term.op not in {"pi", "div", "pow", "root", *FUNCTIONS}
 
 
 def unknowns(*terms: Term) -> list[Term]:
     """The symbols and opaque numbers that the values of terms or formulas depend on."""
-    found: dict[Term, bool] = {}
+    found: dict[Term, None] = {}
 
-    def visit(term: Term, is_number: bool) -> None:
+    def visit(term: Term) -> None:
         if term not in found:
-            found[term] = is_number and is_unknown(term)
-            for i, arg in enumerate([] if is_unknown(term) else term.args):
-                is_test = term.op in CONNECTIVES or (term.op in {"ite", "provided"} and i == 0)
-                visit(arg, not is_test)
+            found[term] = None
+            for arg in () if is_unknown(term) else term.args:
+                visit(arg)
 
     for term in terms:
-        visit(term, is_number=True)
-    return [term for term, wanted in found.items() if wanted]
+        visit(term)
+    return [term for term in found if is_unknown(term) and term.sort.fits(Sort.REAL)]
 
 
 class Cloud:
@@ -84,8 +79,6 @@ class Cloud:
     def _compute(self, term: Term) -> tuple[Array, Array]:
         if term.op in {"num", "pi"} or is_unknown(term):
             return np.full(self.size, approximate(term)), np.zeros(self.size)
-        if term.op == "provided":
-            return self.value(term.args[1])
         if term.op == "ite":
             (a, da), (b, db) = map(self.value, term.args[1:])
             test = self.margin(term.args[0]) > 0

@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from farcheck.proof.kernel.logic import laws, rules
 from farcheck.proof.kernel.logic.budget import seconds_left
 from farcheck.proof.kernel.logic.terms import FALSE, RELATIONS, Term, any_of, le, lt
-from farcheck.proof.kernel.oracles import sequents
-from farcheck.proof.kernel.oracles.sequents import Sequent
-from farcheck.proof.kernel.oracles.smt import laws
+from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.smt.encoding import visible
-from farcheck.proof.kernel.oracles.smt.problem import Problem
+from farcheck.proof.tactics import derived
+from farcheck.proof.tactics.search import scalar_rules
 from farcheck.proof.tactics.search.portfolio import Portfolio
+from farcheck.proof.tactics.search.problem import Problem
 from farcheck.proof.tactics.search.refinement import TRANSCENDENTAL
 from farcheck.proof.tactics.search.sampling import Cloud, PointSearch, constants_in, unknowns
 
 POINTS = 600
 FEW_POINTS = 60
-
-LawInstance = tuple[Callable[..., Term], object]
-"""A function of `laws`, and its argument."""
 
 
 class DeadEnd(Exception):
@@ -39,7 +37,7 @@ class Allowance:
 
     seconds: float
     """The CPU time that is left. It is estimated, not measured, so that every run takes the same course."""
-    proved: dict[Term, list[Sequent]] = field(default_factory=dict)
+    proved: dict[Term, list[Theorem]] = field(default_factory=dict)
 
     def spend(self, seconds: float) -> None:
         seconds_left()
@@ -54,9 +52,9 @@ def signed(term: Term, sign: int, strict: bool) -> Term:
     return relation(0, term) if sign > 0 else relation(term, 0)
 
 
-def restated(equation: Sequent, proof: Sequent, sign: int) -> Sequent:
+def restated(equation: Theorem, proof: Theorem, sign: int) -> Theorem:
     """Turn a proof of the sign of an equation's right side into one for its left side."""
-    return sequents.transport(equation, proof, side=1 if sign > 0 else 0)
+    return scalar_rules.transport(equation, proof, side=1 if sign > 0 else 0)
 
 
 def size(term: Term) -> int:
@@ -126,18 +124,18 @@ class SearchScope:
         """The sign that the term has at all points, or 0."""
         return next((sign for sign in (1, -1) if may_have_sign(self.cloud, term, sign)), 0)
 
-    def recall(self, goal: Term) -> Sequent | None:
+    def recall(self, goal: Term) -> Theorem | None:
         """An earlier or an evident proof of the goal from these facts."""
-        known = (proof for proof in self.work.proved.get(goal, []) if proof.facts.issubset(self.facts))
-        return next(known, None) or sequents.evident(self.facts, goal)
+        known = (proof for proof in self.work.proved.get(goal, []) if proof.hypotheses.issubset(self.facts))
+        return next(known, None) or scalar_rules.evident(self.facts, goal)
 
-    def remember(self, proof: Sequent) -> Sequent:
+    def remember(self, proof: Theorem) -> Theorem:
         self.work.proved.setdefault(proof.goal, []).append(proof)
         return proof
 
     def attempt(
-        self, goal: Term, *premises: Sequent, alone: bool = False, stage: str = "quick"
-    ) -> Sequent | None:
+        self, goal: Term, *premises: Theorem, alone: bool = False, stage: str = "quick"
+    ) -> Theorem | None:
         """Ask Z3 for the goal, going as far as the named `stage` of `Portfolio`.
 
         It is given the premises and the scope's facts, or with `alone` only the premises.
@@ -149,10 +147,10 @@ class SearchScope:
         if not portfolio.quick() and stage != "quick" and not portfolio.light() and stage == "moderate":
             portfolio.moderate()
         self.work.spend(portfolio.spent)
-        proof = sequents.solved(portfolio.problem)
-        return None if proof is None else self.remember(sequents.cut(proof, *premises))
+        proof = portfolio.problem.theorem
+        return None if proof is None else self.remember(derived.cut(proof, *premises))
 
-    def solve(self, goal: Term, *premises: Sequent, alone: bool = False, stage: str = "quick") -> Sequent:
+    def solve(self, goal: Term, *premises: Theorem, alone: bool = False, stage: str = "quick") -> Theorem:
         """Like `attempt`, but raise `DeadEnd` if it fails."""
         if (proof := self.attempt(goal, *premises, alone=alone, stage=stage)) is None:
             raise DeadEnd
@@ -161,28 +159,28 @@ class SearchScope:
     def combine(
         self,
         goal: Term,
-        premises: Sequence[Sequent],
+        premises: Sequence[Theorem],
         hidden: Iterable[Term],
-        uses: Iterable[LawInstance] = (),
-    ) -> Sequent:
+        uses: Iterable[Theorem] = (),
+    ) -> Theorem:
         """Derive the goal from the premises and some laws, treating the `hidden` terms as unknown numbers."""
         for premise in premises:
             if premise.goal is goal:
                 return premise
         opaque = [term for term in hidden if term.op != "num" and term.args]
         problem = Problem([premise.goal for premise in premises], goal, opaque)
-        for lemma, argument in [*uses, *((laws.meaning, t) for t in problem.terms if t.op == "div")]:
-            problem.use(lemma, argument)
+        for law in [*uses, *(laws.meaning(term) for term in problem.terms if term.op == "div")]:
+            problem.use(law)
         self.work.spend(0.01)
         if problem.check("nlsat", 0.1) == "unknown":
             problem.check("core", 0.1)
-        if (proof := sequents.solved(problem)) is None:
+        if (proof := problem.theorem) is None:
             raise DeadEnd
-        return sequents.cut(proof, *premises)
+        return derived.cut(proof, *premises)
 
-    def by_cases(self, goal: Term, cases: Sequence[tuple[Term, Sequent]]) -> Sequent:
+    def by_cases(self, goal: Term, cases: Sequence[tuple[Term, Theorem]]) -> Theorem:
         """Join proofs of one goal under conditions that together cover all cases."""
         conditions = [condition for condition, _ in cases]
         covered = self.combine(any_of(conditions), [], sides(*conditions))
-        branches = [sequents.discharge(proof, condition) for condition, proof in cases]
+        branches = [rules.discharge(proof, condition) for condition, proof in cases]
         return self.combine(goal, [covered, *branches], [goal])

@@ -7,18 +7,19 @@ from fractions import Fraction
 from functools import partial
 from itertools import islice
 
+from farcheck.proof.kernel.logic import laws
 from farcheck.proof.kernel.logic.budget import GaveUp
+from farcheck.proof.kernel.logic.sorts import SortError
 from farcheck.proof.kernel.logic.terms import ONE, Term, le, lift, lt
+from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.field import factorise
-from farcheck.proof.kernel.oracles.sequents import Sequent
-from farcheck.proof.kernel.oracles.smt import laws
 from farcheck.proof.tactics.search import intervals
 from farcheck.proof.tactics.search.canonical import Prove, factored, field_of, identity, normal, product
 from farcheck.proof.tactics.search.monotone import Curve
 from farcheck.proof.tactics.search.sampling import unknowns
 from farcheck.proof.tactics.search.scope import SearchScope, calls, restated, signed, size
 
-Attempt = Callable[[], Sequent]
+Attempt = Callable[[], Theorem]
 
 _CURVES = 10
 _TRIES = 3
@@ -46,13 +47,13 @@ class SignAttempts:
     whole: Term
     prove: Prove
 
-    def _from_product(self, first: Sequent, second: Sequent, *factors: Term) -> Sequent:
+    def _from_product(self, first: Theorem, second: Theorem, *factors: Term) -> Theorem:
         """Prove the goal from the signs of factors whose product is `base`."""
         whole = Term("mul", *factors)
         signs = self.scope.combine(signed(whole, self.sign, self.strict), [first, second], factors)
         return restated(identity(self.scope, self.base, whole, self.prove), signs, self.sign)
 
-    def _inverted(self, call: Term, scale: Term, level: Term, side: int) -> Sequent:
+    def _inverted(self, call: Term, scale: Term, level: Term, side: int) -> Theorem:
         """Prove the goal, where base = scale·(call − level), by undoing the call. `side` is the sign of the
         scale.
         """
@@ -63,9 +64,9 @@ class SignAttempts:
             guards = [le(0, call.args[0]), le(0, level)] if self.sign != side else []
             gap = call.args[0] - level**call.data
         known = [self.prove(scope, guard) for guard in guards] + [self.prove(scope.deeper(), claim(gap))]
-        inverse = [(laws.product, {call: 1, Term("log", level): -1})] if call.op == "exp" else []
+        inverse = [laws.product({call: 1, Term("log", level): -1})] if call.op == "exp" else []
         compared = scope.combine(
-            claim(call - level), known, [level, *call.args], [(laws.meaning, call), *inverse]
+            claim(call - level), known, [level, *call.args], [laws.meaning(call), *inverse]
         )
         return self._from_product(self.prove(scope, signed(scale, side, True)), compared, scale, call - level)
 
@@ -118,7 +119,7 @@ class SignAttempts:
             quotient = normal(self.base * self.sign / product(Fraction(1), divisor))
             for variable in unknowns(self.base):
                 self.scope.work.spend(0.004)
-                with suppress(GaveUp):
+                with suppress(GaveUp, SortError):
                     yield Curve(self.scope, quotient, variable, self.prove), divisor
 
     def _undivided(self, curve: Curve, divisor: dict[Term, int], plan: Attempt) -> Iterator[Attempt]:
@@ -151,7 +152,7 @@ class SignAttempts:
                 queue.append((cost + 4, i, partial(curve.from_end, *end, self.strict)))
             queue.sort(key=lambda entry: entry[:2])
 
-    def in_order(self, split: Callable[[list[Term]], Sequent]) -> Iterator[Attempt]:
+    def in_order(self, split: Callable[[list[Term]], Theorem]) -> Iterator[Attempt]:
         """All attempts, the most promising first. `split` proves the goal by the cases that it is given."""
         yield from self._inversions()
         curves = list(self._curves())

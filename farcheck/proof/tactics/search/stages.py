@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from farcheck.proof.kernel.logic import rules
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
+from farcheck.proof.kernel.logic.sorts import SortError
 from farcheck.proof.kernel.logic.terms import Term
-from farcheck.proof.kernel.oracles import sequents
-from farcheck.proof.kernel.oracles.sequents import Sequent
+from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.smt.encoding import visible
+from farcheck.proof.tactics import derived
 from farcheck.proof.tactics.search.calculus import take_apart
 from farcheck.proof.tactics.search.portfolio import Portfolio
 from farcheck.proof.tactics.search.sampling import is_unknown, unknowns
@@ -42,25 +44,25 @@ def _scope(facts: Sequence[Term], goal: Term) -> SearchScope:
     return SearchScope(tuple(chosen), cloud, Allowance(CALCULUS_SECONDS))
 
 
-def _by_calculus(portfolio: Portfolio) -> Sequent | None:
+def _by_calculus(portfolio: Portfolio) -> Theorem | None:
     """Try the methods of `calculus`. If a random point shows the goal to be false, mark it as hopeless."""
     goal = portfolio.problem.goal
     # For a purely algebraic goal, factoring helps only where Z3 ran out of time.
     if (calls(goal) or portfolio.status == "unknown") and 0 < len(unknowns(goal)) <= MOST_UNKNOWNS:
-        parts = [part for fact in portfolio.problem.facts for part in sequents.parts(sequents.assumed(fact))]
+        parts = [part for fact in portfolio.problem.facts for part in derived.parts(rules.assume(fact))]
         facts = list(dict.fromkeys(part.goal for part in parts))
-        with suppress(DeadEnd, Exhausted, GaveUp):
+        with suppress(DeadEnd, Exhausted, GaveUp, SortError):
             scope = _scope(facts, goal)
             plain = len(scope.facts) == len(facts) and not any(term.args for term in scope.cloud.columns)
             if plain and (scope.cloud.margin(goal) < -1).any():
                 portfolio.hopeless = True
             elif scope.cloud.size:
-                return sequents.cut(take_apart(scope, goal), *parts)
+                return derived.cut(take_apart(scope, goal), *parts)
         seconds_left()
     return None
 
 
-def search(portfolio: Portfolio, effort: int) -> Sequent | None:
+def search(portfolio: Portfolio, effort: int) -> Theorem | None:
     """Try each method that the effort (0, 1 or 2) allows, until one proves the portfolio's goal."""
     solved = portfolio.quick()
     if not solved and effort >= 2:
@@ -71,4 +73,4 @@ def search(portfolio: Portfolio, effort: int) -> Sequent | None:
         solved = portfolio.moderate()
     if not solved and effort >= 2:
         portfolio.patient()
-    return sequents.solved(portfolio.problem)
+    return portfolio.problem.theorem

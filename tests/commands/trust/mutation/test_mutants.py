@@ -10,9 +10,9 @@ from farcheck.commands.trust.mutation.mutants import mutants
 from farcheck.proof.syntax.from_sympy import convert
 from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.tactics.proving import context
-from farcheck.proof.tactics.proving.scalar import Entailment
 from farcheck.proof.tactics.proving.steps import Prover
 from farcheck.proof.tactics.results import StepResult, Verdict
+from farcheck.proof.tactics.search.scalar import Entailment
 from farcheck.theorems.language import Checker, Claim, Have, Witness
 
 x, y = symbols("x y")

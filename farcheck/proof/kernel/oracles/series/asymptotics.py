@@ -1,27 +1,20 @@
-"""Limits and eventual truth as a variable tends to +∞, by expanding terms into series.
+"""Limits and eventual truth as a variable tends to +∞, found by expanding terms into series.
 
-Each result comes with a condition on the parameters and is true on its own wherever the condition and the
-adviser's context hold. A case that cannot be done is left out, so the conditions need not cover everything.
+Questions about the parameters go to an adviser. Each result comes with a condition on the parameters, and is
+true wherever that condition and the adviser's answers are. A case that cannot be done is left out, so the
+conditions need not cover everything.
 """
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import reduce
 
-from farcheck.proof.kernel.logic.terms import (
-    RELATIONS,
-    Term,
-    all_of,
-    eq,
-    fresh,
-    implies,
-    lt,
-    negate,
-    substitute,
-)
+from farcheck.proof.kernel.logic.binders import apply, bind
+from farcheck.proof.kernel.logic.terms import RELATIONS, Term, all_of, eq, implies, lt, negate
 from farcheck.proof.kernel.oracles.series.coefficients import CannotExpand, atom, number
 from farcheck.proof.kernel.oracles.series.expansions import ONE, Series, SeriesArithmetic, X, constant
 from farcheck.proof.kernel.oracles.series.splitting import Adviser, Computed, NeedsSplit, Region, by_cases
@@ -40,12 +33,17 @@ def eventually(formula: Term, variable: Term, holds: Adviser) -> list[tuple[Term
     return _solve(_Expansion.truth, formula, variable, holds)
 
 
+def far_variable(term: Term) -> Term:
+    """The symbol that tends to +∞ in the expansion of a term. It is the same on every run."""
+    names = (f"x#far{number}" for number in itertools.count())
+    return Term("real", data=next(name for name in names if name not in term.names))
+
+
 def _solve(
     method: Callable[[_Expansion, Term], Computed], term: Term, variable: Term, holds: Adviser
 ) -> list[tuple[Term, Computed]]:
-    # Under a new name the variable is one about which the adviser's context says nothing.
-    x = fresh("x")
-    term = substitute(term, {variable.data: x})
+    x = far_variable(term)
+    term = apply(bind(variable, term), x)
 
     def compute(case: Region) -> Computed:
         for order in ORDERS[:-1]:
@@ -53,7 +51,10 @@ def _solve(
                 return method(_Expansion(x, case, order), term)
         return method(_Expansion(x, case, ORDERS[-1]), term)
 
-    return by_cases(compute, holds)
+    def advise(question: Term) -> bool:
+        return holds(Term("forall", bind(x, question)) if x.data in question.names else question)
+
+    return by_cases(compute, advise)
 
 
 class _Expansion(SeriesArithmetic):
@@ -154,6 +155,4 @@ class _Expansion(SeriesArithmetic):
                 return self.series(args[0] if (self.sign(gap) > 0) == (term.op == "max") else args[1])
             case "ite":
                 return self.series(args[1] if self.truth(args[0]) else args[2])
-            case "provided":
-                return self.series(args[1])
         raise CannotExpand

@@ -1,72 +1,46 @@
-"""True formulas about one limit, for the solver to combine."""
+"""The one way in which an expansion becomes a theorem."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from farcheck.proof.kernel.logic.terms import (
-    SYMBOLS,
-    TRUE,
-    Term,
-    all_of,
-    apply,
-    bind,
-    eq,
-    fresh,
-    implies,
-    lt,
-    negate,
-    subterms,
-)
+from farcheck.proof.kernel.logic.axioms import LIMITS, tends
+from farcheck.proof.kernel.logic.binders import apply, fresh
+from farcheck.proof.kernel.logic.sealing import Sequent, rule, seal
+from farcheck.proof.kernel.logic.terms import Term, all_of, negate
+from farcheck.proof.kernel.logic.theorem import Oracle, Theorem, require
 from farcheck.proof.kernel.oracles.series.asymptotics import eventually, limits
-
-LIMITS = frozenset({"converges", "diverges", "limit", "eventually"})
-_CONTINUOUS = {"add", "mul", "neg", "pow", "root", "exp", "sigmoid", "Phi", "abs", "max", "min"}
+from farcheck.proof.kernel.oracles.series.splitting import Adviser
 
 
-def tends(body: Term, value: Term) -> Term:
-    """The λ `body` tends to the finite `value`."""
-    return all_of([Term("converges", body), eq(Term("limit", body), value)])
+@rule(Oracle.SERIES)
+def expansion(atom: Term, affirmed: tuple[Term, ...]) -> Sequent:
+    """Under the affirmed formulas, what the expansion at +∞ says about a limit, as `case → result` parts."""
+    return affirmed, Term("and", *_cases(atom, affirmed.__contains__))
 
 
-def is_elementary(term: Term, variable: Term) -> bool:
-    """Whether the variable stays out of unknown functions and binders."""
-    opaque = (node for node in subterms(term) if node.op in {"lambda", "component"} | SYMBOLS and node.args)
-    return not any(variable.data in node.names for node in opaque)
+def advised_expansion(atom: Term, adviser: Adviser) -> Theorem:
+    """The same, asking as it goes. The adviser is not trusted: what it affirms becomes a hypothesis."""
+    affirmed: dict[Term, None] = {}
+
+    def ask(question: Term) -> bool:
+        if adviser(question):
+            affirmed[question] = None
+        return question in affirmed
+
+    goal = Term("and", *_cases(atom, ask))
+    return seal(expansion.__name__, (atom, tuple(affirmed)), affirmed, goal)
 
 
-def limit_facts(atom: Term, holds: Callable[[Term], bool]) -> Iterator[Term]:
-    """What the expansion at infinity, or else the algebra of limits, says about `atom`."""
-    (body,) = atom.args
-    variable = fresh("delta")
-    value = apply(body, variable)
-    elementary = is_elementary(value, variable)
+def _cases(atom: Term, adviser: Adviser) -> Iterator[Term]:
+    require(atom.op in LIMITS, "a limit is needed")
+    (body,), far = atom.args, fresh("delta")
     if atom.op == "eventually":
-        for condition, truth in eventually(value, variable, holds) if elementary else []:
-            yield implies(condition, atom if truth else negate(atom))
-    elif not elementary:
-        yield _algebra(value, variable)
-    else:
-        converges, diverges = Term("converges", body), Term("diverges", body)
-        for condition, limit in limits(value, variable, holds):
-            finite = tends(body, limit) if isinstance(limit, Term) else negate(converges)
-            yield implies(condition, all_of([finite, diverges if limit == math.inf else negate(diverges)]))
-
-
-def _algebra(value: Term, variable: Term) -> Term:
-    """A continuous function of convergent parts converges to its value at their limits."""
-    parts = list(value.args)
-    if value.op in {"add", "mul"}:
-        # The elementary parts stay together, since δ·(1/δ) has a limit and δ has none.
-        plain = [part for part in parts if is_elementary(part, variable)]
-        if plain:
-            parts = [*(part for part in parts if part not in plain), value.with_args(plain)]
-    varying = [bind(variable, part) for part in parts if variable.data in part.names]
-    ends = [Term("limit", bind(variable, part)) if variable.data in part.names else part for part in parts]
-    if value.op in _CONTINUOUS:
-        inside = TRUE
-    elif value.op in {"div", "log"}:
-        inside = lt(0, ends[0]) if value.op == "log" else negate(eq(ends[1], 0))
-    else:
-        return TRUE
-    premises = all_of([*(Term("converges", part) for part in varying), inside])
-    return implies(premises, tends(bind(variable, value), value.with_args(ends)))
+        for condition, truth in eventually(apply(body, far), far, adviser):
+            yield Term("implies", condition, atom if truth else negate(atom))
+        return
+    converges, diverges = Term("converges", body), Term("diverges", body)
+    for condition, limit in limits(apply(body, far), far, adviser):
+        finite = tends(body, limit) if isinstance(limit, Term) else negate(converges)
+        yield Term(
+            "implies", condition, all_of([finite, diverges if limit == math.inf else negate(diverges)])
+        )

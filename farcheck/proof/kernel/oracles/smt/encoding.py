@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 
 from farcheck.proof.kernel.logic.budget import GaveUp
+from farcheck.proof.kernel.logic.functions import FUNCTIONS
+from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import Term
 
 LARGEST_DEGREE = 200
@@ -17,8 +19,8 @@ _NUMBERS = {"add": "+", "mul": "*", "neg": "-"}
 _RELATIONS = {"eq": "=", "le": "<=", "lt": "<"}
 _CONNECTIVES = {"and": "and", "or": "or", "not": "not", "implies": "=>", "iff": "="}
 _EMPTY = {"add": "0.0", "mul": "1.0", "and": "true", "or": "false"}
-_SPELLED = {"num", "ite", "provided", "abs", "max", "min", *_NUMBERS, *_RELATIONS, *_CONNECTIVES}
-_FUNCTIONS = {"pow", "div", "root", "exp", "log", "sigmoid", "Phi", "asin", "real", "integer"}
+_SPELLED = {"num", "ite", "abs", "max", "min", *_NUMBERS, *_RELATIONS, *_CONNECTIVES}
+_APPLIED = {"pow", "div", "root", "real", "integer", *FUNCTIONS}
 
 
 def is_atom(term: Term) -> bool:
@@ -33,10 +35,10 @@ def is_atom(term: Term) -> bool:
 def visible(terms: Iterable[Term], seen: set[Term]) -> Iterator[Term]:
     """The subterms that are not in `seen` and under no binder, arguments first. They are added to `seen`."""
     for term in terms:
-        if term not in seen and term.op != "lambda":
+        if term not in seen and term.sort not in (Sort.FUNCTION, Sort.POINT):
             seen.add(term)
-            if term.op in _SPELLED or term.op in _FUNCTIONS:
-                yield from visible(term.args[1:] if term.op == "provided" else term.args, seen)
+            if term.op in _SPELLED or term.op in _APPLIED:
+                yield from visible(term.args, seen)
             yield term
 
 
@@ -66,7 +68,7 @@ class Script:
 
     def _text(self, term: Term, sort: str) -> str:
         if (term, sort) not in self._texts:
-            if term.reach:
+            if term.loose:
                 raise ValueError(f"{term} has a loose bound variable")
             text = None if is_atom(term) or term in self._hidden else self._spell(term, sort)
             name = f"v{len(self._lines)}"
@@ -87,9 +89,7 @@ class Script:
 
     def _spell(self, term: Term, sort: str) -> str:
         match sort, term.op, term.args:
-            case _, "provided", [_, value]:
-                return self._text(value, sort)
-            case _, "ite", [test, then, otherwise]:
+            case "Real", "ite", [test, then, otherwise]:
                 return self._call(f"ite {self._text(test, 'Bool')}", [then, otherwise], sort)
             case ("Real", "add" | "mul", args) | ("Bool", "and" | "or", args) if len(args) < 2:
                 return self._text(args[0], sort) if args else _EMPTY[term.op]

@@ -10,9 +10,12 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import reduce
 from itertools import permutations
+from typing import NamedTuple
 
+from farcheck.proof.kernel.logic.binders import apply, bind, fresh, function, substitute
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
-from farcheck.proof.kernel.logic.statement import Definition
+from farcheck.proof.kernel.logic.definitions import Equation
+from farcheck.proof.kernel.logic.sealing import Sequent, rule, seal
 from farcheck.proof.kernel.logic.terms import (
     FALSE,
     ONE,
@@ -23,22 +26,18 @@ from farcheck.proof.kernel.logic.terms import (
     Term,
     all_of,
     any_of,
-    apply,
-    bind,
     eq,
-    fresh,
-    function,
+    equal,
     implies,
     is_integer,
     ite,
     lift,
     negate,
     product_of,
-    substitute,
     sum_of,
-    variable_kind,
     within,
 )
+from farcheck.proof.kernel.logic.theorem import Oracle, Theorem, require
 from farcheck.proof.kernel.oracles.sums.ordering import OPENED, arrange, digest, order_indices
 
 MAX_PRODUCTS = 20_000
@@ -46,6 +45,15 @@ MAX_POWER = 64
 UNROLLED = 4
 
 Polynomial = dict[tuple[Term, ...], Fraction]
+
+
+class Known(NamedTuple):
+    """What a normal form may use."""
+
+    matrices: tuple[Term, ...] = ()
+    """Formulas in normal form that say that a matrix is definite or semidefinite."""
+    equations: tuple[Equation, ...] = ()
+    """The symbols to replace by their values."""
 
 
 def _add(polynomials: Iterable[Polynomial]) -> Polynomial:
@@ -82,21 +90,53 @@ def _nest(sizes: Mapping[Term, Term], factors: Iterable[Term]) -> Term:
     body = Term("mul", *factors)
     for index in reversed(list(sizes)):
         body = Term("sum", sizes[index], bind(index, body))
+    require(body.names.isdisjoint(index.data for index in sizes), "an index is used outside its sum")
     return body
 
 
-class Normaliser:
-    """Normal forms under what is known: indices' ranges, definite matrices, and definitions to unfold."""
+@rule(Oracle.SUMS)
+def same_normal_form(term: Term, other: Term, known: Known, ranges: tuple[tuple[Term, Term], ...]) -> Sequent:
+    """A term equals its normal form, given what is known and that each index lies below its size."""
+    normaliser = Normaliser(known)
+    found = normaliser(term, dict(ranges))
+    require(found is other or found is normaliser(other, dict(ranges)), "the normal forms differ")
+    return _hypotheses(known, ranges), equal(term, other)
 
-    def __init__(
-        self, ranges: dict[Term, Term], matrices: Iterable[Term], unfold: Iterable[Definition]
-    ) -> None:
-        self._ranges = ranges
-        self._matrices = set(matrices)
-        self._unfold = {definition.name: definition for definition in unfold}
+
+def _hypotheses(known: Known, ranges: Iterable[tuple[Term, Term]]) -> list[Term]:
+    equations = (equation.formula for equation in known.equations)
+    return [*known.matrices, *equations, *(within(index, size) for index, size in ranges)]
+
+
+class Normaliser:
+    """Computes normal forms under what is known, and remembers them."""
+
+    def __init__(self, known: Known) -> None:
+        self._known = known
+        self._matrices = set(known.matrices)
+        self._unfold = {equation.name: equation for equation in known.equations}
+        self._in_equations = frozenset().union(*(equation.function.names for equation in known.equations))
+        self._ranges: dict[Term, Term] = {}
+        self._given: dict[Term, Term] = {}
         self._done: dict[Term, Polynomial] = {}
 
-    def __call__(self, term: Term) -> Term:
+    def __call__(self, term: Term, ranges: Mapping[Term, Term]) -> Term:
+        """The normal form. `ranges` gives the sizes that some indices lie below."""
+        for index, size in ranges.items():
+            if index not in self._given:
+                require(index.op == "integer" and not index.args, "only an index has a range")
+                self._given[index] = self._ranges[index] = size
+        require(not any(name.startswith(OPENED) for name in term.names), "that name is the normal form's own")
+        return self._normal(term)
+
+    def theorem(self, term: Term, ranges: Mapping[Term, Term]) -> Theorem:
+        """What `same_normal_form` gives, without computing it again."""
+        found, names = self(term, ranges), term.names | self._in_equations
+        used = tuple((index, size) for index, size in self._given.items() if index.data in names)
+        arguments = term, found, self._known, used
+        return seal(same_normal_form.__name__, arguments, _hypotheses(self._known, used), equal(term, found))
+
+    def _normal(self, term: Term) -> Term:
         return _term(self._expand(term))
 
     def _expand(self, term: Term) -> Polynomial:
@@ -109,8 +149,6 @@ class Normaliser:
         match term.op, term.args:
             case "num", _:
                 return _constant(term.data)
-            case "provided", (_, value):
-                return self._expand(value)
             case "add", parts:
                 return _add(map(self._expand, parts))
             case "mul", parts:
@@ -124,12 +162,12 @@ class Normaliser:
             case "exp", (exponent,) if not self._expand(exponent):
                 return _constant(1)
             case "sum", (size, body):
-                return self._sum(self(size), body)
-            case "ite", (test, then, otherwise) if self(test) in (TRUE, FALSE):
-                return self._expand(then if self(test) is TRUE else otherwise)
-        definition = self._unfold.get(term.data) if term.op in SYMBOLS else None
-        if definition and definition.accepts(term):
-            return self._expand(apply(definition.function, *term.args))
+                return self._sum(self._normal(size), body)
+            case "ite", (test, then, otherwise) if self._normal(test) in (TRUE, FALSE):
+                return self._expand(then if self._normal(test) is TRUE else otherwise)
+        equation = self._unfold.get(term.data) if term.op in SYMBOLS else None
+        if equation is not None and (unfolded := equation.value(term)) is not None:
+            return self._expand(unfolded)
         return _atom(self._tidy(term.with_args([self._argument(term, arg) for arg in term.args])))
 
     def _reciprocal(self, polynomial: Polynomial) -> Polynomial:
@@ -144,19 +182,19 @@ class Normaliser:
         A λ is opened at a new variable, and closed again afterwards.
         """
         if arg.op != "lambda":
-            return self(arg)
+            return self._normal(arg)
         if parent.op in {"definite", "semidefinite", "inverse"} and _is_matrix_symbol(arg):
             return arg  # kept whole, so that it is still recognised when its definition is unfolded
-        variable = fresh(OPENED, variable_kind(parent))
+        variable = fresh(OPENED, arg.variable)
         if parent.op in {"forall_index", "minimum"}:
-            self._ranges[variable] = self(parent.args[0])
+            self._ranges[variable] = self._normal(parent.args[0])
         return bind(variable, self._argument(parent, apply(arg, variable)))
 
     def _tidy(self, node: Term) -> Term:
         """Simplify a node whose arguments are in normal form."""
         match node.op, node.args:
             case op, (left, right) if op in RELATIONS:
-                gap = self(left - right)
+                gap = self._normal(left - right)
                 if gap.op == "num":
                     return (
                         TRUE if {"eq": gap.data == 0, "le": gap.data <= 0, "lt": gap.data < 0}[op] else FALSE
@@ -169,7 +207,7 @@ class Normaliser:
                 return negate(formula)
             case "implies", (premise, conclusion):
                 return implies(premise, conclusion)
-            case (("eventually" | "forall_real"), (body,)) if not body.args[0].reach:
+            case (("eventually" | "forall"), (body,)) if not body.args[0].loose:
                 return body.args[0]
             case "forall_index", (_, body) if body.args[0] is TRUE:
                 return TRUE
@@ -194,8 +232,6 @@ class Normaliser:
 
     def _sum(self, size: Term, body: Term) -> Polynomial:
         """Expand a sum by linearity, and take out the factors that do not depend on its index."""
-        if not is_integer(size):  # a lemma's symbol may have been applied to a real number
-            raise GaveUp("the number of terms of a sum is not a whole number")
         if size.op == "num" and size.data <= UNROLLED:
             return _add(self._expand(apply(body, lift(i))) for i in range(int(size.data)))
         index = fresh(OPENED, "integer")

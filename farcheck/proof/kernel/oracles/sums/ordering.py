@@ -1,7 +1,7 @@
 """A fixed order on terms and on the indices of a multiple sum.
 
-A poor order only leaves two equal sums looking different. One property is needed for soundness: an index
-comes after those that its size mentions.
+A poor order only leaves two equal sums looking different. `normal_form` checks the one property that it
+relies on: an index comes after those that its size mentions.
 """
 
 from collections import Counter
@@ -31,7 +31,7 @@ def arrange(term: Term) -> Term:
     """Sort the arguments of commutative operators, and forget the names of bound variables."""
     args = list(map(arrange, term.args))
     if term.op == "lambda":
-        return Term("lambda", *args, data="")
+        return Term("lambda", *args, data="", variable=term.variable)
     return term.with_args(sorted(args, key=digest) if term.op in _COMMUTATIVE else args)
 
 

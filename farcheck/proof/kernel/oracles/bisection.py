@@ -1,10 +1,14 @@
 """Positivity on an interval, by bisection in ball arithmetic."""
 
 from fractions import Fraction
+from functools import lru_cache
 
-from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
+from farcheck.proof.kernel.logic.binders import bind
+from farcheck.proof.kernel.logic.budget import GaveUp, OutOfTime, seconds_left
 from farcheck.proof.kernel.logic.derivative import derivative, smooth
-from farcheck.proof.kernel.logic.terms import FALSE, ZERO, Term, all_of, lt, subterms
+from farcheck.proof.kernel.logic.sealing import Sequent, rule
+from farcheck.proof.kernel.logic.terms import FALSE, ZERO, Term, le, lt
+from farcheck.proof.kernel.logic.theorem import Oracle, require
 from farcheck.proof.kernel.oracles.balls import Evaluation, precision, to_ball
 
 MOST_BOXES = 5_000
@@ -13,16 +17,18 @@ DEEPEST = 80
 BITS = 192
 
 
+@lru_cache(maxsize=64)
 def positive_on(
     term: Term, variable: Term, low: Fraction, high: Fraction, most_boxes: int = MOST_BOXES
 ) -> int | None:
     """The number of boxes that show `term` defined and positive on [low, high], or None."""
     if low > high:
         raise ValueError(f"the interval from {low} to {high} is empty")
-    provisos = all_of(part.args[0] for part in subterms(term) if part.op == "provided")
     positive = lt(0, term)
     try:
         slope, regular = derivative(term, variable), smooth(term, variable)
+    except OutOfTime:
+        raise
     except GaveUp:
         slope, regular = ZERO, FALSE
 
@@ -34,8 +40,6 @@ def positive_on(
             return False
         box = to_ball(left).union(to_ball(right))
         whole = Evaluation({variable: box if left < right else left})
-        if not whole.truth(provisos):
-            return None
         if whole.truth(positive):
             return True
         value, slopes = middle.value(term), whole.value(slope)
@@ -57,3 +61,14 @@ def positive_on(
         else:
             pending += [(left, (left + right) / 2, depth + 1), ((left + right) / 2, right, depth + 1)]
     return boxes
+
+
+@rule(Oracle.BALLS)
+def bisected(term: Term, variable: Term, low: Fraction, high: Fraction, most_boxes: int) -> Sequent:
+    """The term is positive for all values of the variable from `low` to `high`."""
+    require(variable.op == "real" and not variable.args, "the variable must be a real symbol")
+    require(
+        positive_on(term, variable, low, high, most_boxes) is not None, "ball arithmetic did not confirm it"
+    )
+    inside = Term("and", le(low, variable), le(variable, high))
+    return (), Term("forall", bind(variable, Term("implies", inside, lt(0, term))))
