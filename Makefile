@@ -1,20 +1,25 @@
 # Every target runs in .venv, which is made on first use with the versions in constraints.txt.
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
 READY := .venv/.installed
 
-.PHONY: verify test lint pins
+.PHONY: verify test test-slow lint pins
 
 verify: $(READY)
 	$(BIN)/farcheck verify --out reports/verification
 
 test: $(READY)
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(PYTEST) -m "not slow"
+
+test-slow: $(READY)
+	$(PYTEST) -m slow
 
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 
 pins: $(READY)
 	head -n 1 constraints.txt > constraints.new

@@ -21,7 +21,7 @@ import torch
 from torch import nn
 
 import farcheck as fc
-from farcheck.commands.reproduce import fashion_files
+from farcheck.commands.reproduce.data import fashion_files
 
 
 def resident_gb(field: str) -> float:

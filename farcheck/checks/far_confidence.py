@@ -114,11 +114,6 @@ def lengths(points: Tensor) -> Tensor:
     return _rows(points).square().sum(dim=1).sqrt()
 
 
-def squared_distances(point: Tensor, train: Tensor) -> Tensor:
-    """The squared distance from one point to each training input, in float64."""
-    return torch.cat([(_rows(block) - _rows(point[None])).square_().sum(dim=1) for block in _blocks(train)])
-
-
 def nearest(points: Tensor, train: Tensor, *, distinct: bool = False) -> tuple[Tensor, Tensor]:
     """Each point's distance to its nearest training input, in float64, and that input's index.
 

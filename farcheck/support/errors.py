@@ -21,3 +21,7 @@ class EdgeOfSearch(UserWarning):
 
 class NoBestTemperature(UserWarning):
     """The validation loss keeps falling as the temperature tends to zero or to infinity."""
+
+
+class EndsInProbabilities(UserWarning):
+    """The model ends in a softmax or a sigmoid, so the logits before that are used."""

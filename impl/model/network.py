@@ -13,7 +13,7 @@ from torch.nn import functional
 from torch.nn.utils import parametrize
 
 from farcheck.impl.data.inputs import Inputs, largest, map_tensors, row_count, tensors, zero_example
-from farcheck.support.errors import InputError
+from farcheck.support.errors import EndsInProbabilities, InputError
 
 CONVOLUTIONS = (nn.Conv1d, nn.Conv2d, nn.Conv3d)
 _NORMALISATIONS = (nn.LayerNorm, nn.GroupNorm, nn.RMSNorm)
@@ -207,7 +207,11 @@ class Classifier:
         if not _agree(functional.linear(call.input, head.weight, head.bias), None, call.output):
             raise InputError(f"the head, a {type(head).__name__}, is not weight @ x + bias; use an nn.Linear")
         if squash is not None:
-            warnings.warn(f"the model ends in a {squash}; farcheck uses the logits before it", stacklevel=2)
+            warnings.warn(
+                f"the model ends in a {squash}; farcheck uses the logits before it",
+                EndsInProbabilities,
+                stacklevel=2,
+            )
         self._head, self.squash = head, squash
 
     @contextmanager

@@ -96,3 +96,12 @@ def test_text_is_fitted_to_a_stream_that_stays_as_it_is(monkeypatch, encoding, f
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding))
     assert fit_to_stdout("σ²") == fitted
     assert sys.stdout.errors == "strict"
+
+
+def test_an_answer_can_be_printed_on_a_console_that_lacks_its_letters(monkeypatch):
+    import farcheck as fc
+
+    console = io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)
+    monkeypatch.setattr(sys, "stdout", console)
+    print(fc.prove("β^2 >= 0"))
+    assert rb"\u03b2^2 >= 0" in console.buffer.getvalue()

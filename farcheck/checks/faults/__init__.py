@@ -15,7 +15,7 @@ _QUICK_STRIDE = 5
 
 
 @dataclass(frozen=True)
-class Caught:
+class FaultResult:
     """Whether one planted fault was caught by the claim that should catch it."""
 
     fault: str
@@ -26,18 +26,18 @@ class Caught:
     """The problem that the check reported."""
 
 
-def run_faults(quick: bool = False) -> list[Caught]:
+def run_faults(quick: bool = False) -> list[FaultResult]:
     """Plant each fault in turn and check its claim. With `quick`, plant only every fifth."""
     return [catch(fault) for fault in FAULTS[:: _QUICK_STRIDE if quick else 1]]
 
 
-def catch(fault: PlantedFault, seed: int = 0) -> Caught:
+def catch(fault: PlantedFault, seed: int = 0) -> FaultResult:
     """Check the fault's claim on the faulty implementation, with the examples of a default run."""
     claim = next(each for each in catalog.claims() if each.id == fault.claim)
     evidence = check_claim(claim, planted(fault), seed=seed, shrinks=0)
     # A fault that only crashes the code would be no test of the claims.
     caught = not evidence.passed and evidence.violation is not None and evidence.violation.kind != "error"
-    return Caught(fault.name, fault.description, (claim.id,) if caught else (), evidence.problem or "")
+    return FaultResult(fault.name, fault.description, (claim.id,) if caught else (), evidence.problem or "")
 
 
 def __getattr__(name: str) -> SimpleNamespace:

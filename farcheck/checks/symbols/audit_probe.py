@@ -20,6 +20,7 @@ from farcheck.checks.symbols.probe import REALS, PredictorName, Probe, RayPart
 from farcheck.impl.model.jacobians import HeadJacobian
 from farcheck.impl.model.likelihood import columns
 from farcheck.impl.model.subsets import Linearisation
+from farcheck.impl.predictors.gaussian import fit_of
 from farcheck.impl.predictors.laplace import Laplace
 from farcheck.impl.predictors.point import MAP, TemperatureScaling
 from farcheck.impl.predictors.tempering.predictor import DynamicTempering
@@ -54,7 +55,7 @@ class AuditedModel:
 
     def __init__(self, predictors: TunedPredictors, inputs: Tensor, training_size: int, eps: float) -> None:
         self.predictors, self.inputs, self.training_size, self.eps = predictors, inputs, training_size, eps
-        self.fit = predictors.laplace._fit
+        self.fit = fit_of(predictors.laplace)
         self.rounding = Precision.of(self.fit.subset.network.dtype)
         """The precision of the network's own arithmetic."""
         self.batch = torch.cat([delta * inputs for delta in _DELTAS])

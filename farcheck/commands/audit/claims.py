@@ -12,7 +12,7 @@ from farcheck.checks.numeric.limit_estimates import FAR
 from farcheck.checks.symbols.audit_probe import AuditedModel, AuditProbe
 from farcheck.checks.symbols.lookup import SymbolValues
 from farcheck.checks.symbols.table import COSTLY_WITH_MANY_CLASSES, NOT_RECOMPUTED_IN_AUDITS
-from farcheck.commands.audit.methods import Methods
+from farcheck.commands.audit.methods import TunedMethods
 from farcheck.impl.model.rays import outer_region
 from farcheck.support.errors import InputError
 from farcheck.support.progress import track
@@ -42,7 +42,7 @@ class ClaimCheck:
     undecided: int = 0
 
 
-def check_claims(methods: Methods, inputs: Tensor, train: Tensor, eps: float) -> list[ClaimCheck]:
+def check_claims(methods: TunedMethods, inputs: Tensor, train: Tensor, eps: float) -> list[ClaimCheck]:
     """Check every proved claim. Each of `inputs` serves in turn as x, or as the direction of the ray."""
     claims = [claim for claim in catalog.claims() if catalog.recorded_verdict(claim) == "proved"]
     # TensorFloat-32 rounds far more than the float32 that the tolerances assume.

@@ -25,7 +25,7 @@ _MOST_FOR_LENGTHSCALE = 2000
 
 
 @dataclass(frozen=True)
-class Methods:
+class TunedMethods:
     """The four tuned predictors."""
 
     plain: MAP
@@ -76,12 +76,12 @@ class HeldOutScores:
     reliability: list[metrics.Bin]
 
 
-def tune(subject: AuditSubject, generator: torch.Generator) -> Methods:
+def tune(subject: AuditSubject, generator: torch.Generator) -> TunedMethods:
     """Tune each method on the validation NLL. None sees the outliers, so the AUROC is a fair test."""
     model, train, val = subject.network.model, subject.train, subject.val
     laplace = Laplace(model).fit(train).optimize_prior_precision("gridsearch", val=val)
     tempered = DynamicTempering(laplace).fit(train, val.sample(_MOST_FOR_LENGTHSCALE, generator))
-    return Methods(MAP(model), TemperatureScaling(model).fit(val), laplace, tempered)
+    return TunedMethods(MAP(model), TemperatureScaling(model).fit(val), laplace, tempered)
 
 
 def held_out_scores(predictor: Predictor, subject: AuditSubject, plain_classes: Tensor) -> HeldOutScores:

@@ -8,6 +8,7 @@ from pathlib import Path
 from farcheck.commands.audit.pages import report
 from farcheck.commands.audit.record import AuditRecord
 from farcheck.impl.predictors.tempering.predictor import DynamicTempering
+from farcheck.support.console import fit_to_stdout
 from farcheck.support.output import staged, to_json, write_files
 
 PREDICTOR_FILE = "predictor.safetensors"
@@ -66,6 +67,9 @@ class AuditResult:
 
     def __repr__(self) -> str:
         return report.summary(self._record)
+
+    def __str__(self) -> str:
+        return fit_to_stdout(repr(self))
 
     def _repr_markdown_(self) -> str:
         """The report with its figures embedded, for a notebook."""

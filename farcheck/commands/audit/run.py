@@ -10,10 +10,9 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from farcheck import impl
 from farcheck.checks.far_confidence import DELTAS, FarField
 from farcheck.commands.audit.claims import check_claims
-from farcheck.commands.audit.methods import Methods, held_out_scores, tune
+from farcheck.commands.audit.methods import TunedMethods, held_out_scores, tune
 from farcheck.commands.audit.pages import figures
 from farcheck.commands.audit.pages.report import ModelOrigin
 from farcheck.commands.audit.record import AuditRecord, AuditSetup, MethodResult, judge
@@ -28,11 +27,10 @@ from farcheck.readers.data import Data, Role
 from farcheck.readers.models import load_model
 from farcheck.readers.sources import read_data
 from farcheck.readers.tables.reader import TableOptions
-from farcheck.support.errors import EdgeOfSearch, InputError, NoBestTemperature
+from farcheck.support.errors import EdgeOfSearch, EndsInProbabilities, InputError, NoBestTemperature
 from farcheck.support.output import staged
 from farcheck.support.progress import track
 
-_IMPL = Path(impl.__file__).parent
 _ROLES: dict[str, Role] = {"train": "train", "val": "val", "test": "test", "ood": "ood"}
 
 
@@ -141,7 +139,7 @@ def _read(given: dict[str, object], options: TableOptions) -> dict[str, Data]:
 
 def _examine(
     subject: AuditSubject, sources: dict[str, str], eps: float, generator: torch.Generator
-) -> tuple[AuditRecord, Methods, dict[str, bytes]]:
+) -> tuple[AuditRecord, TunedMethods, dict[str, bytes]]:
     """Tune, measure and draw. The record's notes are left empty, for the caller to fill."""
     if not 0 < arguments.finite("eps", eps) < 1 - 1 / subject.classes:
         raise InputError(f"eps must lie strictly between 0 and 1 - 1/{subject.classes}, not {eps!r}")
@@ -177,7 +175,7 @@ def _warn_of_seen_data(subject: AuditSubject, field: FarField) -> None:
 
 
 def _certify(
-    methods: Methods, eps: float, field: FarField, climber: HillClimber
+    methods: TunedMethods, eps: float, field: FarField, climber: HillClimber
 ) -> tuple[CheckedCertificate | None, list[Tensor]]:
     """The checked certificate, and a list that holds the most confident point found beyond its radius.
 
@@ -192,7 +190,7 @@ def _certify(
     return checked, [best]
 
 
-def _compare(subject: AuditSubject, methods: Methods, far: FarSurvey) -> dict[str, MethodResult]:
+def _compare(subject: AuditSubject, methods: TunedMethods, far: FarSurvey) -> dict[str, MethodResult]:
     """Score each method on the held-out data, and give it its verdict."""
     plain_classes = methods.plain.predict(subject.test.inputs).cpu()
     predictors = track(methods.by_name().items(), "Measuring on held-out data")
@@ -238,7 +236,7 @@ def _note(warning: warnings.WarningMessage) -> str:
     text = message.finding if isinstance(message, EdgeOfSearch) else str(message)
     # The predictors begin their warnings in lower case. Any other warning may begin with the name of a file
     # or a function, which must keep its case.
-    if isinstance(message, EdgeOfSearch | NoBestTemperature) or _IMPL in Path(warning.filename).parents:
+    if isinstance(message, EdgeOfSearch | NoBestTemperature | EndsInProbabilities):
         text = _capitalised(text)
     return text.rstrip(".") + "."
 

@@ -11,6 +11,7 @@ from farcheck.proof.syntax.printing import plain
 from farcheck.proof.tactics.results import Result, StepResult, Verdict
 from farcheck.reporting.steps import broken
 from farcheck.reporting.view import ResultView, variable_first
+from farcheck.support.console import fit_to_stdout
 
 _SYMPY: Mapping[str, Callable[..., Expr]] = {
     "add": sp.Add,
@@ -121,6 +122,9 @@ class Answer:
 
     def __repr__(self) -> str:
         return self._view().as_text()
+
+    def __str__(self) -> str:
+        return fit_to_stdout(repr(self))
 
     def _repr_markdown_(self) -> str:
         return self._view().as_markdown()

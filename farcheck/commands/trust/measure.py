@@ -14,7 +14,7 @@ from farcheck.theorems import catalog, library
 from farcheck.theorems.transport import claims_and_witnesses
 
 if TYPE_CHECKING:
-    from farcheck.checks.faults import Caught
+    from farcheck.checks.faults import FaultResult
 
 PER_CLAIM, PER_LEMMA, QUICK_PER_CLAIM = 8, 2, 4
 """How many false mutants to look for: of a claim, of a lemma, and of a claim in a quick run."""
@@ -38,7 +38,7 @@ class Measures:
     quick: bool
     seed: int
     attacks: Sequence[Attack]
-    caught: Sequence["Caught"]
+    caught: Sequence["FaultResult"]
     obligations: Mapping[str, str]
     """Z3's unsatisfiable scripts, by a name such as `far.ratio/001`."""
     opinions: Mapping[str, str] | None
@@ -105,7 +105,7 @@ def _targets(quick: bool) -> dict[Claim, int]:
     return {claim: PER_LEMMA if library.is_lemma(claim) else PER_CLAIM for claim in provable}
 
 
-def _faults(quick: bool) -> "list[Caught]":
+def _faults(quick: bool) -> "list[FaultResult]":
     # This loads Torch, which only one worker needs.
     from farcheck.checks.faults import run_faults
 

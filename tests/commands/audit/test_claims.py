@@ -7,7 +7,7 @@ from torch import nn
 
 import farcheck as fc
 from farcheck.commands.audit import claims
-from farcheck.commands.audit.methods import Methods
+from farcheck.commands.audit.methods import TunedMethods
 from farcheck.impl.predictors.links import closed_forms
 from farcheck.impl.predictors.tempering import density, predictor
 from farcheck.theorems import catalog
@@ -28,7 +28,7 @@ def check(train):
         labelled = train[0], fc.MAP(model).predict(train[0].roll(1, 1) + train[0])
         laplace = fc.Laplace(model).fit(labelled)
         tempered = fc.DynamicTempering(laplace, 0.3).fit(labelled)
-        methods = Methods(fc.MAP(model), fc.TemperatureScaling(model).fit(labelled), laplace, tempered)
+        methods = TunedMethods(fc.MAP(model), fc.TemperatureScaling(model).fit(labelled), laplace, tempered)
         inputs = torch.tensor([[0.3, 0.4], [-1.5, 1.0], [9.0, -7.0]])
         return {each.id: each for each in claims.check_claims(methods, inputs, train[0], 0.01)}
 

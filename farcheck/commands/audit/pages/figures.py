@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from farcheck import metrics
 from farcheck.checks.far_confidence import nearest
-from farcheck.commands.audit.methods import TITLES, Methods
+from farcheck.commands.audit.methods import TITLES, TunedMethods
 from farcheck.commands.audit.record import AuditRecord, MethodResult
 from farcheck.commands.audit.search.rays import ConfidenceCurves
 from farcheck.commands.audit.subject import AuditSubject
@@ -21,7 +21,7 @@ _MOST_DOTS = 500
 
 
 def draw(
-    record: AuditRecord, curves: ConfidenceCurves, subject: AuditSubject, methods: Methods
+    record: AuditRecord, curves: ConfidenceCurves, subject: AuditSubject, methods: TunedMethods
 ) -> dict[str, bytes]:
     """Each figure by its file name. There is a map only if the inputs have two dimensions."""
     with plotting.style():
@@ -64,7 +64,7 @@ def _reliability(methods: Mapping[str, MethodResult]) -> Figure:
     return figure
 
 
-def _map(subject: AuditSubject, methods: Methods, radius: float | None) -> Figure:
+def _map(subject: AuditSubject, methods: TunedMethods, radius: float | None) -> Figure:
     """Each method's confidence over the plane, with the certified `radius` drawn on the tempered one."""
     train = subject.train.inputs
     flat = train.flatten(1).double()
