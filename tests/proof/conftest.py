@@ -17,7 +17,6 @@ FUNCTIONS = {
     "max": max,
     "min": min,
     "ite": lambda test, then, otherwise: then if test else otherwise,
-    "provided": lambda _, value: value,
     "and": lambda *xs: all(xs),
     "or": lambda *xs: any(xs),
     "not": operator.not_,

@@ -4,7 +4,7 @@ import pytest
 
 from farcheck.proof.kernel.logic.lowering import lower
 from farcheck.proof.syntax.from_sympy import convert
-from farcheck.proof.tactics.points.certify import truth
+from farcheck.proof.tactics.points.closed import decided
 from farcheck.theorems import catalog
 from farcheck.theorems.language import Equal
 
@@ -39,7 +39,7 @@ OTHERS = {
 
 def is_stationary(id):
     gradient = CLAIMS[id].witnesses[0].network.loss_gradient
-    return {truth(lower(convert(Equal(slope, 0)))) for slope in gradient}
+    return {decided(lower(convert(Equal(slope, 0))))[0] for slope in gradient}
 
 
 @pytest.mark.parametrize("id", [id for id, claim in CLAIMS.items() if claim.fault])

@@ -73,8 +73,7 @@ def replay(record: ProofRecord) -> Ruling:
         theorems.append(theorem)
     require(theorems, "the record is empty")
     given = record.statement
-    statement = Statement(
-        given.definitions, given.hypotheses, given.goal
-    )  # Its conditions are worked out anew.
+    # The statement is built again, so that its side conditions are worked out here.
+    statement = Statement(given.definitions, given.hypotheses, given.goal)
     point = None if record.values is None else points.Assignment(statement.definitions, record.values)
     return Ruling(record.verdict, statement, theorems[-1], point, record.condition)

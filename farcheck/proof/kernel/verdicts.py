@@ -47,6 +47,7 @@ class Ruling:
         statement, point = self.statement, self.point
         require(type(statement) is Statement, "a statement is needed")
         if self.verdict in (Verdict.PROVED, Verdict.VACUOUS):
+            require(point is None and self.condition is None, "that verdict is about all points")
             given = {*statement.allowed, *(each.equation.formula for each in statement.definitions)}
             goal = statement.promised if self.verdict == Verdict.PROVED else FALSE
         elif type(point) is Assignment and point.definitions == statement.definitions:

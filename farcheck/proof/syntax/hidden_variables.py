@@ -21,16 +21,30 @@ def refuse_hidden_variables(statement: Statement, *steps: Term) -> None:
     ties = [part.names for part in conjuncts(*statement.hypotheses)]
     ties += [each.names for each in _conditions(statement.goal, *steps)]
     values = [definition.source[1] for definition in statement.definitions]
+    defined = {definition.name for definition in statement.definitions}
     for binder, function in _functions(*values, *statement.hypotheses, statement.goal, *steps):
         if (name := function.data) not in numbers:
             continue
         # A statement about one δ often assumes something of every δ, with the same families and sizes.
         suspects = reals if binder.op in {"forall", "exists"} else signature.keys()
-        if hidden := sorted(_tied_to(name, suspects, ties, statement) & function.names):
+        held = function.names
+        if function.variable is Sort.INTEGER:
+            # In a sum of a(i) over i, the family a does vary, whatever is assumed of one a(i).
+            held = frozenset(_not_varying(function.args[0], 0)) | (held & defined)
+        if hidden := sorted(_tied_to(name, suspects, ties, statement) & held):
             raise InputError(
                 f"a sum, limit or quantifier over {name} holds {hidden[0]}, which is given in terms "
                 f"of {name}, but would not vary with it. Write its value out, or rename one"
             )
+
+
+def _not_varying(body: Term, depth: int) -> Iterator[str]:
+    """The symbols with a use that does not mention the variable of the λ that lies `depth` others away."""
+    if len(body.loose) <= depth or body.loose[depth] is None:
+        yield from body.names
+    else:
+        for arg in dict.fromkeys(body.args):
+            yield from _not_varying(arg, depth + 1 if body.op == "lambda" else depth)
 
 
 def _conditions(*formulas: Term) -> Iterator[Term]:

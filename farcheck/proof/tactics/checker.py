@@ -39,7 +39,8 @@ class Checker:
         self._read = cache(statement_of)
         self._judged: dict[Claim, Result] = {}
         self._proofs: dict[Claim, ClaimProof] = {}
-        self._rulings: dict[Claim, Ruling] = {}
+        self.rulings: dict[Claim, Ruling] = {}
+        """The kernel's ruling behind each verdict so far, for `record_of`. It is not part of the public API."""
         self._open: list[Claim] = []
 
     def check(self, claim: Claim) -> Result:
@@ -53,10 +54,6 @@ class Checker:
             if result.verdict == Verdict.PROVED:
                 result = self._check_not_vacuous(result)
             return replace(result, printed=self._printed(claim, result.statement))
-
-    def _ruling(self, claim: Claim) -> Ruling | None:
-        """The kernel's ruling behind the verdict that `check` gave the claim, unless that was unknown."""
-        return self._rulings.get(claim)
 
     def _judge(self, claim: Claim) -> Result:
         if claim not in self._judged:
@@ -117,7 +114,7 @@ class Checker:
         facts = sorted(dict.fromkeys(fact for each in behind for fact in each), key=lambda fact: fact.id)
         if not set(ruling.trusted) <= {self._read(fact) for fact in facts}:
             raise Rejected("the proof rests on a fact that it does not cite")
-        self._rulings[result.claim] = ruling
+        self.rulings[result.claim] = ruling
         return replace(
             result,
             verdict=ruling.verdict,
@@ -190,7 +187,7 @@ class Checker:
             if isinstance(error, InputError):
                 raise
             reason, obstacle = explained(error)
-            self._rulings.pop(claim, None)
+            self.rulings.pop(claim, None)
             return replace(
                 result,
                 verdict=Verdict.UNKNOWN,

@@ -22,6 +22,8 @@ class Obstacle(Enum):
     """Something was not shown to be defined."""
     PREMISE = auto()
     """A lemma's hypothesis or a rule's premise was not shown."""
+    WRONG_SORT = auto()
+    """A step has a part of the wrong sort or shape, such as a fraction for a size."""
     TIME_LIMIT = auto()
     CHECKER_ERROR = auto()
     OTHER = auto()

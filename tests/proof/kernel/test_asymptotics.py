@@ -5,7 +5,8 @@ from fractions import Fraction
 import mpmath
 import pytest
 
-from farcheck.proof.kernel.logic.binders import substitute
+from farcheck.proof.kernel.logic.binders import apply, fresh, substitute
+from farcheck.proof.kernel.logic.lowering import lower
 from farcheck.proof.kernel.logic.terms import TRUE, Term, any_of, eq, ite, lift, lt
 from farcheck.proof.kernel.oracles.balls import approximate, decide
 from farcheck.proof.kernel.oracles.series.asymptotics import _Expansion, eventually, limits
@@ -23,7 +24,11 @@ def nothing(formula):
 
 
 def context(*facts):
-    return lambda formula: entails([parse(fact) for fact in facts], formula, 1).proved
+    def holds(question):
+        formula = apply(question.args[0], fresh("x")) if question.op == "forall" else question
+        return bool(entails([lower(parse(fact)) for fact in facts], formula, 1))
+
+    return holds
 
 
 @pytest.mark.parametrize(

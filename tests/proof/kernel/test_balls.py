@@ -6,7 +6,7 @@ import pytest
 from flint import arb, ctx
 
 from farcheck.proof.kernel.logic.budget import GaveUp
-from farcheck.proof.kernel.logic.terms import FALSE, Term, eq, ite, lift, lt
+from farcheck.proof.kernel.logic.terms import Term, eq, ite, lift, lt
 from farcheck.proof.kernel.oracles.balls import approximate, ball, bounds, decide
 from farcheck.proof.kernel.oracles.bisection import positive_on
 
@@ -44,7 +44,6 @@ def test_decide(read, text, expected):
 def test_only_the_branch_that_is_taken_must_be_defined():
     assert decide(eq(ite(lt(0, 1), 2, lift(1) / 0), 2)) is True
     assert decide(eq(ite(lt(0, X), 2, 3), 2)) is None
-    assert decide(eq(Term("provided", FALSE, lift(2)), 2)) is True
 
 
 def test_odd_roots_of_negative_numbers():

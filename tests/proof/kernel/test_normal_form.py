@@ -4,9 +4,13 @@ import sympy as sp
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from farcheck.proof.kernel.logic import rules
 from farcheck.proof.kernel.logic.lowering import lower
-from farcheck.proof.kernel.oracles.points import Grounding
+from farcheck.proof.kernel.oracles.points import Assignment
+from farcheck.proof.kernel.oracles.sums.normal_form import Known, Normaliser
+from farcheck.proof.kernel.record import RULES
 from farcheck.proof.syntax.from_sympy import convert
+from farcheck.proof.tactics.points.certify import WitnessValues
 from farcheck.proof.tactics.proving.context import Context
 from farcheck.theorems.language import Definite, Equal, entry, total, when
 
@@ -22,7 +26,7 @@ def square(size):
 
 
 def value(term, values):
-    number = Grounding([], values)(term)
+    number = Assignment((), WitnessValues(values, {}))(term)
     assert number.op == "num", number
     return number.data
 
@@ -30,10 +34,11 @@ def value(term, values):
 @st.composite
 def sums(draw, values, bound=(), depth=4):
     """An expression, and a function from the bound indices to its value."""
-    leaves = ["x", "number", *["index", "a", "b", "b"] * bool(bound)]
-    kind = draw(
-        st.sampled_from(["sum", "sum", "add", "mul", "mul", *["delta"] * bool(bound)] if depth else leaves)
-    )
+    leaves, branches = ["x", "number"], ["sum", "sum", "add", "mul", "mul"]
+    if bound:
+        leaves += ["index", "a", "b", "b"]
+        branches.append("delta")
+    kind = draw(st.sampled_from(branches if depth else leaves))
     p, q = (draw(st.sampled_from(bound or [None])) for _ in range(2))
     if kind == "sum":
         index, size = draw(st.sampled_from(INDICES)), draw(st.sampled_from([n, m, sp.S(2), *bound]))
@@ -82,8 +87,15 @@ def test_products_with_a_definite_matrix_keep_their_value(matrices, factors, tra
     values = {"n": root.rows, "M": explicit[M].tolist(), "A": other.tolist()}
     product = sp.prod(factor.xreplace(explicit).doit() for factor in factors)
     context = Context(0)
-    context.assume(lower(convert(Definite(M))))
+    context.learn(rules.assume(lower(convert(Definite(M)))))
     written = sp.MatMul(*factors)
     term = lower(convert(sp.Trace(written) if traced else entry(written, 0, 1)))
     expected = product.trace() if traced else product[0, 1]
     assert value(term, values) == value(context.normal(term), values) == expected
+
+
+def test_the_normal_form_does_not_depend_on_what_was_computed_before():
+    """A replay computes it again, in another process."""
+    term = lower(convert(sp.Trace(A * M * A.T * A * M * A.T * A * M * A.T)))
+    theorem = Normaliser(Known((Context(0).normal(lower(convert(Definite(M)))),))).theorem(term, {})
+    assert all(RULES[theorem.rule](*theorem.arguments).goal is theorem.goal for _ in range(20))

@@ -60,11 +60,11 @@ TWINS = [
 
 @pytest.mark.parametrize(("text", "true", "false"), TWINS)
 def test_the_true_twin_is_proved_and_the_false_one_has_a_witness(sequent, text, true, false):
-    assert entails(*sequent(text.replace("_", true))).proved
+    assert entails(*sequent(text.replace("_", true)))
     facts, goal = sequent(text.replace("_", false))
-    assert not entails(facts, goal, 0).proved
+    assert not entails(facts, goal, 0)
     failure = all_of([*facts, negate(goal)])
-    assert entails([], substitute(failure, next(candidates([failure]))), 1).proved
+    assert entails([], substitute(failure, next(candidates([failure]))), 1)
 
 
 def test_the_search_keeps_to_the_deadline(sequent):

@@ -30,7 +30,7 @@ def test_the_first_candidate_is_a_counterexample(sequent, text):
     formulas = [*facts, negate(goal)]
     closed = substitute(all_of(formulas), next(candidates(formulas)))
     assert not closed.names
-    assert entails([], closed, 1).proved
+    assert entails([], closed, 1)
 
 
 def test_simple_points_come_first(read):

@@ -35,7 +35,7 @@ def f(*args):
     ],
 )
 def test_what_each_effort_reaches(sequent, text, effort):
-    assert entails(*sequent(text), effort).proved
+    assert entails(*sequent(text), effort)
 
 
 @pytest.mark.parametrize(

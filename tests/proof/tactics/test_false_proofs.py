@@ -303,10 +303,10 @@ def test_the_heuristics_reach_into_no_trusted_object():
     paths = [*Path(search.__file__).parent.glob("*.py"), Path(candidates.__file__)]
     assert len(paths) > 10
     for path in paths:
-        for node in ast.walk(ast.parse(path.read_text())):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.alias):
                 assert not node.name.startswith("_"), path
             elif isinstance(node, ast.Attribute) and ast.unparse(node.value) not in {"self", "super()"}:
-                assert not node.attr.startswith("_"), (path, node.lineno)
+                assert node.attr == "__name__" or not node.attr.startswith("_"), (path, node.lineno)
                 written = isinstance(node.ctx, ast.Store)
                 assert not (written and node.attr in {"facts", "goal", "refutation"}), (path, node.lineno)

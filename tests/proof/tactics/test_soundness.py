@@ -12,8 +12,9 @@ from farcheck.proof.kernel.logic import laws
 from farcheck.proof.kernel.logic.binders import substitute
 from farcheck.proof.kernel.logic.budget import GaveUp
 from farcheck.proof.kernel.logic.derivative import derivative
+from farcheck.proof.kernel.logic.sealing import RULES
 from farcheck.proof.kernel.logic.terms import PI, Term, eq, le, lift, lt
-from farcheck.proof.kernel.oracles.balls import decide
+from farcheck.proof.kernel.oracles.balls import decide, enclosure, evaluated
 from farcheck.proof.tactics.search import stages
 from farcheck.proof.tactics.search.portfolio import Portfolio
 from farcheck.proof.tactics.search.scalar import entails
@@ -77,14 +78,18 @@ def test_every_lemma_is_true_inside_and_outside_the_domains(reference):
             *((lemma, first) for lemma in (laws.meaning, laws.through_exp)),
             *((lemma, first, second) for lemma in (laws.related, laws.mirrored)),
             (rng.choice([laws.product, laws.tangent]), weights),
-            (laws.enclosure, closed, 8),
-            (laws.evaluated, lt(closed, 1)),
+            (enclosure, closed, 8),
+            (evaluated, lt(closed, 1)),
             (laws.whole, lt(draw(rng, 1, [X, *NUMBERS]), 1)),
         ]
         for lemma, *arguments in calls:
             used.add(lemma)
-            assert holds_everywhere(reference, [], lemma(*arguments)), (lemma, arguments)
-    assert used == laws.LAWS
+            assert holds_everywhere(reference, [], lemma(*arguments).goal), (lemma, arguments)
+    assert used == {
+        enclosure,
+        evaluated,
+        *(each for each in RULES.values() if each.__module__ == laws.__name__),
+    }
 
 
 def comparison(rng):
@@ -109,9 +114,9 @@ def test_no_false_statement_is_proved(reference, impatient, statement, count):
     for _ in range(count * SCALE):
         facts, goal = statement(rng)
         true = holds_everywhere(reference, facts, goal)
-        answer = entails(facts, goal)
-        assert true or not answer.proved, (facts, goal)
-        proved, false = proved + answer.proved, false + (not true)
+        found = bool(entails(facts, goal))
+        assert true or not found, (facts, goal)
+        proved, false = proved + found, false + (not true)
     assert min(proved, false) >= count * SCALE / 10
 
 
@@ -136,5 +141,5 @@ def test_misleading_points_lead_to_no_proof(monkeypatch, impatient, read, sequen
     )
     monkeypatch.setattr(Portfolio, "light", lambda self: False)
     facts, goal = sequent(text)
-    assert not entails(facts, goal).proved
-    assert entails([*facts, read(where_it_holds)], goal).proved
+    assert not entails(facts, goal)
+    assert entails([*facts, read(where_it_holds)], goal)

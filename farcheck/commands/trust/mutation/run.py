@@ -66,6 +66,8 @@ def attack(claim: Claim, wanted: int, seed: int) -> Attack:
                 outcome = blind_checker().check(mutant.claim())
             except InputError:  # The change has made its proof malformed, which is too easy to reject.
                 continue
+            if outcome.obstacle is Obstacle.WRONG_SORT:  # The same, found only when a step was taken.
+                continue
             # To derive a false goal is unsound, even if a side condition then keeps it from being proved.
             derived = any(
                 step.rule == Closing.GOAL and step.verdict == Verdict.PROVED for step in outcome.proof

@@ -1,17 +1,14 @@
 """Binding and substitution. Bound variables have no names, so nothing that is put in can be captured."""
 
-import itertools
 from collections.abc import Callable, Mapping
 
 from farcheck.proof.kernel.logic.sorts import Sort, SortError, mismatch
-from farcheck.proof.kernel.logic.terms import SYMBOLS, Term
-
-_serial = itertools.count()
+from farcheck.proof.kernel.logic.terms import SYMBOLS, Term, unused_name
 
 
 def fresh(hint: str, sort: str = Sort.REAL) -> Term:
     """A symbol that occurs nowhere yet. No statement may have `#` in a name."""
-    return Term(str(sort), data=f"{hint.partition('#')[0]}#{next(_serial)}")
+    return Term(str(sort), data=unused_name(hint))
 
 
 def _rebuilt(term: Term, visit: Callable[[Term, int], Term | None]) -> Term:

@@ -20,6 +20,10 @@ class Equation:
     function: Term
     """The value as a core term, under one λ for each argument."""
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # A stored equation must not bring its own `formula`, which the rules would believe.
+        return Equation, (self.name, self.sort, self.function)
+
     @cached_property
     def _opened(self) -> tuple[Term, Term]:
         """The symbol applied to new variables, and its value there."""

@@ -36,6 +36,29 @@ _known: weakref.WeakValueDictionary[tuple[object, ...], Term] = weakref.WeakValu
 _lock = threading.RLock()
 
 
+class _Serials:
+    """Numbers the names of new symbols, such as `x#12`, above all that this process has seen.
+
+    The terms of a record come from another process. A new symbol with one of their names would capture it.
+    """
+
+    highest = 0
+
+    @classmethod
+    def note(cls, name: str) -> None:
+        _, mark, serial = name.rpartition("#")
+        if mark and serial.isdecimal():
+            with _lock:
+                cls.highest = max(cls.highest, int(serial))
+
+
+def unused_name(hint: str) -> str:
+    """A name that no symbol has had in this process."""
+    with _lock:
+        _Serials.highest += 1
+        return f"{hint.partition('#')[0]}#{_Serials.highest}"
+
+
 class Term:
     """An immutable node. Equal terms are one object, so comparing and hashing cost nothing."""
 
@@ -62,7 +85,10 @@ class Term:
         # Nearly all work on terms builds new ones, so this one check makes it observe the deadline.
         seconds_left()
         _check_data(op, data, variable)
-        names = frozenset([data]) if op in SYMBOLS else _NO_NAMES
+        names = _NO_NAMES
+        if op in SYMBOLS:
+            names = frozenset([data])
+            _Serials.note(str(data))
         for arg in args:
             if not arg.names <= names:
                 names = names | arg.names if names else arg.names
@@ -82,6 +108,9 @@ class Term:
             return _known.setdefault(key, term)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("terms are immutable")
+
+    def __delattr__(self, name: str) -> NoReturn:
         raise AttributeError("terms are immutable")
 
     def __bool__(self) -> NoReturn:

@@ -49,6 +49,12 @@ class Theorem:
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a theorem is immutable")
 
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError("a theorem is immutable")
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a theorem cannot be copied or stored; store its record, and replay that")
+
     def __repr__(self) -> str:
         return f"<{self.rule}: {len(self.hypotheses)} hypotheses ⊢ {self.goal}>"
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -87,7 +88,7 @@ def example(statement: Statement, witness: Witness) -> Point | None:
             for formula in (defined(hypothesis, statement.ranges, tested=True), hypothesis):
                 if (decision := decided(point(lower(formula)))) is None or not decision[0]:
                     return None
-        return Point(witness, _display(point, witness.show))
+        return Point(_as_used(witness, statement), _display(point, witness.show))
     return None
 
 
@@ -130,8 +131,18 @@ def ruling_at(
             Verdict.REFUTED if failing is None else Verdict.UNDEFINED, statement, theorem, point, failing
         )
         sides = statement.goal.args if failing is None and statement.goal.op in COMPARISONS else ()
-        return ruling, Point(witness, _display(point, [*witness.show, *sides]), failing)
+        return ruling, Point(_as_used(witness, statement), _display(point, [*witness.show, *sides]), failing)
     return None
+
+
+def _as_used(witness: Witness, statement: Statement) -> Witness:
+    """The witness without its values for symbols that the statement defines, which the kernel ignores."""
+    defined_names = {definition.name for definition in statement.definitions}
+    free = [name for name in witness.values if name.partition("[")[0] not in defined_names]
+    # A subclass computes its values on demand, for many claims, and says itself which of them to show.
+    if type(witness) is not Witness or len(free) == len(witness.values):
+        return witness
+    return replace(witness, values={name: witness.values[name] for name in free})
 
 
 @contextmanager
@@ -148,6 +159,8 @@ def _unless_it_cannot_be_evaluated() -> Iterator[None]:
 def _instance(lemma: Lemma, witness: Witness) -> Theorem:
     """The lemma's goal at the witness."""
     point = assignment(lemma.statement, witness)
+    if any(decide(point(lower(condition))) is False for condition in lemma.statement.conditions):
+        raise GaveUp("a claim that the witness cites is undefined there")
     for formula in (
         *lemma.theorem.hypotheses - {each.equation.formula for each in point.definitions},
         lemma.theorem.goal,

@@ -10,6 +10,7 @@ from farcheck.proof.kernel.logic.budget import GaveUp, OutOfTime
 from farcheck.proof.kernel.logic.conditions import defined
 from farcheck.proof.kernel.logic.definitions import Definition, Equation, head
 from farcheck.proof.kernel.logic.lowering import lower, without_limits
+from farcheck.proof.kernel.logic.sorts import SortError
 from farcheck.proof.kernel.logic.statement import as_formula, ranges_of, reached
 from farcheck.proof.kernel.logic.terms import RELATIONS, SYMBOLS, Term, all_of, conjuncts, implies, le, lt
 from farcheck.proof.kernel.logic.theorem import DoesNotFollow, Theorem
@@ -41,6 +42,8 @@ def explained(error: Exception) -> tuple[str, Obstacle]:
     """The message and the obstacle with which this error leaves a step or a claim unknown."""
     if isinstance(error, Rejected):
         return str(error), error.obstacle
+    if isinstance(error, SortError):
+        return str(error), Obstacle.WRONG_SORT
     if isinstance(error, GaveUp | InputError | DoesNotFollow):
         return str(error), Obstacle.TIME_LIMIT if isinstance(error, OutOfTime) else Obstacle.OTHER
     return f"the checker failed: {type(error).__name__}: {error}", Obstacle.CHECKER_ERROR
@@ -65,9 +68,8 @@ class OpenStep:
         """Run the step. It counts as proved only if that gives a theorem."""
         try:
             theorem = action()
-        except (
-            Exception
-        ) as error:  # An error leaves this step unknown, and the other steps are still checked.
+        except Exception as error:
+            # An error leaves this step unknown, and the other steps are still checked.
             message, obstacle = explained(error)
             return replace(self.result, method=message, obstacle=obstacle), None
         method = "; ".join(dict.fromkeys(self.methods))

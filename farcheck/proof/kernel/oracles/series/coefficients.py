@@ -11,6 +11,7 @@ from fractions import Fraction
 
 from farcheck.proof.kernel.logic.budget import seconds_left
 from farcheck.proof.kernel.logic.terms import Term, lift, product_of, subterms, sum_of
+from farcheck.proof.kernel.oracles.sums.ordering import digest
 
 MAX_PRODUCTS = 4000
 MAX_BITS = 100_000
@@ -94,6 +95,6 @@ def _merge(left: Powers, right: Powers) -> Powers:
     return frozenset(power for power in exponents.items() if power[1])
 
 
-def _spelling(power: tuple[Term, int]) -> tuple[list[tuple[str, int | str]], int]:
+def _spelling(power: tuple[Term, int]) -> tuple[list[tuple[str, int | str]], int, str]:
     nodes = subterms(power[0])
-    return [(t.op, hash(t.data) if t.op == "num" else str(t.data)) for t in nodes], power[1]
+    return [(t.op, hash(t.data) if t.op == "num" else str(t.data)) for t in nodes], power[1], digest(power[0])

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cmp_to_key
+from functools import cmp_to_key, lru_cache
 from math import factorial, prod
 from typing import NamedTuple, TypeAlias
 
@@ -20,6 +20,7 @@ from flint import fmpz
 from farcheck.proof.kernel.logic.terms import PI, Term
 from farcheck.proof.kernel.oracles.series.coefficients import CannotExpand, Coefficient, atom, number
 from farcheck.proof.kernel.oracles.series.splitting import Region
+from farcheck.proof.kernel.oracles.sums.ordering import digest
 
 Monomial: TypeAlias = frozenset[tuple["int | Monomial", Coefficient]]
 UNIT: Monomial = frozenset()
@@ -54,6 +55,13 @@ def _product(*pairs: tuple[int | Monomial, Coefficient]) -> Monomial:
     for key, c in pairs:
         total[key] = total[key] + c if key in total else c
     return frozenset(pair for pair in total.items() if pair[1].parts)
+
+
+@lru_cache(maxsize=1 << 12)
+def _monomial_name(m: Monomial) -> str:
+    """A name for the monomial that is the same in every process."""
+    parts = (f"{key if isinstance(key, int) else _monomial_name(key)}: {digest(c.term())}" for key, c in m)
+    return f"({', '.join(sorted(parts))})"
 
 
 def _power(m: Monomial, exponent: Fraction | int) -> Monomial:
@@ -114,7 +122,9 @@ class SeriesArithmetic:
         return Series(tuple(kept[:room]), kept[room][0] if len(kept) > room else error)
 
     def _log_monomial(self, m: Monomial) -> Series:
-        return self._collect((_iterated_log(key) if isinstance(key, int) else key, c) for key, c in m)
+        terms = [(_iterated_log(key) if isinstance(key, int) else key, c) for key, c in m]
+        # A set of terms is ordered by address, and the order decides which questions are asked.
+        return self._collect(sorted(terms, key=lambda term: _monomial_name(term[0])))
 
     def add(self, *summands: Series) -> Series:
         return self._collect((term for s in summands for term in s.terms), *(s.error for s in summands))

@@ -12,10 +12,11 @@ from functools import reduce
 from itertools import permutations
 from typing import NamedTuple
 
-from farcheck.proof.kernel.logic.binders import apply, bind, fresh, function, substitute
+from farcheck.proof.kernel.logic.binders import apply, bind, function, substitute
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
 from farcheck.proof.kernel.logic.definitions import Equation
 from farcheck.proof.kernel.logic.sealing import Sequent, rule, seal
+from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import (
     FALSE,
     ONE,
@@ -116,6 +117,7 @@ class Normaliser:
         self._matrices = set(known.matrices)
         self._unfold = {equation.name: equation for equation in known.equations}
         self._in_equations = frozenset().union(*(equation.function.names for equation in known.equations))
+        _require_no_opened(*known.matrices, *(equation.formula for equation in known.equations))
         self._ranges: dict[Term, Term] = {}
         self._given: dict[Term, Term] = {}
         self._done: dict[Term, Polynomial] = {}
@@ -125,8 +127,11 @@ class Normaliser:
         for index, size in ranges.items():
             if index not in self._given:
                 require(index.op == "integer" and not index.args, "only an index has a range")
+                _require_no_opened(index, size)
                 self._given[index] = self._ranges[index] = size
-        require(not any(name.startswith(OPENED) for name in term.names), "that name is the normal form's own")
+                # What was computed without this range may differ from what a replay computes with it.
+                self._done = {part: form for part, form in self._done.items() if index.data not in part.names}
+        _require_no_opened(term)
         return self._normal(term)
 
     def theorem(self, term: Term, ranges: Mapping[Term, Term]) -> Theorem:
@@ -135,6 +140,20 @@ class Normaliser:
         used = tuple((index, size) for index, size in self._given.items() if index.data in names)
         arguments = term, found, self._known, used
         return seal(same_normal_form.__name__, arguments, _hypotheses(self._known, used), equal(term, found))
+
+    def _open(self, sort: Sort, size: Term | None, *around: Term) -> Term:
+        """A variable that lies below `size`, and occurs neither in that nor in the terms `around`.
+
+        Its name depends on nothing else, so a term has the same normal form in every process. The name fixes
+        its range, and has a higher level than each opened variable in these terms or in their ranges.
+        """
+        names = (name for term in (*around, ZERO if size is None else size) for name in term.names)
+        levels = (int(name.split("#")[1]) for name in names if name.startswith(OPENED))
+        below = "any" if size is None else digest(size)
+        variable = Term(sort.value, data=f"{OPENED}#{max(levels, default=0) + 1}#below {below}")
+        if size is not None:
+            self._ranges[variable] = size
+        return variable
 
     def _normal(self, term: Term) -> Term:
         return _term(self._expand(term))
@@ -185,9 +204,8 @@ class Normaliser:
             return self._normal(arg)
         if parent.op in {"definite", "semidefinite", "inverse"} and _is_matrix_symbol(arg):
             return arg  # kept whole, so that it is still recognised when its definition is unfolded
-        variable = fresh(OPENED, arg.variable)
-        if parent.op in {"forall_index", "minimum"}:
-            self._ranges[variable] = self._normal(parent.args[0])
+        size = self._normal(parent.args[0]) if parent.op in {"forall_index", "minimum"} else None
+        variable = self._open(arg.variable, size, arg)
         return bind(variable, self._argument(parent, apply(arg, variable)))
 
     def _tidy(self, node: Term) -> Term:
@@ -234,8 +252,7 @@ class Normaliser:
         """Expand a sum by linearity, and take out the factors that do not depend on its index."""
         if size.op == "num" and size.data <= UNROLLED:
             return _add(self._expand(apply(body, lift(i))) for i in range(int(size.data)))
-        index = fresh(OPENED, "integer")
-        self._ranges[index] = size
+        index = self._open(Sort.INTEGER, size, body)
         result = []
         for monomial, coefficient in self._expand(apply(body, index)).items():
             constant = tuple(atom for atom in monomial if index.data not in atom.names)
@@ -249,8 +266,8 @@ class Normaliser:
         factors: list[Term] = []
         for atom in atoms:
             while atom.op == "sum":
-                index = fresh(OPENED, "integer")
-                self._ranges[index] = sizes[index] = atom.args[0]
+                index = self._open(Sort.INTEGER, atom.args[0], *sizes, *atoms)
+                sizes[index] = atom.args[0]
                 atom = apply(atom.args[1], index)
             factors += atom.args if atom.op == "mul" else [atom]
         for index in sizes:
@@ -293,6 +310,11 @@ class Normaliser:
                 if cancels and len(ends) == 2 and all(f.args[-2:].count(index) == 1 for f in varying):
                     return [ite(eq(*ends), 1, 0), *(factor for factor in factors if factor not in varying)]
         return None
+
+
+def _require_no_opened(*terms: Term) -> None:
+    opened = any(name.startswith(OPENED) for term in terms for name in term.names)
+    require(not opened, "that name is the normal form's own")
 
 
 def _name_order(index: Term) -> str:

@@ -23,7 +23,7 @@ def _hash(*parts: object) -> str:
 @lru_cache(maxsize=1 << 18)
 def digest(term: Term) -> str:
     """A name for the term that is the same in every process."""
-    return _hash(term.op, term.data, *map(digest, term.args))
+    return _hash(term.op, term.data, term.variable.value, *map(digest, term.args))
 
 
 @lru_cache(maxsize=1 << 18)
