@@ -40,7 +40,7 @@ class Checker:
         self._judged: dict[Claim, Result] = {}
         self._proofs: dict[Claim, ClaimProof] = {}
         self.rulings: dict[Claim, Ruling] = {}
-        """The kernel's ruling behind each verdict so far, for `record_of`. It is not part of the public API."""
+        """The kernel's ruling behind each verdict so far, for `record_of`. It is not in the public API."""
         self._open: list[Claim] = []
 
     def check(self, claim: Claim) -> Result:

@@ -1,4 +1,6 @@
-"""Terms that may have no value lead to no wrong verdict: integrals, limits, entries and unused definitions."""
+"""Integrals, limits, entries and definitions may have no value, and that leads to no wrong verdict."""
+
+from itertools import pairwise
 
 import pytest
 import sympy as sp
@@ -204,7 +206,5 @@ def test_a_chain_of_definitions_unfolds(length):
 def test_a_chain_of_defined_families_unfolds():
     families = [Function(f"f{place}") for place in range(6)]
     define = [Define(families[0](t), t**2)]
-    define += [
-        Define(later(t), earlier(t + 1) + 1) for earlier, later in zip(families, families[1:], strict=False)
-    ]
+    define += [Define(later(t), earlier(t + 1) + 1) for earlier, later in pairwise(families)]
     assert verdict(families[-1](x) >= 5, define=define) == "proved"
