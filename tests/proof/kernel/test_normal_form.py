@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from farcheck.proof.kernel.logic import rules
 from farcheck.proof.kernel.logic.lowering import lower
+from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.kernel.oracles.points import Assignment
 from farcheck.proof.kernel.oracles.sums.normal_form import Known, Normaliser
-from farcheck.proof.kernel.record import RULES
 from farcheck.proof.syntax.from_sympy import convert
 from farcheck.proof.tactics.points.certify import WitnessValues
 from farcheck.proof.tactics.proving.context import Context
@@ -96,6 +96,10 @@ def test_products_with_a_definite_matrix_keep_their_value(matrices, factors, tra
 
 def test_the_normal_form_does_not_depend_on_what_was_computed_before():
     """A replay computes it again, in another process."""
-    term = lower(convert(sp.Trace(A * M * A.T * A * M * A.T * A * M * A.T)))
-    theorem = Normaliser(Known((Context(0).normal(lower(convert(Definite(M)))),))).theorem(term, {})
-    assert all(RULES[theorem.rule](*theorem.arguments).goal is theorem.goal for _ in range(20))
+    other, tall, short = sp.MatrixSymbol("H", m, m), sp.MatrixSymbol("E", m, n), sp.MatrixSymbol("F", m, m)
+    coupling = sp.MatMul(tall.T, other, short)
+    outer = [sp.MatMul(sp.Transpose(coupling), M.I), sp.MatMul(M.I, coupling)]
+    left, right = (sp.MatMul(outer[0], middle, outer[1]) for middle in (M, sp.MatMul(tall.T, other, tall)))
+    term = lower(Term("matrix_eq", convert(left), convert(right)))
+    known = Known(tuple(Context(0).normal(lower(convert(Definite(each)))) for each in (M, other)))
+    assert len({Normaliser(known)(term, {}) for _ in range(40)}) == 1

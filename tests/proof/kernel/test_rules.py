@@ -11,6 +11,7 @@ from farcheck.proof.kernel.logic.definitions import Definition, Equation
 from farcheck.proof.kernel.logic.functions import same_order
 from farcheck.proof.kernel.logic.lowering import lower
 from farcheck.proof.kernel.logic.rules import assume
+from farcheck.proof.kernel.logic.sealing import rule
 from farcheck.proof.kernel.logic.sorts import Sort, SortError
 from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import (
@@ -397,6 +398,8 @@ MISUSES = [
     ("same_normal_form", [total(J, N, ite(eq(J, K), a(J), 0)), a(K), Known(), ()], "differ"),
     ("same_normal_form", [X, X, Known(), ((X, N),)], "only an index"),
     ("same_normal_form", [symbol("~")(), X, Known(), ()], "normal form's own"),
+    ("same_normal_form", [X, X, Known(), ((K, Term("integer", data="~")),)], "normal form's own"),
+    ("same_normal_form", [Y, Y, Known((), (Equation("y", Sort.REAL, symbol("~")()),)), ()], "form's own"),
     ("expansion", [P, ()], "limit is needed"),
     ("at_point", [assume(P), (), {}], "no value"),
     ("at_point", [assume(P), (), {"x": Y}], "not a number"),
@@ -449,6 +452,12 @@ def test_no_rule_takes_a_look_alike_for_a_premise(row):
 def test_a_rule_takes_no_argument_that_it_could_not_record():
     with pytest.raises(DoesNotFollow, match="by position"):
         assume(formula=P)
+
+
+def test_a_second_rule_cannot_take_the_name_of_the_first():
+    with pytest.raises(DoesNotFollow, match="two rules"):
+        rule()(assume)
+    assert RULES["assume"] is assume
 
 
 def test_an_enclosure_of_an_irrational_number_is_on_both_sides_of_it():
