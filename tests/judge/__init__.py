@@ -1,0 +1,1 @@
+"""An independent judge, which tests the checker's verdicts on generated statements by naive evaluation."""
