@@ -1,6 +1,5 @@
 """A ruling's derivation as plain data, and its replay by the kernel alone."""
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from farcheck.proof.kernel.logic import axioms, laws, rules
@@ -39,7 +38,7 @@ class ProofRecord(NamedTuple):
     verdict: Verdict
     statement: Statement
     lines: tuple[Inference, ...]
-    values: Mapping[str, points.Given] | None
+    values: points.Values | None
     condition: Term | None
 
 
@@ -51,7 +50,7 @@ def record_of(ruling: Ruling) -> ProofRecord:
         arguments = tuple(places[each] if isinstance(each, Theorem) else each for each in theorem.arguments)
         places[theorem] = Earlier(len(lines))
         lines.append(Inference(theorem.rule, arguments, theorem.hypotheses, theorem.goal))
-    values = None if ruling.point is None else dict(ruling.point.values)
+    values = None if ruling.point is None else ruling.point.values
     return ProofRecord(ruling.verdict, ruling.statement, tuple(lines), values, ruling.condition)
 
 
@@ -75,5 +74,5 @@ def replay(record: ProofRecord) -> Ruling:
     given = record.statement
     # The statement is built again, so that its side conditions are worked out here.
     statement = Statement(given.definitions, given.hypotheses, given.goal)
-    point = None if record.values is None else points.Assignment(statement.definitions, record.values)
+    point = None if record.values is None else points.Assignment(statement.definitions, dict(record.values))
     return Ruling(record.verdict, statement, theorems[-1], point, record.condition)

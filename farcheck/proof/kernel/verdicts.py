@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from farcheck.proof.kernel.logic.lowering import lower
+from farcheck.proof.kernel.logic.plain import Final
 from farcheck.proof.kernel.logic.rules import trust
 from farcheck.proof.kernel.logic.sealing import ORACLES, hypotheses_of
 from farcheck.proof.kernel.logic.statement import Statement
@@ -32,7 +33,7 @@ def at_gap(statement: Statement, condition: Term) -> list[Term]:
 
 
 @dataclass(frozen=True)
-class Ruling:
+class Ruling(Final):
     """A verdict on a statement, with the theorem that establishes it."""
 
     verdict: Verdict

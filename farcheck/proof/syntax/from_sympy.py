@@ -310,7 +310,7 @@ class Converter:
         """
         if not isinstance(symbol, sp.Symbol):
             raise InputError(f"{symbol} cannot be bound, since it is no symbol")
-        _check_bound_declaration(symbol, sp.S.Zero if least is None and sort is Sort.INTEGER else least)
+        check_bound_declaration(symbol, sp.S.Zero if least is None and sort is Sort.INTEGER else least)
         key = (symbol, body) if sort is None else None
         variable = fresh(symbol.name, sort or (Sort.POINT if key in self.points else Sort.REAL))
         outer, self._bound = self._bound, {**self._bound, symbol: (variable, key)}
@@ -342,7 +342,7 @@ class Converter:
         return symbol
 
 
-def _check_bound_declaration(symbol: Expr, least: Expr | None) -> None:
+def check_bound_declaration(symbol: Expr, least: Expr | None) -> None:
     """Refuse what is declared of a bound symbol, unless it holds on its whole range, from `least` upwards.
 
     SymPy has simplified with the declaration, and the kernel would then take the result for the whole range.

@@ -5,36 +5,53 @@ of the limit, and f is a constant there. So a name may be both bound and free on
 one to a symbol under the binder.
 """
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 
+from farcheck.proof.kernel.logic.binders import bind
+from farcheck.proof.kernel.logic.definitions import Definition
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import SYMBOLS, Term, conjuncts, subterms
 from farcheck.support.errors import InputError
 
 
-def refuse_hidden_variables(statement: Statement, *steps: Term) -> None:
-    """Raise if a binder in the statement, or in one of these steps, hides a free variable in that way."""
-    signature = statement.signature()
-    numbers = {name for name, declared in signature.items() if not declared.arguments}
-    reals = {name for name in numbers if signature[name].sort is Sort.REAL}
-    ties = [part.names for part in conjuncts(*statement.hypotheses)]
-    ties += [each.names for each in _conditions(statement.goal, *steps)]
-    values = [definition.source[1] for definition in statement.definitions]
-    defined = {definition.name for definition in statement.definitions}
-    for binder, function in _functions(*values, *statement.hypotheses, statement.goal, *steps):
+def refuse_hidden_variables(statement: Statement, *steps: Term, lets: Sequence[Definition] = ()) -> None:
+    """Raise if a binder or a parameter hides a free variable in that way: in the statement,
+    a step or a `Let`.
+    """
+    definitions = (*statement.definitions, *lets)
+    formulas = (*statement.hypotheses, statement.goal, *steps)
+    symbols = [
+        node for node in subterms(*(each.shown for each in definitions), *formulas) if node.op in SYMBOLS
+    ]
+    everything, numbers = {node.data for node in symbols}, {node.data for node in symbols if not node.args}
+    reals = {node.data for node in symbols if node.op == "real" and not node.args}
+    defined = {definition.name for definition in definitions}
+    conditions = [*conjuncts(*statement.hypotheses), *_conditions(statement.goal, *steps)]
+
+    def check(what: str, function: Term, suspects: Set[str], ties: Sequence[Term]) -> None:
         if (name := function.data) not in numbers:
-            continue
-        # A statement about one δ often assumes something of every δ, with the same families and sizes.
-        suspects = reals if binder.op in {"forall", "exists"} else signature.keys()
+            return
         held = function.names
         if function.variable is Sort.INTEGER:
             # In a sum of a(i) over i, the family a does vary, whatever is assumed of one a(i).
             held = frozenset(_not_varying(function.args[0], 0)) | (held & defined)
-        if hidden := sorted(_tied_to(name, suspects, ties, statement) & held):
+        if hidden := sorted(_tied_to(name, suspects, ties, definitions) & held):
             raise InputError(
-                f"a sum, limit or quantifier over {name} holds {hidden[0]}, which is given in terms "
+                f"{what} {name} holds {hidden[0]}, which is given in terms "
                 f"of {name}, but would not vary with it. Write its value out, or rename one"
+            )
+
+    # A statement about one δ often bounds it by constants, and also defines or assumes things for every δ with
+    # the same constants and families. So for those two, only an equation between numbers counts as a tie.
+    equations = [each for each in conditions if each.op in {"eq", "matrix_eq"}]
+    for binder, function in _functions(*(each.value for each in definitions), *formulas):
+        suspects, ties = (reals, equations) if binder.op in {"forall", "exists"} else (everything, conditions)
+        check("a sum, limit or quantifier over", function, suspects, ties)
+    for definition in definitions:
+        for parameter in definition.named:
+            check(
+                f"the definition of {definition.name} in", bind(parameter, definition.value), reals, equations
             )
 
 
@@ -73,14 +90,16 @@ def _is_matrix_symbol(node: Term) -> bool:
     return node.op == "matrix" and cell.op in SYMBOLS and {arg.op for arg in cell.args} == {"bound"}
 
 
-def _tied_to(name: str, suspects: Set[str], ties: list[frozenset[str]], statement: Statement) -> set[str]:
+def _tied_to(
+    name: str, suspects: Set[str], ties: Sequence[Term], definitions: Sequence[Definition]
+) -> set[str]:
     """The suspects that share a formula with this name or are defined by it, directly or
     through each other.
     """
     tied = {name}
     while True:
-        more = {other for tie in ties if tie & tied for other in tie if other in suspects}
-        more |= {each.name for each in statement.definitions if each.function.names & tied}
+        more = {other for tie in ties if tie.names & tied for other in tie.names if other in suspects}
+        more |= {each.name for each in definitions if each.function.names & tied}
         if more <= tied:
             return tied - {name}
         tied |= more

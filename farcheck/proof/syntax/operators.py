@@ -11,6 +11,8 @@ from typing import Any, NoReturn, TypeAlias
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
+from farcheck.support.errors import InputError
+
 Expr: TypeAlias = Any
 """A SymPy expression or formula. SymPy ships no type information."""
 Range: TypeAlias = tuple[Expr, Expr]
@@ -35,6 +37,8 @@ def _node(kind: type, op: str, *args: Expr) -> Expr:
 
 
 def _of(variable: Expr, body: Expr) -> Expr:
+    if isinstance(variable, list | tuple):
+        raise InputError("a sum, limit or quantifier binds one symbol; give each index its own range")
     # SymPy's Lambda would not do: it replaces x ↦ x by its identity function, which loses the name x.
     return _node(Operation, "lambda", variable, body)
 

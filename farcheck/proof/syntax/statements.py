@@ -9,8 +9,8 @@ from farcheck.proof.kernel.logic.definitions import Definition, head
 from farcheck.proof.kernel.logic.lowering import lower
 from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import SYMBOLS, ZERO, Term, conjuncts, subterms
-from farcheck.proof.syntax.claim import Approach, Claim, Define, Step
-from farcheck.proof.syntax.from_sympy import Converter
+from farcheck.proof.syntax.claim import Approach, Claim, Define, Enclose, Step
+from farcheck.proof.syntax.from_sympy import Converter, check_bound_declaration
 from farcheck.proof.syntax.hidden_variables import refuse_hidden_variables
 from farcheck.proof.syntax.operators import Expr
 from farcheck.support.errors import InputError
@@ -37,9 +37,14 @@ def read_statement(define: Iterable[Define], assume: Iterable[Expr], goal: Expr)
 
 def read_definition(define: Define, converter: Converter) -> Definition:
     symbol, value = converter.together([define.symbol, define.value])
-    return Definition(
-        symbol, value, [(converter.term(index), converter.term(size)) for index, size in define.ranges]
+    definition = Definition(
+        symbol, value, tuple((converter.term(index), converter.term(size)) for index, size in define.ranges)
     )
+    # A parameter is bound, as a quantifier's variable is. An index starts at 0.
+    for parameter in define.symbol.free_symbols if isinstance(define.symbol, sp.Basic) else ():
+        if any(each.data == parameter.name for each in definition.named):
+            check_bound_declaration(parameter, sp.S.Zero if parameter.is_integer else None)
+    return definition
 
 
 def _check_shapes(*formulas: Term) -> None:
@@ -72,19 +77,27 @@ def _declared_signs(steps: Iterable[Step]) -> list[Term]:
     converter, local = Converter(), set[str]()
     for expr, naming in _expressions(list(steps)):
         if any(x.is_nonnegative or x.is_nonpositive or x.is_nonzero for x in expr.atoms(sp.Symbol)):
+            if naming:
+                _check_named(expr, naming)
             term = converter.term(expr)
             local |= term.names if naming else {node.data for node in subterms(term) if node.op == "lambda"}
     return [sign for sign in converter.assumed if sign.names.isdisjoint(local)]
 
 
-def _expressions(part: object, naming: bool = False) -> Iterator[tuple[Expr, bool]]:
-    """Each SymPy expression in a step, and whether it introduces a name."""
+def _check_named(symbol: Expr, owner: object) -> None:
+    """Refuse a sign on a symbol that a step names, unless the step guarantees it. SymPy has relied on it."""
+    if isinstance(symbol, sp.Symbol) and not (isinstance(owner, Approach) and symbol.is_positive):
+        check_bound_declaration(symbol, sp.Rational(owner.low) if isinstance(owner, Enclose) else None)
+
+
+def _expressions(part: object, naming: object = None) -> Iterator[tuple[Expr, object]]:
+    """Each SymPy expression in a step, and the step or definition whose own name it is, if any."""
     if isinstance(part, sp.Basic):
         yield part, naming
     elif isinstance(part, Step | Define):
         own = {"symbol", "variable", "margin"} if isinstance(part, Approach) else {"symbol", "variable"}
         for name, value in vars(part).items():
-            yield from _expressions(value, name in own)
+            yield from _expressions(value, part if name in own else None)
     elif isinstance(part, list | tuple | Mapping):
         for value in part.values() if isinstance(part, Mapping) else part:
             yield from _expressions(value)

@@ -10,12 +10,13 @@ from farcheck.proof.kernel.logic.budget import GaveUp, OutOfTime, deadline
 from farcheck.proof.kernel.logic.statement import Statement, reached
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.kernel.verdicts import Ruling
-from farcheck.proof.syntax.claim import Claim, Fact, Have, Witness
+from farcheck.proof.syntax.claim import Chain, Claim, Fact, Have, Let, Step, Witness
+from farcheck.proof.syntax.hidden_variables import refuse_hidden_variables
 from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.tactics.points.certify import example, ruling_at
 from farcheck.proof.tactics.points.proposals import points_to_try
 from farcheck.proof.tactics.proving.citation import Lemma
-from farcheck.proof.tactics.proving.claims import ClaimProof, context_of, prove_claim, vacuity
+from farcheck.proof.tactics.proving.claims import ClaimProof, Hypotheses, prove_claim, vacuity
 from farcheck.proof.tactics.proving.context import Context
 from farcheck.proof.tactics.proving.steps import Prover, Rejected, explained
 from farcheck.proof.tactics.results import Point, Result, StepResult, Verdict
@@ -205,11 +206,9 @@ class Checker:
         """Check every printed step. A false one is left out of what later steps may use."""
         results: list[StepResult] = []
         try:
-            context, prover = context_of(statement, claim.effort), self._prover(claim, statement)
-            for step in claim.printed:
-                formula = context.converter().term(step.formula) if isinstance(step, Have) else None
-                stated = StepResult(type(step).__name__, Verdict.UNKNOWN, formula, note=step.note)
-                results.append(prover.against(stated, context) or prover.step(context, step, on_show=True))
+            if claim.printed:
+                hypotheses, prover = Hypotheses(statement, claim.effort), self._prover(claim, statement)
+                results.extend(_shown_step(prover, hypotheses, statement, step) for step in claim.printed)
         except GaveUp as error:
             reason, obstacle = explained(error)
             for step in claim.printed[len(results) :]:
@@ -219,3 +218,26 @@ class Checker:
                     )
                 )
         return tuple(results)
+
+
+def _shown_step(prover: Prover, hypotheses: Hypotheses, statement: Statement, step: Step) -> StepResult:
+    """Judge a printed step. It may use a hypothesis only once that is known to be defined."""
+    context = hypotheses.context
+    formula = context.converter().term(step.formula) if isinstance(step, Have) else None
+    stated = StepResult(type(step).__name__, Verdict.UNKNOWN, formula, note=step.note)
+    if (result := prover.against(stated, context)) is None:
+        while hypotheses.advance(0):
+            pass
+        result = prover.step(context, step, on_show=True)
+        while result.verdict == Verdict.UNKNOWN and hypotheses.advance(context.effort):
+            result = prover.step(context, step, on_show=True)
+    shown = [
+        each.formula
+        for each in (result, *(result.steps if isinstance(step, Chain) else ()))
+        if each.lemma is None
+    ]
+    lets = context.definitions[len(statement.definitions) :]
+    refuse_hidden_variables(
+        statement, *(each for each in shown if each is not None and not isinstance(step, Let)), lets=lets
+    )
+    return result

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from farcheck.proof.kernel.logic.binders import apply, bind, fresh
+from farcheck.proof.kernel.logic.binders import apply, bind, fresh, function, substitute
+from farcheck.proof.kernel.logic.definitions import Definition
 from farcheck.proof.kernel.logic.derivative import smooth
 from farcheck.proof.kernel.logic.functions import domain
 from farcheck.proof.kernel.logic.guards import on_parts
-from farcheck.proof.kernel.logic.lowering import lower
+from farcheck.proof.kernel.logic.lowering import has_limit, limits_exist, lower
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import (
-    FALSE,
     ONE,
     SYMBOLS,
     TRUE,
@@ -26,29 +26,26 @@ from farcheck.proof.kernel.logic.terms import (
     negate,
     within,
 )
-
-Ranges = tuple[tuple[str, Term], ...]
-"""For each defined symbol, the formula that its arguments lie in their ranges, with one λ
-for each argument.
-"""
+from farcheck.support.errors import InputError
 
 
 @lru_cache(maxsize=1 << 14)
-def defined(term: Term, ranges: Ranges | None = (), tested: bool = False) -> Term:
+def defined(term: Term, definitions: tuple[Definition, ...] | None = (), tested: bool = False) -> Term:
     """A displayed formula that holds exactly where the term has a value.
 
     A branch that is not taken may be undefined. So may the conclusion of a false premise, and one side of a
     true `or`. In a formula that is `tested` and not asserted, so may one side of a false `and`.
 
-    With `ranges` None, an index may lie outside its matrix or its definition's range. A step inside a proof
-    is allowed that, and no verdict is.
+    `definitions` gives the ranges of the defined symbols. If it is None, an index may lie outside its matrix
+    or its definition's range. A step inside a proof is allowed that, and no verdict is.
     """
-    return _Conditions(ranges).of(term, tested)
+    return _Conditions(definitions).of(term, tested)
 
 
 class _Conditions:
-    def __init__(self, ranges: Ranges | None) -> None:
-        self._checks_indices, self._ranges = ranges is not None, dict(ranges or ())
+    def __init__(self, definitions: tuple[Definition, ...] | None) -> None:
+        self._checks_indices = definitions is not None
+        self._definitions = {definition.name: definition for definition in definitions or ()}
         # Each variable in these two is new, and so occurs only under its own binder.
         self._dimensions: dict[Term, Term] = {}
         self._evident = {le(ZERO, ZERO), lt(ZERO, ONE)}
@@ -75,7 +72,9 @@ class _Conditions:
             case "and", parts if tested and len(set(map(inside, parts))) > 1:
                 false = (all_of([inside(part), negate(part)]) for part in parts)
                 return any_of([all_of(map(inside, parts)), *false])
-        return all_of([on_parts(term, inside, self._opened), self._own(term)])
+        inner, own = on_parts(term, inside, self._opened), self._own(term)
+        # Where a limit does not exist, the relation around it is false, and its value is no one's argument.
+        return all_of([inner, implies(limits_exist(own), own) if has_limit(own) else own])
 
     def _opened(self, variable: Term, size: Term) -> None:
         if variable.sort is Sort.POINT:
@@ -90,7 +89,7 @@ class _Conditions:
                 return any_of([lt(0, base), all_of([eq(base, 0), lt(0, exponent)])])
             case "derivative", (body, point):
                 variable = fresh("x")
-                return apply(bind(variable, smooth(lower(apply(body, variable)), variable)), point)
+                return apply(bind(variable, _smooth_as_shown(apply(body, variable), variable)), point)
             case "minimum", (size, _):
                 return le(1, size)
             case "integral" | "expect", parts:
@@ -103,19 +102,62 @@ class _Conditions:
                 return all_of([Term("definite", size, cells), self._inside(indices, (size, size))])
             case "entry", (matrix, *indices):
                 return self._inside(indices, matrix.shape)
-            case op, arguments if op in SYMBOLS and term.data in self._ranges:
-                return self._in_range(self._ranges[term.data], arguments)
+            case op, arguments if op in SYMBOLS and term.data in self._definitions:
+                definition = self._definitions[term.data]
+                return all_of(
+                    [self._in_range(definition, arguments, {}), self._coordinates(definition, arguments)]
+                )
         return domain(term)
 
     def _inside(self, indices: Sequence[Term], sizes: Sequence[Term]) -> Term:
         return self._unless_evident(map(within, indices, sizes)) if self._checks_indices else TRUE
 
-    def _in_range(self, allowed: Term, arguments: Sequence[Term]) -> Term:
-        for argument in arguments:
-            if not argument.sort.fits(allowed.variable):
-                return FALSE
-            allowed = apply(allowed, argument)
-        return self._unless_evident([allowed])
+    def _in_range(self, definition: Definition, arguments: Sequence[Term], earlier: dict[str, Term]) -> Term:
+        """That the arguments lie in their ranges, given the values of the `earlier` parameters."""
+        if len(earlier) == len(arguments):
+            return TRUE
+        parameter, argument = definition.parameters[len(earlier)], arguments[len(earlier)]
+
+        def rest(value: Term) -> Term:
+            return self._in_range(definition, arguments, {**earlier, parameter.data: value})
+
+        if parameter not in definition.sizes:
+            return rest(argument)
+        size = substitute(definition.sizes[parameter], earlier)
+        if argument.sort is Sort.INTEGER:
+            return all_of([self._unless_evident([within(argument, size)]), rest(argument)])
+        return Term(
+            "exists_index",
+            size,
+            function(parameter.data, Sort.INTEGER, lambda i: all_of([eq(i, argument), rest(i)])),
+        )
+
+    def _coordinates(self, definition: Definition, arguments: Sequence[Term]) -> Term:
+        """That a defined function of an integral's point uses only the coordinates that this point has."""
+        pairs = list(zip(definition.parameters, arguments, strict=True))
+        if not any(argument in self._dimensions for argument in arguments):
+            return TRUE
+        symbol, value = definition.symbol, definition.value
+        if definition.name in value.names or symbol.sort is Sort.MATRIX:
+            raise InputError(f"{definition.name} takes a point, so it can be neither recursive nor a matrix")
+        return self.of(substitute(value, {parameter.data: argument for parameter, argument in pairs}), False)
 
     def _unless_evident(self, conditions: Iterable[Term]) -> Term:
         return all_of(part for part in conjuncts(*conditions) if part not in self._evident)
+
+
+def _smooth_as_shown(term: Term, variable: Term) -> Term:
+    """That a displayed term is smooth in the variable, and so is each part of it that lowering may drop.
+
+    Those are the function under an inner derivative, and the other entries of a matrix.
+    """
+
+    def dropped(part: Term) -> Term:
+        if variable.data not in part.names:
+            return TRUE
+        return on_parts(part, whole if part.op in {"derivative", "matrix"} else dropped)
+
+    def whole(part: Term) -> Term:
+        return all_of([smooth(lower(part), variable), dropped(part)])
+
+    return whole(term)

@@ -6,19 +6,23 @@ from functools import cached_property
 
 from farcheck.proof.kernel.logic.binders import apply, bind, fresh
 from farcheck.proof.kernel.logic.lowering import cell, has_limit, lower
+from farcheck.proof.kernel.logic.plain import Final, require_plain
 from farcheck.proof.kernel.logic.sorts import Sort, mismatch
-from farcheck.proof.kernel.logic.terms import ONE, SYMBOLS, ZERO, Term, all_of, eq, le, lift, subterms, within
+from farcheck.proof.kernel.logic.terms import ONE, SYMBOLS, ZERO, Term, eq, le, lift, subterms
 from farcheck.support.errors import InputError
 
 
 @dataclass(frozen=True)
-class Equation:
+class Equation(Final):
     """That a symbol has a certain value, at all arguments of the right sorts."""
 
     name: str
     sort: Sort
     function: Term
     """The value as a core term, under one λ for each argument."""
+
+    def __post_init__(self) -> None:
+        require_plain(self.name, self.sort, self.function)
 
     def __reduce__(self) -> tuple[object, ...]:
         # A stored equation must not bring its own `formula`, which the rules would believe.
@@ -96,44 +100,76 @@ def abstract(pattern: Term, value: Term) -> tuple[Term, list[Term], Equation]:
     return use, indices, Equation(use.data, use.sort, body)
 
 
-class Definition:
-    """A name for a displayed value, with a range for each whole-number parameter."""
+@dataclass(frozen=True)
+class Definition(Final):
+    """A name for a displayed value, with a range `(index, size)` for each whole-number parameter."""
 
-    def __init__(self, symbol: Term, value: Term, ranges: Sequence[tuple[Term, Term]] = ()) -> None:
-        self.source = symbol, value, tuple(ranges)
-        use, indices, self.equation = abstract(symbol, value)
-        self.name: str = use.data
-        self.parameters, self.function = use.args, self.equation.function
-        if has_limit(value):
+    symbol: Term
+    value: Term
+    ranges: tuple[tuple[Term, Term], ...] = ()
+
+    def __post_init__(self) -> None:
+        require_plain(self.symbol, self.value, self.ranges)
+        name = self.name  # This also checks the symbol and the sort of the value.
+        if has_limit(self.value):
             raise InputError(
-                f"{self.name} cannot be defined as a limit, which may not exist; state it as a hypothesis"
+                f"{name} cannot be defined as a limit, which may not exist; state it as a hypothesis"
             )
-        if indices and symbol.shape != value.shape:
+        if self.symbol.sort is Sort.MATRIX and self.symbol.shape != self.value.shape:
             raise InputError(f"{self.name} and its value have different shapes")
         self.equation.require_solution()
-        named, sizes = [parameter for parameter in use.args if parameter not in indices], dict(ranges)
-        _check_ranges(self.name, named, sizes)
-        self.shown = Term("matrix_eq" if indices else "eq", symbol, value)
-        """The equation as it is displayed, quantified over its ranges."""
-        for parameter in reversed(named):
-            body = bind(parameter, self.shown)
-            self.shown = (
-                Term("forall_index", sizes[parameter], body) if parameter in sizes else Term("forall", body)
-            )
-        sizes |= {index: symbol.shape[place] for place, index in enumerate(indices) if index is not ZERO}
-        self.domain = all_of(within(index, size) for index, size in sizes.items())
-        """That the arguments lie within those ranges, under one λ for each parameter."""
-        for parameter in reversed(use.args):
-            self.domain = bind(parameter, self.domain)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Definition) and self.source == other.source
-
-    def __hash__(self) -> int:
-        return hash(self.source)
+        _check_ranges(self.name, self.named, dict(self.ranges))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Definition, self.source
+        return Definition, (self.symbol, self.value, self.ranges)
+
+    @cached_property
+    def _parts(self) -> tuple[Term, list[Term], Equation]:
+        return abstract(self.symbol, self.value)
+
+    @property
+    def equation(self) -> Equation:
+        return self._parts[2]
+
+    @property
+    def name(self) -> str:
+        return self.equation.name
+
+    @property
+    def function(self) -> Term:
+        """The core value, under one λ for each parameter."""
+        return self.equation.function
+
+    @property
+    def parameters(self) -> tuple[Term, ...]:
+        return self._parts[0].args
+
+    @property
+    def named(self) -> list[Term]:
+        """The parameters that the author has written. A matrix has two more, for its row and its column."""
+        return [parameter for parameter in self.parameters if parameter not in self._parts[1]]
+
+    @property
+    def sizes(self) -> dict[Term, Term]:
+        """The size that each whole-number parameter lies below."""
+        indices = enumerate(self._parts[1])
+        return dict(self.ranges) | {
+            index: self.symbol.shape[place] for place, index in indices if index is not ZERO
+        }
+
+    @cached_property
+    def shown(self) -> Term:
+        """The equation as it is displayed, quantified over its ranges."""
+        shown, sizes = (
+            Term("matrix_eq" if self.symbol.sort is Sort.MATRIX else "eq", self.symbol, self.value),
+            self.sizes,
+        )
+        for parameter in reversed(self.named):
+            body = bind(parameter, shown)
+            shown = (
+                Term("forall_index", sizes[parameter], body) if parameter in sizes else Term("forall", body)
+            )
+        return shown
 
 
 def _check_ranges(name: str, parameters: Sequence[Term], sizes: dict[Term, Term]) -> None:

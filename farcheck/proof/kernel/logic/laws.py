@@ -4,8 +4,6 @@ Each is true for all values of all symbols, whatever it is given, and whatever t
 domains. So the choice of instances needs no trust.
 """
 
-from collections.abc import Mapping
-
 from farcheck.proof.kernel.logic.functions import FUNCTIONS, INCREASING, domain, same_order
 from farcheck.proof.kernel.logic.sealing import axiom
 from farcheck.proof.kernel.logic.sorts import Sort
@@ -26,6 +24,9 @@ from farcheck.proof.kernel.logic.terms import (
     negate,
 )
 from farcheck.proof.kernel.logic.theorem import require
+
+Weights = tuple[tuple[Term, int], ...]
+"""Points (u, eᵘ) on the graph of exp, each given as an exp or a log, with whole-number weights k."""
 
 
 @axiom
@@ -106,23 +107,28 @@ def point(atom: Term) -> tuple[Term, Term]:
     return (atom.args[0], atom) if atom.op == "exp" else (atom, atom.args[0])
 
 
-def _combine(weights: Mapping[Term, int]) -> tuple[Term, Term, Term, Term]:
+def _combine(weights: Weights) -> tuple[Term, Term, Term, Term]:
     """A guard under which exp(s) = top / bottom with bottom > 0, then s = Σ k·u, top and bottom."""
-    points = [(*point(atom), k) for atom, k in weights.items()]
+    points = [(*point(atom), k) for atom, k in weights]
     top = Term("mul", *(e**k for _, e, k in points if k > 0))
     bottom = Term("mul", *(e**-k for _, e, k in points if k < 0))
-    return all_of(map(domain, weights)), Term("add", *(u * k for u, _, k in points)), top, bottom
+    return (
+        all_of(domain(atom) for atom, _ in weights),
+        Term("add", *(u * k for u, _, k in points)),
+        top,
+        bottom,
+    )
 
 
 @axiom
-def product(weights: Mapping[Term, int]) -> Term:
+def product(weights: Weights) -> Term:
     """exp turns sums into products, and increases: Σ k·u compares with 0 as Π (eᵘ)ᵏ does with 1."""
     guard, total, top, bottom = _combine(weights)
     return implies(guard, same_order(ZERO, total, bottom, top))
 
 
 @axiom
-def tangent(weights: Mapping[Term, int]) -> Term:
+def tangent(weights: Weights) -> Term:
     """exp(s) ≥ 1 + s for s = Σ k·u, with equality only at 0."""
     guard, total, top, bottom = _combine(weights)
     line = (total + 1) * bottom

@@ -13,6 +13,7 @@ from farcheck.proof.kernel.logic.functions import DERIVED, FUNCTIONS
 from farcheck.proof.kernel.logic.guards import on_parts
 from farcheck.proof.kernel.logic.sorts import CORE, Sort, mismatch
 from farcheck.proof.kernel.logic.terms import (
+    CONNECTIVES,
     ONE,
     RELATIONS,
     SYMBOLS,
@@ -71,6 +72,8 @@ def lower(term: Term) -> Term:
         (body,) = lower(limit).args
         diverges = Term("diverges", body if value is INFINITY else map_body(body, Term.__neg__))
         return all_of([lower(on_parts(limit, _limits_exist)), diverges])
+    if term.op in {"forall_index", "exists_index", "definite", "semidefinite"}:
+        without_limits(term.args[0], "a size")
     node = map_args(without_limits(term, "`Integrable`") if term.op == "integrable" else term, lower)
     if term.op not in _MEANINGS and term.op not in _UNCHANGED:
         raise InputError(f"the checker does not know the function {term.op}")
@@ -80,7 +83,14 @@ def lower(term: Term) -> Term:
     if any(part.op == "limit" and part.loose for part in subterms(term)):
         raise InputError("a limit may not depend on the variable of a sum or limit around it")
     # A relation also says that each limit exists on which its two sides depend.
-    return all_of([lower(on_parts(term, _limits_exist)), core])
+    return all_of([lower(limits_exist(term)), core])
+
+
+def limits_exist(formula: Term) -> Term:
+    """That the limits exist on which the relations in a formula, outside its quantifiers, depend."""
+    if formula.op in CONNECTIVES:
+        return all_of(map(limits_exist, formula.args))
+    return on_parts(formula, _limits_exist) if formula.op in COMPARISONS else TRUE
 
 
 def _limits_exist(term: Term) -> Term:

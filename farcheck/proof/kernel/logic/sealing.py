@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any, ParamSpec
 
+from farcheck.proof.kernel.logic.plain import require_plain
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.kernel.logic.theorem import Oracle, Theorem, require
@@ -39,6 +40,7 @@ def rule(
         @wraps(derive)
         def make(*arguments: Arguments.args, **named: Arguments.kwargs) -> Theorem:
             require(not named, "a rule takes its arguments by position, so that they can be recorded")
+            require_plain(*arguments)
             return seal(name, arguments, *derive(*arguments, **named))
 
         require(RULES.setdefault(name, make) is make, f"two rules are called {name}")
@@ -60,6 +62,6 @@ def axiom(formula: Callable[Arguments, Term]) -> Callable[Arguments, Theorem]:
 
 
 def hypotheses_of(*premises: Theorem) -> frozenset[Term]:
-    """The hypotheses of these premises together. Every rule calls this, so none takes a look-alike."""
+    """The hypotheses of these premises together."""
     require(all(type(premise) is Theorem for premise in premises), "a premise must be a theorem")
     return frozenset().union(*(premise.hypotheses for premise in premises))

@@ -1,13 +1,15 @@
 """A statement, and what each verdict on it must establish."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from types import MappingProxyType
 from typing import NamedTuple
 
-from farcheck.proof.kernel.logic.conditions import Ranges, defined
+from farcheck.proof.kernel.logic.conditions import defined
 from farcheck.proof.kernel.logic.definitions import Definition
 from farcheck.proof.kernel.logic.lowering import lower
+from farcheck.proof.kernel.logic.plain import Final, require_plain
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import SYMBOLS, Term, all_of, conjuncts, implies, subterms
 from farcheck.support.errors import InputError
@@ -43,10 +45,6 @@ def as_formula(shown: Term) -> Term:
     return lower(shown)
 
 
-def ranges_of(definitions: Iterable[Definition]) -> Ranges:
-    return tuple((each.name, each.domain) for each in definitions if each.parameters)
-
-
 def reached(definitions: Sequence[Definition], *terms: Term) -> tuple[Definition, ...]:
     """The definitions that these terms use, directly or through others, in their order."""
     names, used = {name for term in terms for name in term.names}, []
@@ -58,7 +56,7 @@ def reached(definitions: Sequence[Definition], *terms: Term) -> tuple[Definition
 
 
 @dataclass(frozen=True)
-class Statement:
+class Statement(Final):
     """At all values of the free symbols that no hypothesis excludes, all is defined and the goal is true.
 
     A hypothesis excludes the values at which it is defined and false. The terms here are displayed ones.
@@ -69,6 +67,7 @@ class Statement:
     goal: Term
 
     def __post_init__(self) -> None:
+        require_plain(self.definitions, self.hypotheses, self.goal)
         for formula in (*self.hypotheses, self.goal):
             as_formula(formula)
         if marked := [name for name in self.signature() if "#" in name or "~" in name]:
@@ -88,31 +87,28 @@ class Statement:
         return names
 
     @cached_property
-    def ranges(self) -> Ranges:
-        return ranges_of(self.definitions)
-
-    @cached_property
-    def conditions(self) -> list[Term]:
+    def conditions(self) -> tuple[Term, ...]:
         """All side conditions: those of the definitions, of the hypotheses and of the goal."""
-        return conjuncts(
-            *(defined(each.shown, self.ranges) for each in self.definitions),
+        conditions = conjuncts(
+            *(defined(each.shown, self.definitions) for each in self.definitions),
             *self.provisos.values(),
-            defined(self.goal, self.ranges),
+            defined(self.goal, self.definitions),
         )
+        return tuple(conditions)
 
     @cached_property
-    def provisos(self) -> dict[Term, Term]:
+    def provisos(self) -> Mapping[Term, Term]:
         """For each part of the hypotheses, the condition that it and the definitions it uses are defined."""
         provisos = {}
         for part in conjuncts(*self.hypotheses):
-            used = (defined(each.shown, self.ranges) for each in reached(self.definitions, part))
-            provisos[part] = all_of([*used, defined(part, self.ranges, tested=True)])
-        return provisos
+            used = (defined(each.shown, self.definitions) for each in reached(self.definitions, part))
+            provisos[part] = all_of([*used, defined(part, self.definitions, tested=True)])
+        return MappingProxyType(provisos)
 
     @cached_property
-    def allowed(self) -> list[Term]:
+    def allowed(self) -> tuple[Term, ...]:
         """Core formulas that say that no hypothesis excludes the point: each is true if it is defined."""
-        return [implies(lower(proviso), lower(part)) for part, proviso in self.provisos.items()]
+        return tuple(implies(lower(proviso), lower(part)) for part, proviso in self.provisos.items())
 
     @cached_property
     def promised(self) -> Term:

@@ -23,6 +23,7 @@ from fractions import Fraction
 from typing import Any, NoReturn
 
 from farcheck.proof.kernel.logic.budget import seconds_left
+from farcheck.proof.kernel.logic.plain import Final
 from farcheck.proof.kernel.logic.sorts import NAMED_FUNCTION, OPERATORS, Binding, Sort, SortError, mismatch
 
 SYMBOLS = frozenset({"real", "integer", "point"})
@@ -59,7 +60,7 @@ def unused_name(hint: str) -> str:
         return f"{hint.partition('#')[0]}#{_Serials.highest}"
 
 
-class Term:
+class Term(Final):
     """An immutable node. Equal terms are one object, so comparing and hashing cost nothing."""
 
     __slots__ = ("__weakref__", "args", "data", "loose", "names", "op", "shape", "sort", "variable")

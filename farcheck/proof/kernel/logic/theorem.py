@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any, NoReturn
 
+from farcheck.proof.kernel.logic.plain import Final
 from farcheck.proof.kernel.logic.terms import Term
 
 
@@ -29,7 +30,7 @@ def require(condition: object, complaint: str) -> None:
         raise DoesNotFollow(complaint)
 
 
-class Theorem:
+class Theorem(Final):
     """The goal is true for all values of the symbols at which the hypotheses are. All are core formulas."""
 
     __slots__ = ("arguments", "goal", "hypotheses", "rule")
@@ -41,9 +42,6 @@ class Theorem:
     """What that rule was given. Its premises are the theorems among these."""
 
     def __new__(cls, *arguments: object) -> Theorem:
-        raise TypeError("only the kernel's rules make a theorem")
-
-    def __init_subclass__(cls) -> NoReturn:
         raise TypeError("only the kernel's rules make a theorem")
 
     def __setattr__(self, name: str, value: object) -> NoReturn:

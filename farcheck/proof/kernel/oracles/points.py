@@ -15,7 +15,8 @@ from farcheck.proof.kernel.logic.binders import apply, map_args, map_body
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
 from farcheck.proof.kernel.logic.conditions import defined
 from farcheck.proof.kernel.logic.definitions import Definition
-from farcheck.proof.kernel.logic.lowering import lower
+from farcheck.proof.kernel.logic.lowering import has_limit, lower
+from farcheck.proof.kernel.logic.plain import require_plain
 from farcheck.proof.kernel.logic.sealing import Sequent, hypotheses_of, rule
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.statement import Statement
@@ -45,14 +46,15 @@ from farcheck.proof.kernel.oracles.balls import decide
 MAX_TERMS = 1000
 MAX_ORDER = 8
 
-Given: TypeAlias = "Term | Mapping[Fraction, Given]"
+Given: TypeAlias = "Term | tuple[tuple[Fraction, Given], ...]"
 """A symbol's value: a displayed number or λ with no symbol in it, or a table of values by first argument."""
+Values = tuple[tuple[str, Given], ...]
 
 
 @rule(Oracle.POINTS)
-def at_point(premise: Theorem, definitions: tuple[Definition, ...], values: Mapping[str, Given]) -> Sequent:
+def at_point(premise: Theorem, definitions: tuple[Definition, ...], values: Values) -> Sequent:
     """A theorem's instance at a point. There the definitions hold, and so are no longer hypotheses."""
-    point = Assignment(definitions, values)
+    point = Assignment(definitions, dict(values))
     hypotheses = hypotheses_of(premise) - {definition.equation.formula for definition in definitions}
     return map(point, hypotheses), point(premise.goal)
 
@@ -62,12 +64,20 @@ class Assignment:
 
     def __init__(self, definitions: tuple[Definition, ...], values: Mapping[str, Given]) -> None:
         Statement(definitions, (), TRUE)  # This refuses circular definitions.
-        self.definitions, self._offered = definitions, values
-        self.values: dict[str, Given] = {}
-        """The values that have been used so far. Each is fetched once, so none can change."""
+        self._definitions, self._offered = definitions, values
+        self._used: dict[str, Given] = {}  # Each value is fetched once, so none can change.
         self._equations = {definition.name: definition.equation for definition in definitions}
         self._done: dict[Term, Term] = {}
         self._minors: dict[tuple[tuple[Term, ...], ...], Term] = {}
+
+    @property
+    def definitions(self) -> tuple[Definition, ...]:
+        return self._definitions
+
+    @property
+    def values(self) -> Values:
+        """The values that have been used so far."""
+        return tuple(self._used.items())
 
     def __call__(self, term: Term) -> Term:
         if term not in self._done:
@@ -148,15 +158,16 @@ class Assignment:
             if (body := equation.value(use)) is None:
                 raise GaveUp(f"an index of {use.data} is not a whole number")
             return self(body)
-        if use.data not in self.values and use.data in self._offered:
-            self.values[use.data] = _copied(self._offered[use.data])
-        value, arguments = self.values.get(use.data), list(use.args)
-        while isinstance(value, Mapping) and arguments and arguments[0].op == "num":
-            value = value.get(arguments.pop(0).data)
+        if use.data not in self._used and use.data in self._offered:
+            require_plain(offered := self._offered[use.data])
+            self._used[use.data] = offered
+        value, arguments = self._used.get(use.data), list(use.args)
+        while isinstance(value, tuple) and arguments and arguments[0].op == "num":
+            value = dict(value).get(arguments.pop(0).data)
         if not isinstance(value, Term):
             return self.missing(use)
         result = apply(map_body(value, lower), *arguments)
-        if value.names or not result.sort.fits(use.sort):
+        if value.names or has_limit(value) or not result.sort.fits(use.sort):
             kind = "whole number" if use.sort is Sort.INTEGER else "number"
             raise GaveUp(f"the witness's value for {use.data} is not a {kind}")
         if not decide(self(apply(map_body(value, lambda body: lower(defined(body))), *arguments))):
@@ -166,10 +177,6 @@ class Assignment:
     def missing(self, use: Term) -> Term:
         """What stands for a symbol that has no value. A search overrides this, and so gives up all trust."""
         raise GaveUp(f"the witness gives no value for {use}")
-
-
-def _copied(value: Given) -> Given:
-    return value if isinstance(value, Term) else {key: _copied(each) for key, each in value.items()}
 
 
 def _whole(term: Term) -> int:

@@ -52,7 +52,7 @@ class WitnessValues(Mapping[str, Given]):
             for index in path:
                 row = row.setdefault(index, {})
             row[last] = convert(self._values[entry])
-        return table
+        return _frozen(table)
 
     def __contains__(self, name: object) -> bool:
         return name in self._entries
@@ -64,9 +64,15 @@ class WitnessValues(Mapping[str, Given]):
         return len(self._entries)
 
 
+def _frozen(table: Any) -> Given:
+    return (
+        table if isinstance(table, Term) else tuple((index, _frozen(each)) for index, each in table.items())
+    )
+
+
 def _given(value: object, sorts: Sequence[Sort]) -> Given:
     if isinstance(value, list | tuple):
-        return {Fraction(index): _given(each, sorts[1:]) for index, each in enumerate(value)}
+        return tuple((Fraction(index), _given(each, sorts[1:])) for index, each in enumerate(value))
     if not isinstance(value, sp.Lambda):
         return convert(value)
     points = [each.name for each, sort in zip(value.variables, sorts, strict=False) if sort is Sort.POINT]
@@ -85,7 +91,7 @@ def example(statement: Statement, witness: Witness) -> Point | None:
     with _unless_it_cannot_be_evaluated():
         point = assignment(statement, witness)
         for hypothesis in statement.provisos:
-            for formula in (defined(hypothesis, statement.ranges, tested=True), hypothesis):
+            for formula in (defined(hypothesis, statement.definitions, tested=True), hypothesis):
                 if (decision := decided(point(lower(formula)))) is None or not decision[0]:
                     return None
         return Point(_as_used(witness, statement), _display(point, witness.show))
@@ -107,7 +113,7 @@ def ruling_at(
     """
     with _unless_it_cannot_be_evaluated():
         point = assignment(statement, witness)
-        own = all_of([defined(statement.goal, statement.ranges), statement.goal])
+        own = all_of([defined(statement.goal, statement.definitions), statement.goal])
         if not (any_gap and statement.conditions) and decide(point(lower(own))):
             return None
         facts = [_instance(lemma, witness) for lemma in lemmas]

@@ -42,6 +42,25 @@ def read_bindings(lemma: Statement, where: Mapping[Expr, Expr], context: Context
     return tuple(bindings)
 
 
+def shown_instance(goal: Term, bindings: Bindings, at: Term | None, context: Context) -> list[Term]:
+    """The displayed terms that must be defined for a citation to be.
+
+    These are each number or matrix that is put in, and each function that is put in wherever the goal uses
+    it.
+    """
+    values, functions = [] if at is None else [at], {}
+    for pattern, value in bindings:
+        if pattern.op in SYMBOLS and pattern.args:
+            for parameter in reversed(pattern.args):
+                value = bind(parameter, value)
+            functions[pattern.data] = _for_all_reals(value)
+        else:
+            values.append(value)
+            functions |= {pattern.data: value} if pattern.op in SYMBOLS else {}
+    is_used = any(pattern.op in SYMBOLS and pattern.args for pattern, _ in bindings)
+    return list(map(context.in_scope, [*values, substitute(goal, functions)] if is_used else values))
+
+
 def cite(lemma: Lemma, bindings: Bindings, at: Term | None, context: Context, show: Show) -> Theorem:
     """The lemma's goal in the context's terms."""
     values = _given_values(lemma.statement, bindings, at, context)

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from farcheck.proof.kernel.logic import rules
 from farcheck.proof.kernel.logic.lowering import lower
 from farcheck.proof.kernel.logic.statement import Statement, declare
-from farcheck.proof.kernel.logic.terms import FALSE, TRUE, Term
+from farcheck.proof.kernel.logic.terms import FALSE, TRUE, Term, conjuncts
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.verdicts import Ruling, Verdict
 from farcheck.proof.syntax.claim import Step
 from farcheck.proof.tactics.derived import cut, follows
-from farcheck.proof.tactics.proving.automatic import settle
+from farcheck.proof.tactics.proving.automatic import Justification, settle
 from farcheck.proof.tactics.proving.citation import Lemma
 from farcheck.proof.tactics.proving.context import Context
-from farcheck.proof.tactics.proving.steps import OpenStep, Prover
-from farcheck.proof.tactics.results import Closing, StepResult
+from farcheck.proof.tactics.proving.steps import OpenStep, Prover, Rejected
+from farcheck.proof.tactics.results import Closing, Obstacle, StepResult
 
 
 @dataclass(frozen=True)
@@ -64,67 +64,67 @@ def prove_claim(
     return [*results, result], ClaimProof(ruling, lemma, tuple(hypotheses))
 
 
-def _hypotheses(work: OpenStep, prover: Prover, statement: Statement, proof: Sequence[Step]) -> list[Theorem]:
-    """Derive each hypothesis from `statement.allowed`, which gives it only where it is defined.
+class Hypotheses:
+    """Derives the hypotheses from `statement.allowed`, which gives each only where it is defined.
 
     A hypothesis may not help to show that it is itself defined, or x·(1/x) = 1 would rule out x = 0. So they
-    are established one by one, each from those before it and from what the proof has drawn from those alone.
+    are established one by one, and `context` knows only those that have been.
     """
-    pending = {
-        lower(part): proviso for part, proviso in statement.provisos.items() if lower(proviso) is not TRUE
-    }
-    if not pending:
-        return []
-    main, established = work.context, []
-    context = context_of(statement, 0, statement.allowed)
-    usable = {
-        *map(lower, statement.provisos),
-        *(each.equation.formula for each in statement.definitions),
-    } - set(pending)
-    steps = list(proof)
 
-    def establish(hypothesis: Term, defined: Theorem) -> None:
-        established.append(
-            follows(hypothesis, defined, *(context.proofs[each] for each in statement.allowed))
-        )
-        context.learn(established[-1])
-        usable.add(hypothesis)
-        del pending[hypothesis]
+    def __init__(self, statement: Statement, effort: int) -> None:
+        self._allowed = statement.allowed
+        self.context = context_of(statement, effort, statement.allowed)
+        provisos = {lower(part): proviso for part, proviso in statement.provisos.items()}
+        self.pending = {part: proviso for part, proviso in provisos.items() if lower(proviso) is not TRUE}
+        self.established: list[Theorem] = []
 
-    def advance(effort: int) -> bool:
-        """Take over what the proof has shown from usable hypotheses, and establish one more
-        if that will do.
-        """
-        shown = [*(main.proofs[fact] for fact in main.facts), *work.theorems]
-        for theorem in shown:
-            if (
-                theorem.hypotheses <= usable
-                and theorem.goal not in context.proofs
-                and theorem.goal.names <= context.names.keys()
-            ):
-                context.learn(cut(theorem, *established))
+    def establish(self, hypothesis: Term, is_defined: Theorem) -> None:
+        given = (self.context.proofs[each] for each in self._allowed)
+        self.established.append(follows(hypothesis, is_defined, *given))
+        self.context.learn(self.established[-1])
+        del self.pending[hypothesis]
+
+    def advance(self, effort: int) -> Justification | None:
+        """Establish one more hypothesis, if the solver can show at this effort that one is defined."""
+        context = self.context.child()
         context.effort = effort
-        for hypothesis, proviso in pending.items():
+        for hypothesis, proviso in self.pending.items():
             if found := settle(context, lower(proviso)):
-                work.scripts += found.scripts
-                establish(hypothesis, found.theorem)
-                return True
-        return False
+                self.establish(hypothesis, found.theorem)
+                return found
+        return None
 
-    while pending:
-        if advance(0):
+
+def _hypotheses(work: OpenStep, prover: Prover, statement: Statement, proof: Sequence[Step]) -> list[Theorem]:
+    """Establish all hypotheses, with the help of what the proof in `work` has drawn from the earlier ones."""
+    if all(lower(proviso) is TRUE for proviso in statement.provisos.values()):
+        return []
+    main, hypotheses, steps = work.context, Hypotheses(statement, 0), list(proof)
+    context = hypotheses.context
+    given = {*map(lower, statement.provisos), *(each.equation.formula for each in statement.definitions)}
+    while hypotheses.pending:
+        usable = given - hypotheses.pending.keys()
+        for theorem in [*(main.proofs[fact] for fact in main.facts), *work.theorems]:
+            is_new = theorem.goal not in context.proofs and theorem.goal.names <= context.names.keys()
+            if is_new and theorem.hypotheses <= usable:
+                context.learn(cut(theorem, *hypotheses.established))
+        if found := hypotheses.advance(0):
+            work.scripts += found.scripts
             continue
         # The proof's steps may have leant on a pending hypothesis without need. Try them again without it.
-        context.effort, count = 0, len(steps)
+        count = len(steps)
         steps = [step for step in steps if Prover(prover.lemma).step(context, step).verdict != Verdict.PROVED]
-        if len(steps) == count and not advance(main.effort):
-            hypothesis, proviso = next(iter(pending.items()))
-            attempt = OpenStep(context, work.result)
-            try:
-                establish(hypothesis, attempt.side_conditions([proviso]))
-            finally:
-                work.record(stuck=attempt.result.stuck)
-    return [context.leave(theorem) for theorem in established]
+        if len(steps) < count:
+            continue
+        if not (found := hypotheses.advance(main.effort)):
+            work.record(stuck=_first_open(context, next(iter(hypotheses.pending.values()))))
+            raise Rejected("a side condition was not shown", Obstacle.SIDE_CONDITION)
+        work.scripts += found.scripts
+    return [context.leave(theorem) for theorem in hypotheses.established]
+
+
+def _first_open(context: Context, proviso: Term) -> Term:
+    return next((part for part in conjuncts(proviso) if settle(context, lower(part)) is None), proviso)
 
 
 def vacuity(found: ClaimProof, effort: int) -> Ruling | None:

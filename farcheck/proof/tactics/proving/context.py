@@ -42,8 +42,8 @@ class Context:
         self.equations: dict[str, Equation] = {}
         self.definitions: tuple[Definition, ...] = ()
         """Those of `equations` that the claim or a step displays."""
-        self.lets: frozenset[str] = frozenset()
-        """The names of those that a step has made."""
+        self.shown_defined: set[Term] = set()
+        """The side conditions that steps at the top of a proof have shown so far. All contexts share them."""
         self.unfolded: tuple[Equation, ...] = ()
         """The equations that the normal form applies everywhere."""
         self.names: Signature = {}

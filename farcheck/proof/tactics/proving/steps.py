@@ -11,7 +11,7 @@ from farcheck.proof.kernel.logic.conditions import defined
 from farcheck.proof.kernel.logic.definitions import Definition, Equation, head
 from farcheck.proof.kernel.logic.lowering import lower, without_limits
 from farcheck.proof.kernel.logic.sorts import SortError
-from farcheck.proof.kernel.logic.statement import as_formula, ranges_of, reached
+from farcheck.proof.kernel.logic.statement import as_formula, reached
 from farcheck.proof.kernel.logic.terms import RELATIONS, SYMBOLS, Term, all_of, conjuncts, implies, le, lt
 from farcheck.proof.kernel.logic.theorem import DoesNotFollow, Theorem
 from farcheck.proof.kernel.oracles.bisection import MOST_BOXES, bisected, positive_on
@@ -23,7 +23,7 @@ from farcheck.proof.syntax.statements import read_definition
 from farcheck.proof.tactics.derived import conclude, cut, follows, instance, needs
 from farcheck.proof.tactics.proving.automatic import settle
 from farcheck.proof.tactics.proving.chains import chained, compose
-from farcheck.proof.tactics.proving.citation import Lemma, cite, read_bindings
+from farcheck.proof.tactics.proving.citation import Lemma, cite, read_bindings, shown_instance
 from farcheck.proof.tactics.proving.context import Context
 from farcheck.proof.tactics.results import Closing, Obstacle, Point, StepResult, Verdict
 from farcheck.proof.tactics.search.problem import Problem
@@ -175,9 +175,8 @@ class Prover:
         context.learn(cited)
         context.proofs |= {each: follows(each, cited) for each in work.cited if each not in context.proofs}
         theorem = self._derive(work, step, on_show)
-        if work.result.formula is not None and _states_its_own(step, on_show):
-            context.learn(theorem)
-            work.side_conditions(_conditions_of(context, context.read(work.result.formula), on_show))
+        context.learn(theorem)
+        _require_defined(work, step, on_show)
         names_a_value = isinstance(step, steps.Obtain | steps.MeanValue)
         if names_a_value and not (theorem.goal.op == "not" and theorem.goal.args[0].op in rules.QUANTIFIERS):
             raise Rejected("only Exists(…) gives a value to name")
@@ -342,23 +341,25 @@ class Prover:
         return conclude(axioms.definite_by_form(claim, vector, sign), is_symmetric)
 
 
-def _states_its_own(step: Step, on_show: bool) -> bool:
-    """Whether the step's formula must be shown to be defined.
-
-    In a proof, one that a rule builds need not be.
-    """
-    if on_show and isinstance(step, steps.Near | steps.Quadratic | steps.Multiply):
-        return True
-    return isinstance(step, steps.Have | steps.Approach | steps.ByQuadratic | steps.Enclose)
-
-
-def _conditions_of(context: Context, shown: Term, on_show: bool) -> list[Term]:
-    """A step's side conditions. On show, they include its ranges, and those of the `Let`s that it uses."""
+def _require_defined(work: OpenStep, step: Step, on_show: bool) -> None:
+    """Show that a step is defined. Inside a proof, only a formula that its author has written need be."""
+    context, formula = work.context, work.result.formula
+    if formula is None or isinstance(step, steps.Chain):  # A chain's links have been through this.
+        return
     if not on_show:
-        return [defined(shown, None)]
-    ranges = ranges_of(context.definitions)
-    lets = [each for each in reached(context.definitions, shown) if each.name in context.lets]
-    return [defined(each, ranges) for each in (*(let.shown for let in lets), shown)]
+        if isinstance(step, steps.Have | steps.Approach | steps.ByQuadratic | steps.Enclose):
+            work.side_conditions([defined(context.read(formula), None)])
+        return
+    shown = (
+        shown_instance(formula, work.result.bindings, work.result.at, context)
+        if isinstance(step, steps.Use)
+        else [context.read(formula)]
+    )
+    used = [each.shown for each in reached(context.definitions, *shown)]
+    conditions = conjuncts(*(defined(each, context.definitions) for each in [*used, *shown]))
+    work.side_conditions([each for each in conditions if each not in context.shown_defined])
+    # Those of the definitions were shown with this step's fact, which holds from here on.
+    context.shown_defined.update(conditions)
 
 
 def _let(work: OpenStep, outer: Context, step: steps.Let) -> Theorem:
@@ -367,17 +368,15 @@ def _let(work: OpenStep, outer: Context, step: steps.Let) -> Theorem:
     work.methods.append("definition")
     if definition.name in outer.scope:
         raise InputError(f"{definition.name} is already in use, so it cannot be defined")
-    symbol, value, ranges = definition.source
     inner = outer.child()
     for parameter in definition.parameters:  # A parameter hides a fixed variable of the same name.
         inner.scope.pop(parameter.data, None)
     definition = Definition(
-        inner.in_scope(symbol),
-        inner.in_scope(value),
-        [(index, inner.in_scope(size)) for index, size in ranges],
+        inner.in_scope(definition.symbol),
+        inner.in_scope(definition.value),
+        tuple((index, inner.in_scope(size)) for index, size in definition.ranges),
     )
     outer.define(definition.equation, definition)
-    outer.lets |= {definition.name}
     return rules.assume(definition.equation.formula)
 
 

@@ -139,7 +139,7 @@ class Instances:
             for relation in comparisons:
                 with suppress(GaveUp):
                     if weights := _exponentiated(relation):
-                        problem.use(laws.product(weights))
+                        problem.use(laws.product(tuple(weights.items())))
         if self.atoms("exp", "log"):
             self.expand_sigmoids()
 
@@ -190,6 +190,6 @@ class Instances:
         for search in (_sums, _products) if self.atoms("log") else (_sums,):
             with suppress(GaveUp):
                 for weights in search(points):
-                    self.problem.use(laws.product(weights))
+                    self.problem.use(laws.product(tuple(weights.items())))
         self.catch_up()
         return len(self.problem.laws) > before

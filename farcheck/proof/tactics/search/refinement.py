@@ -107,7 +107,7 @@ class Refinement:
             return total != logarithm and not (only_equal and total and logarithm)
 
         chosen = islice(filter(broken, self._weights()), _PER_ROUND)
-        return any([self.problem.use(laws.product(weights)) for weights in chosen])  # noqa: C419
+        return any([self.problem.use(laws.product(tuple(weights.items()))) for weights in chosen])  # noqa: C419
 
     def tangents(self) -> bool:
         """Add the tangents of exp, at 0 or at another point of the problem, below which the model lies."""
@@ -121,7 +121,7 @@ class Refinement:
         if not chosen:
             pairs = [{a: k, b: -k} for a, b in combinations(self._points, 2) for k in (1, -1)]
             chosen = list(islice(filter(broken, pairs), _PER_ROUND))
-        return any([self.problem.use(laws.tangent(weights)) for weights in chosen])  # noqa: C419
+        return any([self.problem.use(laws.tangent(tuple(weights.items()))) for weights in chosen])  # noqa: C419
 
     def anchors(self) -> bool:
         """For each function value that is wrong in the model, add the true value at a
@@ -146,7 +146,7 @@ class Refinement:
             if abs(approximate(anchor) - true) < abs(claimed - true) / 2:
                 added = self.problem.use(laws.related(atom, anchor))
                 if atom.op in {"exp", "log"}:
-                    added |= self.problem.use(laws.tangent({atom: 1, anchor: -1}))
-                    added |= self.problem.use(laws.tangent({atom: -1, anchor: 1}))
+                    added |= self.problem.use(laws.tangent(((atom, 1), (anchor, -1))))
+                    added |= self.problem.use(laws.tangent(((atom, -1), (anchor, 1))))
                 return added
         return False

@@ -64,7 +64,7 @@ class SignAttempts:
             guards = [le(0, call.args[0]), le(0, level)] if self.sign != side else []
             gap = call.args[0] - level**call.data
         known = [self.prove(scope, guard) for guard in guards] + [self.prove(scope.deeper(), claim(gap))]
-        inverse = [laws.product({call: 1, Term("log", level): -1})] if call.op == "exp" else []
+        inverse = [laws.product(((call, 1), (Term("log", level), -1)))] if call.op == "exp" else []
         compared = scope.combine(
             claim(call - level), known, [level, *call.args], [laws.meaning(call), *inverse]
         )

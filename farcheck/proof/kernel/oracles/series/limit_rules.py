@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from farcheck.proof.kernel.logic.axioms import LIMITS, tends
 from farcheck.proof.kernel.logic.binders import apply, fresh
+from farcheck.proof.kernel.logic.plain import require_plain
 from farcheck.proof.kernel.logic.sealing import Sequent, rule, seal
 from farcheck.proof.kernel.logic.terms import Term, all_of, negate
 from farcheck.proof.kernel.logic.theorem import Oracle, Theorem, require
@@ -20,6 +21,7 @@ def expansion(atom: Term, affirmed: tuple[Term, ...]) -> Sequent:
 
 def advised_expansion(atom: Term, adviser: Adviser) -> Theorem:
     """The same, asking as it goes. The adviser is not trusted: what it affirms becomes a hypothesis."""
+    require_plain(atom)
     affirmed: dict[Term, None] = {}
 
     def ask(question: Term) -> bool:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from farcheck.proof.kernel.logic.plain import plain_tuple
 from farcheck.proof.kernel.logic.sealing import Sequent, hypotheses_of, rule
 from farcheck.proof.kernel.logic.terms import Term, negate
 from farcheck.proof.kernel.logic.theorem import Oracle, Theorem, require
@@ -14,6 +15,7 @@ time is too short.
 """
 
 
+@plain_tuple
 class Query(NamedTuple):
     """Can the facts hold and the goal fail? Z3 sees each `hidden` term as a constant of unknown value."""
 

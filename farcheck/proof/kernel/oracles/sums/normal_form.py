@@ -15,6 +15,7 @@ from typing import NamedTuple
 from farcheck.proof.kernel.logic.binders import apply, bind, function, substitute
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
 from farcheck.proof.kernel.logic.definitions import Equation
+from farcheck.proof.kernel.logic.plain import Final, plain_tuple, require_plain
 from farcheck.proof.kernel.logic.sealing import Sequent, rule, seal
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import (
@@ -48,6 +49,7 @@ UNROLLED = 4
 Polynomial = dict[tuple[Term, ...], Fraction]
 
 
+@plain_tuple
 class Known(NamedTuple):
     """What a normal form may use."""
 
@@ -109,10 +111,11 @@ def _hypotheses(known: Known, ranges: Iterable[tuple[Term, Term]]) -> list[Term]
     return [*known.matrices, *equations, *(within(index, size) for index, size in ranges)]
 
 
-class Normaliser:
+class Normaliser(Final):
     """Computes normal forms under what is known, and remembers them."""
 
     def __init__(self, known: Known) -> None:
+        require_plain(known)
         self._known = known
         self._matrices = set(known.matrices)
         self._unfold = {equation.name: equation for equation in known.equations}
@@ -126,11 +129,13 @@ class Normaliser:
         """The normal form. `ranges` gives the sizes that some indices lie below."""
         for index, size in ranges.items():
             if index not in self._given:
+                require_plain(index, size)
                 require(index.op == "integer" and not index.args, "only an index has a range")
                 _require_no_opened(index, size)
                 self._given[index] = self._ranges[index] = size
                 # What was computed without this range may differ from what a replay computes with it.
                 self._done = {part: form for part, form in self._done.items() if index.data not in part.names}
+        require_plain(term)
         _require_no_opened(term)
         return self._normal(term)
 
