@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
-from farcheck.checks.faults import Caught
+from farcheck.checks.faults import FaultResult
 from farcheck.cli import commands
 from farcheck.commands.trust import measure, second_solver
 from farcheck.commands.trust.mutation import Attack, MutantResult
@@ -18,7 +18,7 @@ SOUND = measure.Measures(
     quick=True,
     seed=0,
     attacks=[Attack("far.ratio", proved=True, trials=(REJECTED,))],
-    caught=[Caught("no_prior", "The prior is left out", ("laplace.precision",), "it differs")],
+    caught=[FaultResult("no_prior", "The prior is left out", ("laplace.precision",), "it differs")],
     obligations={},
     opinions=dict.fromkeys("abcd", "confirmed") | {"e": "open"},
 )
