@@ -126,7 +126,10 @@ class Watchdog:
             if now > end + GRACE_SECONDS:
                 os._exit(1)
             if now > end:
-                interrupt()
+                # Z3's `interrupt` can raise an error that the query has left behind. This thread must
+                # outlive that, since it still has to end this query and to watch every later one.
+                with suppress(Exception):
+                    interrupt()
             time.sleep(min(max(end - now, 0.005), 0.03))
 
 

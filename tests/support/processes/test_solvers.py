@@ -18,6 +18,13 @@ def answer(cpu_limit, do):
         with cpu_limit(0.05, stop.set):
             while True:
                 pass
+    if do.startswith("raise when interrupted"):
+        def interrupt():
+            stop.set()
+            raise RuntimeError("canceled")
+        with cpu_limit(0.05, interrupt):
+            while not (stop.is_set() and do.endswith("obey")):
+                pass
     if do == "block threads without a CPU timer":
         del signal.setitimer
     if do.startswith("block threads"):
@@ -54,6 +61,15 @@ def test_a_solver_that_keeps_within_its_cpu_time_answers(runner, do):
 def test_a_solver_that_overruns_or_crashes_gives_no_answer_and_is_replaced(runner, do):
     assert runner.ask({"do": do}, timeout=60) is None
     assert runner.ask({"do": "next"}) == "next"
+
+
+def test_an_interruption_that_raises_still_ends_the_query(runner):
+    assert runner.ask({"do": "raise when interrupted, and go on"}, timeout=60) is None
+
+
+def test_an_interruption_that_raises_leaves_later_queries_limited(runner):
+    for do in ["raise when interrupted, and obey", "obey"]:
+        assert runner.ask({"do": do}, timeout=60) == do
 
 
 def test_a_late_reply_is_not_given_to_the_next_query(runner):
