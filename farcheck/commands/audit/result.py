@@ -62,7 +62,7 @@ class AuditResult:
             folder: Where to write. It is created if need be. An earlier report there is replaced, but a file
                 that farcheck did not write is never overwritten.
         """
-        with staged(Path(folder)) as scratch:
+        with staged(Path(folder), "audit") as scratch:
             self._write(scratch, Path(folder))
 
     def __repr__(self) -> str:

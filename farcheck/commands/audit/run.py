@@ -106,7 +106,7 @@ def audit(
     options = TableOptions(label, (ignore,) if isinstance(ignore, str) else tuple(ignore), decimal)
     generator = torch.Generator().manual_seed(seed)
 
-    with nullcontext() if out is None else staged(Path(out)) as scratch:
+    with nullcontext() if out is None else staged(Path(out), "audit") as scratch:
         # Warnings are collected, and become the report's notes.
         with warnings.catch_warnings(record=True) as caught, torch.random.fork_rng(devices=[]):
             warnings.simplefilter("ignore")

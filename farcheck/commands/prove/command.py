@@ -52,7 +52,7 @@ def prove(
         source = files.load_claim(claim)
     elif re.fullmatch(r"[^<>=≤≥≠()]+\.[A-Za-z]\w*", claim):
         raise InputError(f"{claim} looks like a file, and a derivation must be a .toml or a .py file")
-    with nullcontext() if out is None else staged(out) as folder:
+    with nullcontext() if out is None else staged(out, "prove") as folder:
         answer = run.prove(source, assume, timeout=timeout)
         if folder is not None:
             from farcheck.commands.prove.page import write_page

@@ -55,7 +55,7 @@ def reproduce(
     if other_images:
         say("These images differ from Fashion-MNIST as Debian ships it. The report will say so.")
     lab = Lab(sizes, Checkpoints(out / FOLDER, fingerprint(sizes)), fashion)
-    with staged(out) as folder:
+    with staged(out, "reproduce") as folder:
         finished = {}
         for number, (name, experiment) in enumerate(chosen.items(), start=1):
             say(f"[{number}/{len(chosen)}] {name}")

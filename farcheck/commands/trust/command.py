@@ -36,8 +36,8 @@ def trust(context: click.Context, quick: bool, out: Path | None, seed: int, smtl
     if out and smtlib and out.resolve() == smtlib.resolve():
         raise InputError("--smtlib needs a folder of its own, apart from the report's")
     with ExitStack() as stack:
-        wanted = [(out, report.files), (smtlib, report.smtlib)]
-        folders = [(stack.enter_context(staged(path)), make) for path, make in wanted if path]
+        wanted = [(out, "trust", report.files), (smtlib, "trust --smtlib", report.smtlib)]
+        folders = [(stack.enter_context(staged(path, name)), make) for path, name, make in wanted if path]
         measures = measure.measure(quick, seed)
         for folder, make in folders:
             write_files(folder, make(measures))

@@ -64,7 +64,7 @@ def verify(
     out = out or (OUT if implementation is None else OUT_FOR_IMPLEMENTATION)
     if len(claims) < len(catalog.claims()) and record.holds_complete_report(out):
         out /= SELECTION
-    with staged(out) as folder:
+    with staged(out, "verify") as folder:
         outcome = run.verify(claims, Options(examples, seed, implementation))
         write_files(folder, report.report_files(outcome))
     click.echo(f"{terminal.summary(outcome)}\nThe report is {printable(str(out / 'README.md'))}")
