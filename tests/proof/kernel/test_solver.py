@@ -56,6 +56,37 @@ def test_answers_and_models():
     assert square_is(12).model["x"][1:] == ["-2", "0", "1"]
 
 
+# Z3 4.15 answers unsat on this if nlsat shuffles its variables: https://github.com/Z3Prover/z3/issues/6057
+MISJUDGED_WHEN_SHUFFLED = """
+(declare-fun skoS2 () Real)
+(declare-fun skoSP () Real)
+(declare-fun skoSM () Real)
+(declare-fun skoX () Real)
+(declare-fun AJOntN () Real)
+(declare-fun i0vABO () Real)
+(declare-fun LpLYU4 () Real)
+(declare-fun WeThA7 () Real)
+(assert (<= (- 40.27480555072409) WeThA7))
+(assert (<= WeThA7 46.0420390104799))
+(assert (<= (- 2.5024609913331304) AJOntN))
+(assert (<= AJOntN 34.46083052901105))
+(assert (and (not (= skoX (+ 1 (* skoSM (* skoSM (- 1))))))
+  (and (= (+ (- 1) (* skoSP skoSP)) skoX) (and (= (* skoS2 skoS2) 2)
+  (and (not (<= skoX 0)) (and (not (<= (- (- WeThA7) LpLYU4) 0))
+  (and (not (<= skoSM 0)) (and (and (>= skoS2 skoSP)
+  (= (- (- AJOntN) i0vABO) (- LpLYU4 skoS2))) (not (<= 1 skoX))))))))))
+"""
+
+
+def test_no_strategy_calls_a_satisfiable_formula_unsat():
+    assert solver.check(MISJUDGED_WHEN_SHUFFLED, "nlsat", 5).status == "sat"
+    assert solver.check(MISJUDGED_WHEN_SHUFFLED, "core", 1).status != "unsat"
+
+
+def test_an_unknown_strategy_proves_nothing():
+    assert solver.check("(assert false)", "nlsat1", 1).status == "unknown"
+
+
 def test_malformed_text_is_never_unsat():
     assert solver.check("(assert false)(assert (< x", "core", 1).status == "unknown"
 

@@ -42,41 +42,37 @@ class Portfolio:
         self.hopeless = False
         """Whether the goal is known to fail somewhere, so that more work is wasted."""
 
-    def run(self, seconds: float, seeds: int = 0) -> bool:
-        """Give each of Z3's two engines `seconds`.
-
-        Then give nlsat half as long with each of `seeds` seeds.
-        """
+    def run(self, seconds: float) -> bool:
+        """Give each of Z3's two engines `seconds`."""
         self.instances.catch_up()
         engines = (
             ["nlsat", "core"] if sum(map(is_atom, self.problem.terms)) <= _FEW_ATOMS else ["core", "nlsat"]
         )
-        plan = [(name, seconds) for name in engines] + [(f"nlsat{i + 1}", seconds / 2) for i in range(seeds)]
-        for strategy, limit in plan:
-            self.status = self.problem.check(strategy, limit)
-            self.spent += limit if self.status == "unknown" else 0.01
+        for strategy in engines:
+            self.status = self.problem.check(strategy, seconds)
+            self.spent += seconds if self.status == "unknown" else 0.01
             if self.status != "unknown":
                 break
         return self.status == "unsat"
 
-    def narrow(self, seconds: float, seeds: int = 0, most: int = 3) -> bool:
-        """When the whole problem is too hard, try it with fewer facts."""
+    def narrow(self, seconds: float, rounds: int = 0, most: int = 3) -> bool:
+        """When the whole problem is too hard, try it with fewer facts, and refine each try `rounds` times."""
         if self.status == "unknown":
             for facts in list(_selections(self.problem.facts, self.problem.goal))[:most]:
                 smaller = Portfolio(facts, self.problem.goal)
-                solved = smaller.run(seconds, seeds) or smaller.refine(seconds, rounds=2 * bool(seeds))
+                solved = smaller.run(seconds) or smaller.refine(seconds, rounds)
                 self.spent += smaller.spent
                 if solved:
                     self.problem, self.status = smaller.problem, "unsat"
                     break
         return self.status == "unsat"
 
-    def refine(self, seconds: float, rounds: int, seeds: int = 2, thorough: bool = True) -> bool:
+    def refine(self, seconds: float, rounds: int, thorough: bool = True) -> bool:
         """While Z3 finds a spurious counterexample, add laws that rule it out, and ask again."""
         for _ in range(rounds):
             if self.status != "sat" or self.hopeless or not self._cut_off(thorough):
                 break
-            self.run(seconds, seeds)
+            self.run(seconds)
         return self.status == "unsat"
 
     def _cut_off(self, thorough: bool) -> bool:
@@ -98,24 +94,20 @@ class Portfolio:
 
     def quick(self) -> bool:
         """The first attempt, which takes about 0.2 CPU seconds at most."""
-        return (
-            self.run(0.05)
-            or self.refine(0.03, rounds=2, seeds=0, thorough=False)
-            or self.narrow(0.025, most=2)
-        )
+        return self.run(0.05) or self.refine(0.03, rounds=2, thorough=False) or self.narrow(0.025, most=2)
 
     def light(self) -> bool:
         """The first few laws that `moderate` would add, which are often enough."""
-        return self.refine(0.04, rounds=2, seeds=0)
+        return self.refine(0.04, rounds=2)
 
     def moderate(self) -> bool:
         """The attempt after `quick`, which takes about two CPU seconds at most."""
-        if self._is_open() and (self.run(0.25, seeds=3) or self.narrow(0.08, seeds=1)):
+        if self._is_open() and (self.run(0.25) or self.narrow(0.08, rounds=2)):
             return True
         return self.refine(0.1, rounds=7)
 
     def patient(self) -> bool:
         """The attempt after `moderate`, which takes about six CPU seconds at most."""
-        if self._is_open() and (self.run(1.2, seeds=3) or self.narrow(0.25, seeds=1)):
+        if self._is_open() and (self.run(1.2) or self.narrow(0.25, rounds=2)):
             return True
         return self.refine(0.25, rounds=8)

@@ -17,13 +17,14 @@ def tactic(context: Any, strategy: str) -> Any:
     """The Z3 tactic that `strategy` names.
 
     `core` is the engine that works by incremental linearisation. `nlsat` is the complete procedure for real
-    polynomials, and a number after it, as in `nlsat3`, is a seed for shuffling the order of the variables.
+    polynomials. It keeps its default options: with others, such as `shuffle_vars`, some versions of Z3 have
+    answered `unsat` on satisfiable formulas.
     """
     if strategy == "core":
         return z3.Then(z3.With(z3.Tactic("simplify", context), som=True), z3.Tactic("smt", context))
-    nlsat = z3.Tactic("qfnra-nlsat", context)
-    seed = int(strategy.removeprefix("nlsat") or 0)
-    return z3.With(nlsat, seed=seed, shuffle_vars=True, reorder=False) if seed else nlsat
+    if strategy == "nlsat":
+        return z3.Tactic("qfnra-nlsat", context)
+    raise ValueError(f"there is no strategy called {strategy}")
 
 
 def describe(value: Any) -> list[str]:
