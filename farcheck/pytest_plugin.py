@@ -18,6 +18,9 @@ from farcheck.support.text import printable
 if TYPE_CHECKING:
     from farcheck.commands.prove.testing.claim_tests import ClaimTest
 
+_COUNTS = "farcheck examples"
+"""The name of the report's property that says how many examples were decided."""
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("farcheck").addoption
@@ -44,6 +47,20 @@ def pytest_pycollect_makeitem(collector: pytest.Module, name: str, obj: object) 
     if _is_instance(obj, "farcheck.commands.prove.testing.claim_tests", "ClaimTest"):
         return list(_items(collector, name, obj))  # type: ignore[arg-type]
     return None
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+    """Say how many examples each passing implementation was really checked on."""
+    lines = [
+        printable(f"{report.nodeid}: {value}")
+        for report in terminalreporter.stats.get("passed", [])
+        for name, value in getattr(report, "user_properties", [])
+        if name == _COUNTS
+    ]
+    if lines:
+        terminalreporter.section("farcheck")
+        for line in lines:
+            terminalreporter.line(line)
 
 
 def _is_instance(value: object, module: str, name: str) -> bool:
@@ -109,13 +126,14 @@ class ProofItem(_ClaimItem):
 
 
 class ImplementationItem(_ClaimItem):
-    """Passes if the user's Torch code agrees with the claim at every drawn example."""
+    """Passes if the user's Torch code agrees with the claim at every drawn example, and most were decided."""
 
     def problem(self) -> str | None:
         from farcheck.commands.prove.testing.torch_check import check_implementation
 
         options = self.config.option
         evidence = check_implementation(self.test, options.farcheck_examples, options.farcheck_seed)
+        self.user_properties.append((_COUNTS, evidence.counts))
         if evidence.violation is not None:
             return f"{evidence.problem}\n  in {self.test.dtype}, at {evidence.violation.code}"
         return evidence.problem and f"{evidence.problem}; draw fitting values with fc.claim(…, inputs=…)"

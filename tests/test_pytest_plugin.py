@@ -48,3 +48,18 @@ only_a_part = Claim("part", goal=x > 0)
     ]:
         assert expected in output
     assert "Traceback" not in output
+
+
+def test_a_pass_says_how_many_examples_were_decided(tmp_path):
+    files = {
+        "near.claim.toml": """
+claim = "y >= 0"
+absolute_tolerance = 1e-3
+define.y = "x^2"
+implementation.y = "code.py:square"
+""",
+        "code.py": "def square(x): return x * x + 5e-4",
+    }
+    output = run_pytest(tmp_path, files, "--farcheck-examples", "30")
+    assert "near.claim.toml::near[torch]: 30 of 30 examples decided" in output
+    assert "2 passed" in output

@@ -76,7 +76,7 @@ def entry_of(values: Mapping[str, Any], name: str, arguments: Scope) -> Any:
         return value if isinstance(value, int | float) else float(value[0] if _is_cell(value) else value)
     except (IndexError, TypeError, ValueError, RuntimeError) as error:
         raise InputError(
-            f"the value of {name} has no number at {_spelled((name, *arguments))}; check its shape"
+            f"the value of {name} has no number at {spelled((name, *arguments))}; check its shape"
         ) from error
 
 
@@ -99,21 +99,30 @@ def statement_and_setting(claim: Claim) -> tuple[Statement, frozenset[Term]]:
 
 
 def evaluate_claim(
-    claim: Claim, evaluator: Evaluator, partial: bool = False, met_from: Truth = Truth.AGREES
+    claim: Claim,
+    evaluator: Evaluator,
+    partial: bool = False,
+    met_from: Truth = Truth.AGREES,
+    hypotheses_met: bool = False,
 ) -> ExampleResult:
     """Evaluate a claim with the symbols' values that `evaluator` finds.
 
     With `partial`, a hypothesis of the setting is skipped if one of its symbols has no value. Any other
-    hypothesis counts as met if it is at least as true as `met_from`.
+    hypothesis counts as met if it is at least as true as `met_from`. With `hypotheses_met`, the caller has
+    checked those others already.
     """
-    result = _on_statement(claim, evaluator, partial, met_from)
+    result = _on_statement(claim, evaluator, partial, met_from, hypotheses_met)
     return result_of_mismatches(evaluator.mismatches) if evaluator.mismatches else result
 
 
-def _on_statement(claim: Claim, evaluator: Evaluator, partial: bool, met_from: Truth) -> ExampleResult:
+def _on_statement(
+    claim: Claim, evaluator: Evaluator, partial: bool, met_from: Truth, hypotheses_met: bool
+) -> ExampleResult:
     statement, setting = statement_and_setting(claim)
     doubtful = False
     for hypothesis in statement.hypotheses:
+        if hypotheses_met and hypothesis not in setting:
+            continue
         try:
             truth = evaluator.evaluate(hypothesis)
         except Undefined:
@@ -184,13 +193,14 @@ def result_of_mismatches(mismatches: Sequence[Mismatch]) -> ExampleResult:
     values: dict[str, float] = {}
     for use, found, expected in shown:
         sentences.append(
-            "{} is {} where its definition gives {}".format(_spelled(use), *_apart(found, expected))
+            "{} is {} where its definition gives {}".format(spelled(use), *_apart(found, expected))
         )
-        values |= {_spelled(use): float(found), f"{_spelled(use)} by definition": float(expected)}
+        values |= {spelled(use): float(found), f"{spelled(use)} by definition": float(expected)}
     return ExampleResult("faulty", "definition", "; ".join(sentences), values, tuple(shown))
 
 
-def _spelled(use: SymbolAt) -> str:
+def spelled(use: SymbolAt) -> str:
+    """A symbol with its arguments, as a message shows it."""
     name, *arguments = use
     return plain(Term("real", data=name)) + (
         f"({', '.join(f'{float(each):g}' for each in arguments)})" if arguments else ""

@@ -74,6 +74,11 @@ class Evaluator:
         with balls.precision(self._sources.precision.bits):
             return compiled(prepared(term))(self, ())
 
+    def value_of(self, use: SymbolAt) -> arb:
+        """A symbol's value at some arguments. Raises `Undefined` or `Missing`."""
+        with balls.precision(self._sources.precision.bits):
+            return arb(self.symbol(use))
+
     def definition(self, name: str, arity: int) -> Definition | None:
         return self._definitions.get((name, arity))
 

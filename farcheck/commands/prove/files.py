@@ -18,7 +18,18 @@ from farcheck.support.text import quoted
 
 MAX_BYTES = 200_000
 
-_KEYS = ("schema", "title", "source", "claim", "assume", "define", "steps", "implementation", "dtype")
+_KEYS = (
+    "schema",
+    "title",
+    "source",
+    "claim",
+    "assume",
+    "define",
+    "steps",
+    "implementation",
+    "dtype",
+    "absolute_tolerance",
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +41,8 @@ class TomlContents:
     """For a defined name, the `file.py:name` of the function that computes it. Only pytest loads these."""
     dtype: str
     """The name of the floating-point type in which those functions are tested."""
+    absolute_tolerance: float | None = None
+    """The error that those functions are allowed however small the true value is, if the file sets one."""
 
 
 def read_toml(path: Path, assume: Collection[object] = ()) -> TomlContents:
@@ -96,7 +109,10 @@ def _from_fields(fields: Mapping[str, object], name: str, assume: Collection[obj
     )
     title, source = (_text(fields.get(key, ""), key) for key in ("title", "source"))
     dtype = _text(fields.get("dtype", "float32"), "dtype")
-    return TomlContents(replace(claim, title=title, source=source), implementation, dtype)
+    tolerance = fields.get("absolute_tolerance")
+    if not isinstance(tolerance, int | float | None):
+        raise InputError("absolute_tolerance must be a number without quotes, such as 1e-6")
+    return TomlContents(replace(claim, title=title, source=source), implementation, dtype, tolerance)
 
 
 def _refuse_unknown(fields: Mapping[str, object], known: Collection[str]) -> None:

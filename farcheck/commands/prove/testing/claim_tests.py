@@ -1,9 +1,10 @@
 """`claim`: a claim for pytest to collect, together with the code that it describes."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from farcheck.commands.prove.files import read_toml
 from farcheck.commands.prove.run import assemble
@@ -26,14 +27,25 @@ class ClaimTest:
     implementation: Mapping[str, Callable[..., Any] | str]
     inputs: "SearchStrategy[Mapping[str, Any]] | None"
     dtype: str
+    absolute_tolerance: float | None = None
 
     def __post_init__(self) -> None:
         if self.dtype not in {"float32", "float64"}:
             raise InputError(f"dtype must be float32 or float64, not {self.dtype!r}")
+        if (tolerance := self.absolute_tolerance) is not None:
+            is_number = isinstance(tolerance, int | float) and not isinstance(tolerance, bool)
+            if not (is_number and 0 <= tolerance < math.inf):
+                raise InputError(f"absolute_tolerance must be a number of at least 0, not {tolerance!r}")
         symbols = statement_of(self.claim).signature()
         for name in self.implementation:
             if name not in symbols:
                 raise InputError(f"{name!r} is implemented, but the claim's symbols are {quoted(symbols)}")
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            "fc.claim(…) has checked nothing yet, so it is neither true nor false. Assign it to a name at "
+            "the top level of a test file, where pytest collects it, or write `assert fc.prove(…)`"
+        )
 
     def functions(self) -> dict[str, Callable[..., Any]]:
         """The implementation, with each `file.py:name` loaded."""
@@ -57,6 +69,7 @@ def claim(
     implementation: Mapping[str, Callable[..., Any] | str] | None = None,
     inputs: "SearchStrategy[Mapping[str, Any]] | None" = None,
     dtype: object = "float32",
+    absolute_tolerance: float | None = None,
 ) -> ClaimTest:
     """A claim for pytest to prove, and optionally to check against your Torch code.
 
@@ -74,6 +87,8 @@ def claim(
         inputs: A Hypothesis strategy that draws a dictionary of values by name. Use it for vectors, matrices
             and networks. Variables that are plain numbers are drawn without it.
         dtype: The type of the tensors, float32 or float64. It also sets the tolerance.
+        absolute_tolerance: An error that is allowed however small the true value is. By default it is about
+            1e-6 in float32 and 2e-13 in float64, and less for a symbol that is usually below 1/4.
 
     >>> import torch
     >>> test_softplus = claim(
@@ -87,7 +102,9 @@ def claim(
     if inputs is not None and not (implementation and hasattr(inputs, "flatmap")):
         raise InputError("inputs must be a Hypothesis strategy, and needs an implementation to feed")
     read = assemble(claim, assume, define, steps)
-    return ClaimTest(read, implementation or {}, inputs, str(dtype).removeprefix("torch."))
+    return ClaimTest(
+        read, implementation or {}, inputs, str(dtype).removeprefix("torch."), absolute_tolerance
+    )
 
 
 def from_file(path: Path) -> ClaimTest:
@@ -97,4 +114,4 @@ def from_file(path: Path) -> ClaimTest:
         name: str(path.parent / spec) if spec.rpartition(":")[0].endswith(".py") else spec
         for name, spec in derivation.implementation.items()
     }
-    return ClaimTest(derivation.claim, specs, None, derivation.dtype)
+    return ClaimTest(derivation.claim, specs, None, derivation.dtype, derivation.absolute_tolerance)

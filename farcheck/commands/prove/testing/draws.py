@@ -12,30 +12,63 @@ from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import Term, all_of
 from farcheck.proof.kernel.oracles.balls import approximate
 
-_SMALL = st.integers(0, 64).map(lambda n: n / 16)
-_SIZES = st.one_of(_SMALL, st.builds(math.ldexp, st.integers(128, 255), st.integers(-27, 2)))
-"""Either a multiple of 1/16 up to 4, which often hits ties and kinks, or a number from 2⁻²⁰ to 2¹⁰."""
-_NEAR_ZERO = st.integers(1, 20).map(lambda n: 2.0**-n)
-_SHARES = st.one_of(st.integers(0, 64).map(lambda n: n / 64), _NEAR_ZERO, _NEAR_ZERO.map(lambda gap: 1 - gap))
+LEAST, GREATEST = 2.0**-20, 2.0**10
+"""The range of the sizes that are drawn, unless the bounds call for others."""
+_VALUES_OF_A_KIND = 256
+
+_ROUND = np.arange(65) / 16
+"""Multiples of 1/16 up to 4, which often hit ties and kinks."""
+_ORDINARY = np.linspace(0.01, 8, _VALUES_OF_A_KIND).round(3)
+_MODERATE = np.geomspace(4, 128, _VALUES_OF_A_KIND).round(2)
+"""Here exponentials begin to saturate and to overflow, and code often switches to another formula."""
+_ALL_SIZES = np.geomspace(LEAST, GREATEST, _VALUES_OF_A_KIND)
 
 
-def values_of(variable: Term, statement: Statement) -> SearchStrategy[float]:
-    """Numbers for a variable, within the constant bounds that the statement's hypotheses put on it."""
+def values_of(variable: Term, statement: Statement, dtype: str = "float32") -> SearchStrategy[float]:
+    """Numbers for a variable, within the constant bounds that the statement's hypotheses put on it.
+
+    Each kind of value that lies within the bounds is drawn about as often as any other, so that wide bounds
+    do not crowd out ordinary values. The numbers are rounded to `dtype`, so that the claim and the code get
+    the very same number.
+    """
     bounds = list(_bounds(variable, all_of(map(lower, statement.hypotheses))))
     low = max((low for low, _ in bounds), default=-math.inf)
     high = min((high for _, high in bounds), default=math.inf)
-    if math.isfinite(low) and math.isfinite(high):
-        values = _SHARES.map(lambda share: low + (high - low) * share)
-    elif math.isfinite(low) or math.isfinite(high):
-        values = _SIZES.map(lambda size: low + size if math.isfinite(low) else high - size)
-    else:
-        values = st.one_of(_SIZES, _SIZES.map(lambda size: 0.0 - size))
-    # Round to float32 now, so that the claim and the code get the very same number in either type.
-    return values.map(round if variable.op == "integer" else _single)
+    largest = float(np.finfo(dtype).max)
+    strategies = []
+    for kind in _kinds_of_values(low, high):
+        inside = [value for value in kind if low <= value <= high and abs(value) <= largest]
+        rounded = map(round, inside) if variable.op == "integer" else np.array(inside, dtype).tolist()
+        if values := list(dict.fromkeys(rounded)):
+            strategies.append(st.sampled_from(values))
+    # If no number is within the bounds, any will do: the check then reports that the hypotheses never held.
+    return st.one_of(strategies) if strategies else st.just(0)
 
 
-def _single(value: float) -> float:
-    return float(np.float32(value)) if abs(value) < 1e38 else value
+def _kinds_of_values(low: float, high: float) -> Iterator[list[float]]:
+    """Lists of values, with the simplest first, since Hypothesis shrinks towards those."""
+    for sizes in (_ROUND, _ORDINARY, _MODERATE, _ALL_SIZES):
+        yield _with_both_signs(sizes.tolist())
+    ends = [end for end in (low, high) if math.isfinite(end)]
+    yield [*_with_both_signs([0.0, 1.0, LEAST, GREATEST]), *ends]
+    if len(ends) == 2:
+        gaps = [2.0**-power for power in range(1, 21)]
+        evenly_spread = np.linspace(0, 1, _VALUES_OF_A_KIND + 1).tolist()
+        for shares in (evenly_spread, [*gaps, *(1 - gap for gap in gaps)]):
+            yield [low * (1 - share) + high * share for share in shares]
+    elif ends and ends[0] != 0:
+        unit = max(1, abs(ends[0]) / GREATEST)
+        for sizes in (_ROUND, _ALL_SIZES):
+            yield [ends[0] + unit * offset for offset in _with_both_signs(sizes.tolist())]
+    # The bounds may reach far beyond the usual sizes, in either direction.
+    for size in map(abs, ends):
+        if size > GREATEST or 0 < size < LEAST:
+            usual = GREATEST if size > GREATEST else LEAST
+            yield _with_both_signs(np.geomspace(usual, size, _VALUES_OF_A_KIND).tolist())
+
+
+def _with_both_signs(sizes: list[float]) -> list[float]:
+    return [value for size in sizes for value in (size, 0.0 - size)]
 
 
 def _bounds(variable: Term, hypotheses: Term) -> Iterator[tuple[float, float]]:

@@ -1,63 +1,94 @@
-"""Evaluates a user's claim on the user's own Torch functions, at inputs that Hypothesis draws."""
+"""Tests a user's Torch functions against a claim, at inputs that Hypothesis draws."""
 
-import inspect
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from functools import cache, partial
-from typing import Any
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
+from flint import arb
 from hypothesis import strategies as st
 from hypothesis.strategies import SearchStrategy
 
-from farcheck.checks.claim_evaluation import ExampleResult, entry_of, evaluate_on_values, free_symbols
-from farcheck.checks.evidence import Evidence, Violation
-from farcheck.checks.example_search import search_examples
+from farcheck.checks.claim_evaluation import ExampleResult, result_of_mismatches, spelled
+from farcheck.checks.evidence import Evidence, Outcome, Violation
+from farcheck.checks.example_search import SearchedExamples, search_examples
+from farcheck.checks.numeric.environment import SymbolAt
+from farcheck.checks.numeric.evaluator import Mismatch
+from farcheck.checks.numeric.functions import Undefined
+from farcheck.checks.numeric.tolerance import WIDEST_TIE, Precision, Truth
 from farcheck.commands.prove.testing.claim_tests import ClaimTest
 from farcheck.commands.prove.testing.draws import values_of
+from farcheck.commands.prove.testing.reference import Reference
+from farcheck.commands.prove.testing.user_code import CodeFailed, Inputs, UserCode
 from farcheck.proof.kernel.logic.terms import Term
-from farcheck.proof.syntax.statements import statement_of
 from farcheck.support.errors import InputError
-from farcheck.support.text import quoted
 
-Inputs = Mapping[str, Any]
-
-
-class _Raised(BaseException):
-    """The user's function raised. This is no `Exception`, so the evaluator cannot catch it by mistake."""
+LARGEST_USUAL_SIZE = 1 / 4
+"""A symbol that is usually larger than this gets no larger an absolute tolerance."""
+_SIZING_EXAMPLES, _MOST_SIZING_DRAWS = 40, 200
+"""How many examples that meet the hypotheses show a symbol's usual size, and how many may be drawn."""
 
 
-def check_implementation(test: ClaimTest, examples: int, seed: int) -> Evidence:
+@dataclass(frozen=True)
+class ImplementationEvidence(Evidence):
+    """The result of testing a user's code. It passes only if most examples were decided."""
+
+    @property
+    def decided(self) -> int:
+        return self.hypotheses_held - self.undecided
+
+    @property
+    def counts(self) -> str:
+        """How many examples were decided, and what became of the others."""
+        others = {"undecided": self.undecided, "skipped": self.examples - self.hypotheses_held}
+        parts = [f"{count} {outcome}" for outcome, count in others.items() if count]
+        return ", ".join([f"{self.decided} of {self.examples} examples decided", *parts])
+
+    @property
+    def problem(self) -> str | None:
+        if (problem := super().problem) is None and self.undecided >= self.decided:
+            return f"the numbers could decide only {self.decided} of {self.hypotheses_held} examples"
+        return problem
+
+
+def check_implementation(test: ClaimTest, examples: int, seed: int) -> ImplementationEvidence:
     """Search for inputs at which a function differs from its definition, or the claim is false."""
-    code = _UserCode(test)
-    found = search_examples(code.inputs(), code.evaluate, examples=examples, seed=seed)
+    check = _Check(test)
+    found = search_examples(check.inputs, check.evaluate, examples=examples, seed=seed)
     violation = None
     if found.smallest is not None:
         inputs, worst = found.smallest
         at = ", ".join(f"{name}={value!r}" for name, value in inputs.items())
         violation = Violation(worst.kind or "error", worst.summary, worst.values, test.dtype, at)
-    evidence = Evidence.counted(test.claim.id, (each.outcome for _, each in found.tried), violation)
-    if violation is None and evidence.hypotheses_held and (unused := code.functions.keys() - code.called):
-        raise InputError(f"the claim never needs {quoted(sorted(unused))}, so that code went unchecked")
-    return replace(evidence, compared=tuple(sorted(code.called)))
+    evidence = ImplementationEvidence.counted(
+        test.claim.id, (each.outcome for _, each in found.tried), violation
+    )
+    return replace(evidence, compared=tuple(sorted(check.called)))
 
 
-class _UserCode:
-    """The user's functions, with the inputs to draw for them and the way to call them."""
+class _Check:
+    """Draws the examples for one claim, and judges the user's code at each."""
 
     def __init__(self, test: ClaimTest) -> None:
-        self.test, self.functions = test, test.functions()
-        self.statement, self.free = statement_of(test.claim), free_symbols(test.claim)
-        self.dtype: torch.dtype = getattr(torch, test.dtype)
+        self.test, self.code = test, UserCode(test)
+        self.precision = Precision.of(test.dtype)
+        self.defined = [
+            each.name for each in self.code.statement.definitions if each.name in test.implementation
+        ]
+        """The implemented symbols that have a definition, with the most basic first."""
         self.called: set[str] = set()
+        self.inputs = self._inputs()
+        self.usual_sizes = self._usual_sizes()
 
-    def inputs(self) -> SearchStrategy[Inputs]:
+    def _inputs(self) -> SearchStrategy[Inputs]:
         """What the user's strategy draws, and numbers for the plain variables that it leaves out."""
         plain = {
-            name: values_of(Term(kind, data=name), self.statement)
-            for name, (kind, arity) in self.free.items()
-            if arity == 0 and name not in self.functions
+            name: values_of(Term(kind, data=name), self.code.statement, self.test.dtype)
+            for name, (kind, arity) in self.code.free.items()
+            if arity == 0 and name not in self.code.functions
         }
 
         def completed(given: Inputs) -> SearchStrategy[Inputs]:
@@ -68,75 +99,116 @@ class _UserCode:
 
         return completed({}) if self.test.inputs is None else self.test.inputs.flatmap(completed)
 
-    def evaluate(self, inputs: Inputs) -> ExampleResult:
-        arguments = {name: self._argument(name, value) for name, value in inputs.items()}
-        exact = {name: v.tolist() if isinstance(v, torch.Tensor) else v for name, v in arguments.items()}
-        # A function runs only once its value is needed, and so not outside the hypotheses on its inputs.
-        result = cache(lambda name: self._call(name, arguments))
-        computed = {name: partial(_entry, result, name) for name in self.functions}
-        try:
-            outcome = evaluate_on_values(self.test.claim, exact, computed, self.dtype)
-        except _Raised as error:
-            return ExampleResult("faulty", "error", str(error))
-        expected = [float(mismatch.expected) for mismatch in outcome.mismatches]
-        # No implementation can return a value that its type cannot hold.
-        beyond = expected and all(abs(value) > torch.finfo(self.dtype).max for value in expected)
-        return ExampleResult("excluded") if beyond else outcome
+    def _usual_sizes(self) -> Mapping[str, float]:
+        """For each defined symbol, the size that a tenth of its true values exceed, leaving out zeros.
 
-    def _argument(self, name: str, value: Any) -> Any:
-        """A drawn value as the user's functions get it. Real variables become tensors."""
-        kind = self.free.get(name, ("", 0))[0]
-        if kind == "real" and isinstance(value, int | float | list | tuple | np.ndarray | torch.Tensor):
-            return torch.as_tensor(value, dtype=self.dtype)
-        return value
-
-    def _call(self, name: str, arguments: Inputs) -> Any:
-        self.called.add(name)
-        # The copies keep a function that works in place from changing what the others get.
-        copies = {key: v.clone() if isinstance(v, torch.Tensor) else v for key, v in arguments.items()}
-        call = self._bound(name, copies)
-        try:
-            value = call()
-        except Exception as error:
-            raise _Raised(f"the implementation of {name} raised {type(error).__name__}: {error}") from error
-        if isinstance(value, torch.Tensor | np.ndarray | np.generic):
-            single = self.statement.signature()[name][1] == 0 and len(value.reshape(-1)) == 1
-            return value.item() if single else value.tolist()
-        if value is None:
-            raise InputError(f"the implementation of {name} returned None")
-        return value
-
-    def _bound(self, name: str, arguments: Inputs) -> Callable[[], Any]:
-        """The function with its arguments filled in by name.
-
-        If the function has one parameter and its definition one variable, their names need not match.
+        The examples are always the same, so the tolerance depends neither on the seed nor on their number.
         """
-        function = self.functions[name]
+        sizes: dict[str, list[float]] = defaultdict(list)
+
+        def measure(inputs: Inputs) -> ExampleResult:
+            reference = Reference(self.test, self.code, inputs)
+            with suppress(CodeFailed, Undefined):
+                if reference.hypotheses() == Truth.TRUE:
+                    for name in self.defined:
+                        values = (reference.true_value((name, *at)) for at in reference.arguments_of(name))
+                        sizes[name] += [float(value.abs_lower()) for value in values if value != 0]
+                    return ExampleResult("held")
+            return ExampleResult("excluded")
+
+        def enough(found: SearchedExamples[Inputs]) -> bool:
+            return sum(result.outcome == "held" for _, result in found.tried) >= _SIZING_EXAMPLES
+
+        if self.defined:
+            search_examples(self.inputs, measure, examples=_MOST_SIZING_DRAWS, seed=0, enough=enough)
+        capped = {name: np.minimum(sizes[name] or [0], LARGEST_USUAL_SIZE) for name in self.defined}
+        return {name: float(np.quantile(values, 0.9)) for name, values in capped.items()}
+
+    def evaluate(self, inputs: Inputs) -> ExampleResult:
         try:
-            signature = inspect.signature(
-                function.forward if isinstance(function, torch.nn.Module) else function
+            return self._result(Reference(self.test, self.code, inputs))
+        except CodeFailed as error:
+            return ExampleResult("faulty", "error", str(error))
+
+    def _result(self, reference: Reference) -> ExampleResult:
+        if (truth := reference.hypotheses()) != Truth.TRUE:
+            return ExampleResult("undecided" if truth == Truth.UNKNOWN else "excluded")
+        self.called |= self.code.functions.keys()
+        for name in self.code.functions:
+            if name not in self.defined:
+                self._check_without_definition(name, reference)
+        comparisons = [each for name in self.defined for each in self._comparisons(name, reference)]
+        if mismatches := [mismatch for result in comparisons for mismatch in result.mismatches]:
+            return self._fault(mismatches)
+        if failures := [result for result in comparisons if result.kind is not None]:
+            return failures[0]
+        outcomes = {result.outcome for result in comparisons}
+        if "excluded" in outcomes:
+            return ExampleResult("excluded")
+        goal = reference.goal()
+        if goal.kind is None and (goal.outcome == "tied" or "undecided" in outcomes):
+            return ExampleResult("undecided")
+        return goal
+
+    def _fault(self, mismatches: list[Mismatch]) -> ExampleResult:
+        fault = result_of_mismatches(mismatches)
+        if all(abs(each.found - each.expected) < self.precision.rounding for each in mismatches):
+            return replace(fault, summary=f"{fault.summary}; absolute_tolerance can allow so small an error")
+        return fault
+
+    def _check_without_definition(self, name: str, reference: Reference) -> None:
+        output = reference.output(name)
+        if (indices := reference.declared_indices(name)) is not None:
+            output.require_indices(indices)
+        for arguments, value in output.entries.items():
+            output.require_finite(arguments, value)
+
+    def _comparisons(self, name: str, reference: Reference) -> list[ExampleResult]:
+        """Compare each entry of a symbol with its definition."""
+        try:
+            arguments = reference.arguments_of(name)
+            true_values = [reference.true_value((name, *at)) for at in arguments]
+        except Undefined:
+            # No value is right or wrong here. It is the proof that fails, since the claim is undefined.
+            return [ExampleResult("excluded")]
+        output = reference.output(name)
+        output.require_indices(set(arguments))
+        return [
+            self._compared((name, *at), output.at(at), true, reference)
+            for at, true in zip(arguments, true_values, strict=True)
+        ]
+
+    def _compared(self, use: SymbolAt, found: float, true: arb, reference: Reference) -> ExampleResult:
+        """The result for one number that the code returned."""
+        if not (math.isnan(found) or true.is_finite() or true.is_exact()):
+            summary = (
+                f"could not tell whether {spelled(use)} is right, since its definition cannot be evaluated "
+                "here; narrow the assumptions, or write the definition in a form that loses fewer digits"
             )
-        except ValueError:  # Torch's built-in functions have none
-            signature = inspect.signature(lambda input: None)
-        parameters = [
-            p for p in signature.parameters.values() if p.kind not in {p.VAR_POSITIONAL, p.VAR_KEYWORD}
-        ]
-        # A keyword cannot name a parameter, so `lambda_` gets the value of `lambda`.
-        known = {**{f"{key}_": value for key, value in arguments.items()}, **arguments}
-        named = {p.name: known[p.name] for p in parameters if p.name in known}
-        lacking = [p.name for p in parameters if p.default is p.empty and p.name not in named]
-        if not lacking:
-            return partial(function, **named)
-        read = [d.function.names for d in self.statement.definitions if d.name == name] or [
-            frozenset(arguments)
-        ]
-        if not named and len(lacking) == len(read[0]) == 1 and (only := next(iter(read[0]))) in arguments:
-            return partial(function, arguments[only])
-        raise InputError(
-            f"the implementation of {name} takes {quoted(lacking)}, but the inputs are "
-            f"{quoted(arguments)}; wrap it in a function whose parameters have those names"
-        )
+            return ExampleResult("undecided", "error", summary)
+        outcome = self._outcome(use, found, true, reference)
+        if outcome != "faulty":
+            return ExampleResult(outcome)
+        return result_of_mismatches([Mismatch(use, arb(found), true)])
 
-
-def _entry(result: Callable[[str], Any], name: str, *indices: Any) -> Any:
-    return entry_of({name: result(name)}, name, indices)
+    def _outcome(self, use: SymbolAt, found: float, true: arb, reference: Reference) -> Outcome:
+        largest = torch.finfo(self.code.dtype).max * (1 - self.precision.rounding)
+        for sign in (1, -1):
+            if sign * true > largest:
+                # The type cannot hold the true value, so the best that code can do is to overflow.
+                return "excluded" if sign * found >= largest else "faulty"
+        if not math.isfinite(found):
+            return "faulty"
+        if self.code.signature[use[0]][0] == "integer":
+            return "held" if true.contains(found) else "faulty"
+        size, usual_size = float(true.abs_lower()), self.usual_sizes[use[0]]
+        absolute = self.test.absolute_tolerance
+        if absolute is None:
+            absolute = self.precision.rounding * usual_size
+        tolerance = self.precision.rounding * size + max(absolute, self.precision.tiny)
+        error = float((true - found).abs_lower())
+        if error > tolerance and error > tolerance + reference.rounding_error(use):
+            return "faulty"
+        # Rounding may explain a larger error than this, but then the example says too little about the code.
+        widest = max(WIDEST_TIE * max(size, usual_size), tolerance)
+        return "held" if error + float(true.rad()) <= widest else "undecided"
