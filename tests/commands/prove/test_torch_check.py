@@ -189,6 +189,24 @@ def test_code_is_held_to_its_definition_whether_or_not_the_goal_needs_it(claim, 
     assert implements(torch.relu, "relu(x)", claim, assume).passed
 
 
+def test_code_cannot_pass_by_breaking_the_assumptions_on_its_results():
+    code = {"p": lambda x: torch.where(x == 0, 0.5, 7)}
+    assert (
+        "met the hypotheses in only 1 of" in check("p <= 1 + x^2", "0 <= p <= 1", implementation=code).problem
+    )
+
+
+def test_an_equation_in_the_goal_allows_rounding_but_not_a_wrong_small_value():
+    assert check("p = log(1 + exp(x))", "x < 80", implementation={"p": lambda x: (1 + x.exp()).log()}).passed
+    assert not check("p = 1 - sigmoid(x)", "x > 16", implementation={"p": lambda x: 0 * x}).passed
+
+
+def test_a_tie_between_true_values_is_no_fault_of_the_code():
+    evidence = implements(torch.tanh, "tanh(x)", "|y| < 1", "10^4 <= x <= 10^6")
+    assert evidence.passed
+    assert evidence.undecided == 0
+
+
 def test_no_code_runs_outside_the_assumptions_on_its_inputs():
     def root(x):
         assert x * x * x > 0

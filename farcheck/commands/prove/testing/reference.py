@@ -7,7 +7,7 @@ Each of these two can overstate the error, so the code is held to the stricter o
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -39,10 +39,13 @@ class Reference:
 
     A symbol that has a definition takes its value from that, never from the user's code. So wrong code cannot
     escape the check by breaking a hypothesis. A symbol without a definition takes the code's value.
+    `absolute_tolerances` has one for each implemented symbol.
     """
 
-    def __init__(self, test: ClaimTest, code: UserCode, inputs: Inputs) -> None:
-        self._test, self._code = test, code
+    def __init__(
+        self, test: ClaimTest, code: UserCode, inputs: Inputs, absolute_tolerances: Mapping[str, float]
+    ) -> None:
+        self._test, self._code, self._absolute_tolerances = test, code, absolute_tolerances
         self.precision = Precision.of(test.dtype)
         self._statement, self._setting = statement_and_setting(test.claim)
         self._definitions = {each.name: each for each in self._statement.definitions}
@@ -55,11 +58,12 @@ class Reference:
         self._exact = {bits: self._evaluator(bits) for bits in EXACT_BITS}
         self._as_written = self._evaluator(self.precision.bits, rounded_outputs=True)
 
-    def hypotheses(self) -> Truth:
-        """The truth of the hypotheses. Those on the inputs come first, so no code runs outside them."""
-        hypotheses = [each for each in self._statement.hypotheses if each not in self._setting]
+    def hypotheses(self, *, on_results: bool) -> Truth:
+        """The truth of the hypotheses that need a result of the user's code, or of those that need none."""
         weakest = Truth.TRUE
-        for hypothesis in sorted(hypotheses, key=self._needs_code):
+        for hypothesis in self._statement.hypotheses:
+            if hypothesis in self._setting or self._needs_code(hypothesis) != on_results:
+                continue
             truth = self._truth(hypothesis)
             if truth == Truth.UNKNOWN:
                 weakest = truth
@@ -172,7 +176,7 @@ class Reference:
             if not isinstance(number, float) or self._code.signature[name][0] == "integer":
                 return number
             if from_code and rounded_outputs:
-                return self.precision.rounded(number) + arb(0, self._output_error(moved))
+                return self.precision.rounded(number) + arb(0, self._output_error(name, moved))
             if moved or (rounded_outputs and callable(self._inputs.get(name))):
                 return self.precision.rounded(number)
             return number
@@ -181,11 +185,14 @@ class Reference:
             self._statement.definitions, Sources(value, note, replace(self.precision, bits=bits))
         )
 
-    def _output_error(self, moved: bool) -> float:
-        """The absolute error of a symbol that has no definition to tell its usual size."""
-        if self._test.absolute_tolerance is not None:
-            return self._test.absolute_tolerance
-        return self.precision.rounding / 4 if moved else 0
+    def _output_error(self, name: str, moved: bool) -> float:
+        """The absolute error of a symbol without a definition.
+
+        Unless the user has set it, only one of the two lenient evaluations allows it. Otherwise a result just
+        below 0 would meet the claim that it is at least 0.
+        """
+        allowed = moved or self._test.absolute_tolerance is not None
+        return self._absolute_tolerances[name] if allowed else 0
 
     def _from_code(self, name: str, arguments: Scope) -> Any:
         output = self.output(name)

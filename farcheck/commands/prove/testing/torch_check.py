@@ -28,6 +28,8 @@ from farcheck.support.errors import InputError
 
 LARGEST_USUAL_SIZE = 1 / 4
 """A symbol that is usually larger than this gets no larger an absolute tolerance."""
+LEAST_SHARE_KEPT = 1 / 10
+"""Hypotheses on the code's own results must let through at least this share of the examples."""
 _SIZING_EXAMPLES, _MOST_SIZING_DRAWS = 40, 200
 """How many examples that meet the hypotheses show a symbol's usual size, and how many may be drawn."""
 
@@ -35,6 +37,9 @@ _SIZING_EXAMPLES, _MOST_SIZING_DRAWS = 40, 200
 @dataclass(frozen=True)
 class ImplementationEvidence(Evidence):
     """The result of testing a user's code. It passes only if most examples were decided."""
+
+    ruled_out_by_results: int = 0
+    """The examples whose inputs met the hypotheses, but at which the code's results did not."""
 
     @property
     def decided(self) -> int:
@@ -49,9 +54,14 @@ class ImplementationEvidence(Evidence):
 
     @property
     def problem(self) -> str | None:
-        if (problem := super().problem) is None and self.undecided >= self.decided:
+        if (problem := super().problem) is not None:
+            return problem
+        if self.undecided >= self.decided:
             return f"the numbers could decide only {self.decided} of {self.hypotheses_held} examples"
-        return problem
+        tried = self.hypotheses_held + self.ruled_out_by_results
+        if self.hypotheses_held < LEAST_SHARE_KEPT * tried:
+            return f"the code's results met the hypotheses in only {self.hypotheses_held} of {tried} examples"
+        return None
 
 
 def check_implementation(test: ClaimTest, examples: int, seed: int) -> ImplementationEvidence:
@@ -66,7 +76,9 @@ def check_implementation(test: ClaimTest, examples: int, seed: int) -> Implement
     evidence = ImplementationEvidence.counted(
         test.claim.id, (each.outcome for _, each in found.tried), violation
     )
-    return replace(evidence, compared=tuple(sorted(check.called)))
+    return replace(
+        evidence, compared=tuple(sorted(check.called)), ruled_out_by_results=check.ruled_out_by_results
+    )
 
 
 class _Check:
@@ -81,7 +93,11 @@ class _Check:
         """The implemented symbols that have a definition, with the most basic first."""
         self.called: set[str] = set()
         self.inputs = self._inputs()
+        self.ruled_out_by_results = 0
         self.usual_sizes = self._usual_sizes()
+        by_default = {name: self.precision.rounding * size for name, size in self.usual_sizes.items()}
+        given = test.absolute_tolerance
+        self.absolute_tolerances = by_default if given is None else dict.fromkeys(by_default, given)
 
     def _inputs(self) -> SearchStrategy[Inputs]:
         """What the user's strategy draws, and numbers for the plain variables that it leaves out."""
@@ -100,39 +116,51 @@ class _Check:
         return completed({}) if self.test.inputs is None else self.test.inputs.flatmap(completed)
 
     def _usual_sizes(self) -> Mapping[str, float]:
-        """For each defined symbol, the size that a tenth of its true values exceed, leaving out zeros.
+        """For each implemented symbol, the size that a tenth of its values exceed, leaving out zeros.
 
         The examples are always the same, so the tolerance depends neither on the seed nor on their number.
         """
         sizes: dict[str, list[float]] = defaultdict(list)
 
         def measure(inputs: Inputs) -> ExampleResult:
-            reference = Reference(self.test, self.code, inputs)
+            reference = Reference(self.test, self.code, inputs, dict.fromkeys(self.code.functions, 0))
             with suppress(CodeFailed, Undefined):
-                if reference.hypotheses() == Truth.TRUE:
-                    for name in self.defined:
-                        values = (reference.true_value((name, *at)) for at in reference.arguments_of(name))
-                        sizes[name] += [float(value.abs_lower()) for value in values if value != 0]
+                if all(reference.hypotheses(on_results=each) == Truth.TRUE for each in (False, True)):
+                    for name in self.code.functions:
+                        sizes[name] += self._sizes(name, reference)
                     return ExampleResult("held")
             return ExampleResult("excluded")
 
         def enough(found: SearchedExamples[Inputs]) -> bool:
             return sum(result.outcome == "held" for _, result in found.tried) >= _SIZING_EXAMPLES
 
-        if self.defined:
-            search_examples(self.inputs, measure, examples=_MOST_SIZING_DRAWS, seed=0, enough=enough)
-        capped = {name: np.minimum(sizes[name] or [0], LARGEST_USUAL_SIZE) for name in self.defined}
+        search_examples(self.inputs, measure, examples=_MOST_SIZING_DRAWS, seed=0, enough=enough)
+        capped = {name: np.minimum(sizes[name] or [0], LARGEST_USUAL_SIZE) for name in self.code.functions}
         return {name: float(np.quantile(values, 0.9)) for name, values in capped.items()}
+
+    def _sizes(self, name: str, reference: Reference) -> list[float]:
+        """The sizes of a symbol's true values, or of the code's results if it has no definition."""
+        if name in self.defined:
+            values = [reference.true_value((name, *at)) for at in reference.arguments_of(name)]
+        else:
+            values = [arb(value) for value in reference.output(name).entries.values()]
+        return [float(value.abs_lower()) for value in values if value.is_finite() and value != 0]
 
     def evaluate(self, inputs: Inputs) -> ExampleResult:
         try:
-            return self._result(Reference(self.test, self.code, inputs))
+            return self._result(Reference(self.test, self.code, inputs, self.absolute_tolerances))
         except CodeFailed as error:
             return ExampleResult("faulty", "error", str(error))
 
     def _result(self, reference: Reference) -> ExampleResult:
-        if (truth := reference.hypotheses()) != Truth.TRUE:
-            return ExampleResult("undecided" if truth == Truth.UNKNOWN else "excluded")
+        for on_results in (False, True):
+            truth = reference.hypotheses(on_results=on_results)
+            if truth == Truth.UNKNOWN:
+                return ExampleResult("undecided")
+            if truth == Truth.FALSE:
+                if on_results:
+                    self.ruled_out_by_results += 1
+                return ExampleResult("excluded")
         self.called |= self.code.functions.keys()
         for name in self.code.functions:
             if name not in self.defined:
@@ -146,7 +174,9 @@ class _Check:
         if "excluded" in outcomes:
             return ExampleResult("excluded")
         goal = reference.goal()
-        if goal.kind is None and (goal.outcome == "tied" or "undecided" in outcomes):
+        # If every result agrees with a definition, a tie is between true values, and is no fault of the code.
+        doubtful_tie = goal.outcome == "tied" and len(self.defined) < len(self.code.functions)
+        if goal.kind is None and (doubtful_tie or "undecided" in outcomes):
             return ExampleResult("undecided")
         return goal
 
@@ -202,9 +232,7 @@ class _Check:
         if self.code.signature[use[0]][0] == "integer":
             return "held" if true.contains(found) else "faulty"
         size, usual_size = float(true.abs_lower()), self.usual_sizes[use[0]]
-        absolute = self.test.absolute_tolerance
-        if absolute is None:
-            absolute = self.precision.rounding * usual_size
+        absolute = self.absolute_tolerances[use[0]]
         tolerance = self.precision.rounding * size + max(absolute, self.precision.tiny)
         error = float((true - found).abs_lower())
         if error > tolerance and error > tolerance + reference.rounding_error(use):
