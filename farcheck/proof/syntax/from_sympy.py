@@ -329,7 +329,9 @@ class Converter:
     def _symbol(self, name: str, expr: Expr, *args: Term) -> Term:
         _check_names(name)
         _declared(expr)
-        if isinstance(expr, sp.Symbol | sp.MatrixSymbol) and self._named.setdefault(name, expr) != expr:
+        is_plain = isinstance(expr, sp.Symbol | sp.MatrixSymbol)
+        is_bound_name = isinstance(expr, sp.Symbol) and any(each.name == name for each in self._bound)
+        if is_bound_name or (is_plain and self._named.setdefault(name, expr) != expr):
             raise InputError(f"two different symbols are both called {name}")
         sort = "integer" if expr.is_integer else "real"
         symbol = Term("point" if name in self.points and not args else sort, *args, data=name)

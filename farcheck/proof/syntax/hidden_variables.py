@@ -7,7 +7,7 @@ one to a symbol under the binder.
 
 from collections.abc import Iterator, Sequence, Set
 
-from farcheck.proof.kernel.logic.binders import bind
+from farcheck.proof.kernel.logic.binders import apply, bind
 from farcheck.proof.kernel.logic.definitions import Definition
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.statement import Statement
@@ -20,14 +20,15 @@ def refuse_hidden_variables(statement: Statement, *steps: Term, lets: Sequence[D
     a step or a `Let`.
     """
     definitions = (*statement.definitions, *lets)
-    formulas = (*statement.hypotheses, statement.goal, *steps)
+    goals = [_without_quantifiers(each) for each in (statement.goal, *steps)]
+    formulas = (*statement.hypotheses, statement.goal, *steps, *goals)
     symbols = [
         node for node in subterms(*(each.shown for each in definitions), *formulas) if node.op in SYMBOLS
     ]
     everything, numbers = {node.data for node in symbols}, {node.data for node in symbols if not node.args}
     reals = {node.data for node in symbols if node.op == "real" and not node.args}
     defined = {definition.name for definition in definitions}
-    conditions = [*conjuncts(*statement.hypotheses), *_conditions(statement.goal, *steps)]
+    conditions = [*conjuncts(*statement.hypotheses), *_conditions(*goals)]
 
     def check(what: str, function: Term, suspects: Set[str], ties: Sequence[Term]) -> None:
         if (name := function.data) not in numbers:
@@ -42,8 +43,8 @@ def refuse_hidden_variables(statement: Statement, *steps: Term, lets: Sequence[D
                 f"of {name}, but would not vary with it. Write its value out, or rename one"
             )
 
-    # A statement about one δ often bounds it by constants, and also defines or assumes things for every δ with
-    # the same constants and families. So for those two, only an equation between numbers counts as a tie.
+    # A statement about one δ often bounds it by constants, and also defines or assumes things for every δ
+    # with those constants. So for a definition or a quantifier, only an equation between numbers is a tie.
     equations = [each for each in conditions if each.op in {"eq", "matrix_eq"}]
     for binder, function in _functions(*(each.value for each in definitions), *formulas):
         suspects, ties = (reals, equations) if binder.op in {"forall", "exists"} else (everything, conditions)
@@ -53,6 +54,16 @@ def refuse_hidden_variables(statement: Statement, *steps: Term, lets: Sequence[D
             check(
                 f"the definition of {definition.name} in", bind(parameter, definition.value), reals, equations
             )
+
+
+def _without_quantifiers(goal: Term) -> Term:
+    """The goal with the variables of its leading quantifiers over the reals made free, which means the same."""
+    if goal.op == "forall":
+        function = goal.args[-1]
+        return _without_quantifiers(apply(function, Term(function.variable.value, data=function.data)))
+    if goal.op in {"and", "implies"}:
+        return goal.with_args(map(_without_quantifiers, goal.args))
+    return goal
 
 
 def _not_varying(body: Term, depth: int) -> Iterator[str]:
