@@ -1,5 +1,6 @@
 """Presents the checker's result on one claim, for any command that asks.
 
-`view` is for the terminal and for notebooks, and `markdown` writes pages for GitHub. What both say about
-witnesses and failed steps is in `witnesses` and `steps`. Nothing here takes part in a verdict.
+`view` is for the terminal and for notebooks, and `markdown` writes pages for GitHub. The other files hold
+what both say about symbols, side conditions, oracles, witnesses and steps. Nothing here takes part in a
+verdict.
 """

@@ -39,6 +39,7 @@ def test_the_short_view_gives_the_statement_the_steps_and_the_point(checker):
         "  step 2    refuted   x > 1  (surely)",
         "                      at x = 1/2",
         "  at        x = 1/2, where x^2 is 0.25",
+        "  oracles   balls, points",
         "  next      Mend it.",
     ]
 
@@ -57,7 +58,7 @@ def test_the_full_view_adds_methods_and_the_note_on_the_witness(checker):
     text = view(checker, FALSE, full=True).as_text()
     assert text.startswith("refuted, and the printed proof breaks at step 2\n")
     assert re.search(r"printed 2 refuted +x > 1  \[exact evaluation at a point\]  \(surely\)", text)
-    assert text.endswith("  at        x = 1/2\n  there     x^2 is 0.25\n  note      A small number.")
+    assert "  at        x = 1/2\n  there     x^2 is 0.25\n  note      A small number.\n  oracles " in text
 
 
 def test_only_the_full_view_shows_the_inner_steps_of_a_proof_that_holds(checker):
@@ -66,7 +67,7 @@ def test_only_the_full_view_shows_the_inner_steps_of_a_proof_that_holds(checker)
     assert "use cubes" not in short
     for text in (short, full):
         assert text.startswith("proved, given facts taken on trust\n")
-        assert "trusting  cubes: Implies(x > 0, x^3 > 0)" in text
+        assert "trusting  cubes: Implies(x > 0, x^3 > 0), for all real x" in text
 
 
 def test_a_fact_is_not_shown_as_proved(checker):

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import sympy as sp
 
 from farcheck.proof.kernel.logic.terms import Term
+from farcheck.proof.syntax.functions import NOTATIONS
 from farcheck.proof.syntax.operators import Expr
-from farcheck.proof.syntax.printing import plain
 from farcheck.proof.tactics.results import Result, StepResult, Verdict
+from farcheck.reporting.medium import terminal
+from farcheck.reporting.side_conditions import SideConditions
 from farcheck.reporting.steps import broken
-from farcheck.reporting.view import ResultView, variable_first
+from farcheck.reporting.view import ResultView
 from farcheck.support.console import fit_to_stdout
 
 _SYMPY: Mapping[str, Callable[..., Expr]] = {
@@ -19,14 +22,10 @@ _SYMPY: Mapping[str, Callable[..., Expr]] = {
     "neg": lambda x: -x,
     "div": lambda x, y: x / y,
     "pi": lambda: sp.pi,
-    "exp": sp.exp,
-    "log": sp.log,
     "abs": sp.Abs,
     "max": sp.Max,
     "min": sp.Min,
-    "asin": sp.asin,
-    "sigmoid": lambda x: 1 / (1 + sp.exp(-x)),
-    "Phi": lambda x: sp.erfc(-x / sp.sqrt(2)) / 2,
+    **{name: notation.sympy for name, notation in NOTATIONS.items()},
 }
 
 
@@ -40,13 +39,17 @@ class Answer:
     Attributes:
         verdict: `proved`, `refuted`, `undefined`, `vacuous` or `unknown`.
         counterexample: Exact values, by name, at which the claim is false or undefined. Otherwise None.
-        condition: The side condition that fails, if the claim is undefined. Otherwise None.
+        condition: The side condition that fails, if the claim is undefined. Otherwise None. Of a long
+            condition it is the part that fails.
         steps: The result for each step. It has a `verdict`, and a `method` that says how that was decided.
         broken: The numbers of the steps that were not proved, counted from 1.
         gap: Why the steps do not lead to the claim, although each of them holds. Otherwise empty.
         advice: What to try next. It is empty if there is nothing to mend.
         timed_out: Whether the time limit was reached.
-        result: The checker's own result. Its `facts` are those that the proof takes on trust.
+        was_read: False if the time ran out while the claim was being read. The statement in `result` is
+            then a placeholder.
+        result: The checker's own result. Its `facts` are those that the proof takes on trust, and its
+            `oracles` are the decision procedures that the verdict rests on.
 
     >>> import farcheck as fc
     >>> answer = fc.prove("x^2 > 0")
@@ -68,6 +71,7 @@ class Answer:
     steps: tuple[StepResult, ...] = ()
     gap: str = ""
     timed_out: bool = False
+    was_read: bool = True
 
     @property
     def verdict(self) -> str:
@@ -81,11 +85,13 @@ class Answer:
             return None
         return {name: _as_sympy(value) for name, value in self.result.point.witness.values.items()}
 
-    @property
+    @cached_property
     def condition(self) -> str | None:
         """The side condition that fails, if the verdict is undefined."""
-        point = self.result.point
-        return None if point is None or point.condition is None else plain(variable_first(point.condition))
+        statement, point = self.result.statement, self.result.point
+        if point is None or point.condition is None:
+            return None
+        return SideConditions(statement, terminal().about(statement)).formula(point.condition, point.witness)
 
     @property
     def broken(self) -> list[int]:
@@ -130,7 +136,9 @@ class Answer:
         return self._view().as_markdown()
 
     def _view(self) -> ResultView:
-        return ResultView(self.result, self.steps, self.gap, after={"next": self.advice})
+        return ResultView(
+            self.result, self.steps, self.gap, after={"next": self.advice}, was_read=self.was_read
+        )
 
 
 def _as_sympy(value: object) -> Expr:

@@ -6,7 +6,8 @@ from farcheck.commands.prove.answer import Answer
 from farcheck.commands.prove.display import as_json
 from farcheck.reporting.markdown.markup import bullets, prose, section
 from farcheck.reporting.markdown.page import claim_page
-from farcheck.reporting.view import NOTEBOOK, fact_text
+from farcheck.reporting.medium import notebook
+from farcheck.reporting.view import fact_text
 from farcheck.support.output import write_files
 
 
@@ -14,6 +15,9 @@ def write_page(answer: Answer, folder: Path) -> None:
     """Write README.md and answer.json. Use it inside `staged`."""
     gap = answer.gap and prose(f"Each step holds, but they do not lead to the claim: {answer.gap}.")
     advice = section("What to try next", gap, prose(answer.advice))
-    trusted = section("Taken on trust", bullets(fact_text(fact, NOTEBOOK) for fact in answer.result.facts))
-    page = claim_page(answer.result, printed_title="The derivation", after=[trusted, advice])
+    trusted = section("Taken on trust", bullets(fact_text(fact, notebook()) for fact in answer.result.facts))
+    if answer.was_read:
+        page = claim_page(answer.result, printed_title="The derivation", after=[trusted, advice])
+    else:
+        page = f"{answer._repr_markdown_()}\n"
     write_files(folder, {"README.md": page, "answer.json": as_json(answer)})

@@ -2,18 +2,23 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from farcheck.proof.kernel.logic.budget import seconds_left
+from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.syntax.claim import Chain, Claim, Define, Have, Step
 from farcheck.proof.syntax.from_sympy import convert
 from farcheck.proof.syntax.hidden_variables import refuse_hidden_variables
 from farcheck.proof.syntax.operators import Expr
 from farcheck.proof.syntax.printing import latex
+from farcheck.proof.syntax.printing.scope import drawn
 from farcheck.proof.syntax.statements import statement_of
-from farcheck.proof.syntax.text.parser import Kind, parse, uses_euler
+from farcheck.proof.syntax.text.lines import statements_in
+from farcheck.proof.syntax.text.parser import Kind, name_uses, parse
 from farcheck.proof.tactics.proving.chains import compose
 from farcheck.support.errors import InputError
 
@@ -21,9 +26,6 @@ MAX_PARTS = 200
 
 _CONTINUES = re.compile(r"\s*[<>=≤≥⩽⩾]")
 _ORDERS = frozenset({"eq", "lt", "le", "gt", "ge"})
-# Greek and Cyrillic letters that are drawn like Latin ones.
-# Unicode would also fold `ℓ` to `l`, although they look different, so `ℓ` is mapped to a sign of its own.
-_DRAWN_AS = str.maketrans("ΑΒΕΖΗΙΚΜΝΟΡΤΧοАВЕКМНОРСТХаеорсухℓ", "ABEZHIKMNOPTXoABEKMHOPCTXaeopcyx$")
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,23 @@ def read_claim(
         [each if isinstance(each, WrittenStep | Step) else WrittenStep(each) for each in listed(steps)]
     )
     goal = _implied_goal(proof) if claim is None else reader.read(claim, "statement", "the claim")
-    reader.check_names()
     read = Claim(name, goal=goal, define=definitions, assume=hypotheses, proof=proof)
-    refuse_hidden_variables(statement_of(read), *reader.terms)
+    reader.check_names()
+    statement = statement_of(read)
+    reader.check_functions(statement)
+    refuse_hidden_variables(statement, *reader.terms)
     return read
 
 
-def read_assumptions(assume: Iterable[Expr] | Expr) -> list[Expr]:
-    return _PartReader().assumptions(assume)
+def with_assumptions(claim: Claim, assume: Iterable[Expr] | Expr) -> Claim:
+    """The claim with further hypotheses."""
+    reader = _PartReader()
+    if not (further := reader.assumptions(assume)):
+        return claim
+    extended = replace(claim, assume=[*claim.assume, *further])
+    reader.check_names()
+    reader.check_functions(statement_of(extended))
+    return extended
 
 
 def listed(parts: Iterable[Expr] | Expr) -> list[Expr]:
@@ -82,27 +93,46 @@ def _pairs(define: Mapping[str, Expr] | None) -> Iterable[tuple[str, Expr]]:
     return (define or {}).items()
 
 
+@contextmanager
+def _reading(where: str) -> Iterator[None]:
+    """Name the part of the claim in any error."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"cannot read {where}. {error}") from None
+
+
 class _PartReader:
     """Parses the parts of one claim, and keeps what it has read so that their names can be compared."""
 
     def __init__(self) -> None:
         self.uses_euler = False
         self.terms: list[Term] = []
+        self.functions: set[str] = set()
+        self.variables: set[str] = set()
 
     def read(self, part: Expr, kind: Kind, where: str, after: Term | None = None) -> Expr:
         """Parse a part if it is text. `where` names it in an error, and `after` is its missing left side."""
         if not isinstance(part, str):
             return part
-        try:
+        with _reading(where):
+            if kind == "statement" and len(statements_in(part, after)) > 1:
+                raise InputError("Its lines are separate statements. Join them with `and`, or give one.")
             term = parse(part, kind, after)
-        except InputError as error:
-            raise InputError(f"cannot read {where}. {error}") from None
-        self.uses_euler |= uses_euler(part)
+        uses = name_uses(part)
+        self.uses_euler |= uses.euler
+        self.functions |= uses.functions
+        self.variables |= uses.variables
         self.terms.append(term)
         return term
 
     def assumptions(self, assume: Iterable[Expr] | Expr) -> list[Expr]:
-        return [self.read(each, "statement", f"assumption {n}") for n, each in enumerate(listed(assume), 1)]
+        """Read the hypotheses. One string may hold several, on separate lines."""
+        parts: list[Expr] = []
+        for each in listed(assume):
+            with _reading(f"assumption {len(parts) + 1}"):
+                parts += statements_in(each) if isinstance(each, str) else [each]
+        return [self.read(each, "statement", f"assumption {n}") for n, each in enumerate(_limited(parts), 1)]
 
     def definition(self, name: Expr, value: Expr) -> Define:
         symbol = self.read(name, "number", "the name of a definition")
@@ -140,13 +170,24 @@ class _PartReader:
             )
         check_spellings(names)
 
+    def check_functions(self, statement: Statement) -> None:
+        """Refuse a name such as σ if the text calls it and it is also a variable."""
+        functions = set(self.functions)
+        if functions & {"Φ", "Phi"}:
+            functions |= {"Φ", "Phi"}  # Each is shown as the other.
+        if functions and (both := sorted(functions & {*self.variables, *statement.signature()})):
+            raise InputError(
+                f"{both[0]} is both a variable and a function here. "
+                f"Write a product as {both[0]}*(…), or rename the variable"
+            )
+
 
 def check_spellings(names: Iterable[str]) -> None:
     """Refuse two names that a page would not tell apart, such as `x1` and `x_1`, or `α` and `alpha`."""
     seen: dict[str, str] = {}
     for name in sorted(names):
-        drawn = unicodedata.normalize("NFKC", name.translate(_DRAWN_AS))
-        for spelt in (_spelt_out(name), drawn, f"${latex(Term('real', data=name))}$"):
+        seconds_left()
+        for spelt in (_spelt_out(name), drawn(name), f"${latex(Term('real', data=name))}$"):
             if (other := seen.setdefault(spelt, name)) != name:
                 raise InputError(
                     f"{name} and {other} would be two variables. Use one spelling, or rename one"

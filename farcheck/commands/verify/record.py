@@ -8,6 +8,8 @@ from farcheck.checks.evidence import Evidence
 from farcheck.commands.verify.outcome import CheckedClaim, Verification
 from farcheck.proof.syntax.printing import plain
 from farcheck.proof.tactics.results import Result, Verdict
+from farcheck.reporting.declarations import statement_record
+from farcheck.reporting.medium import terminal
 from farcheck.support.output import to_json
 from farcheck.theorems import catalog
 
@@ -22,7 +24,7 @@ def as_json(outcome: Verification) -> str:
             "problems": [{"id": id, "problem": problem} for id, problem in outcome.problems],
             "options": vars(outcome.options),
             "claims": [_claim(entry) for entry in outcome.entries.values()],
-            "lemmas": [proof_record(result) for result in outcome.lemmas.values()],
+            "lemmas": [_verdict(result) for result in outcome.lemmas.values()],
             "facts": [{"id": id, "numeric": _numeric(evidence)} for id, evidence in outcome.facts.items()],
         }
     )
@@ -47,8 +49,13 @@ def proof_record(result: Result) -> dict[str, Any]:
     }
 
 
+def _verdict(result: Result) -> dict[str, Any]:
+    """Which oracles settle a step may depend on the solver's timing, so `proof_record` leaves them out."""
+    return {**proof_record(result), "oracles": list(result.oracles)}
+
+
 def _claim(entry: CheckedClaim) -> dict[str, Any]:
-    claim, point = entry.claim, entry.result.point
+    claim, statement, point = entry.claim, entry.result.statement, entry.result.point
     witness = None
     if point is not None and entry.result.verdict != Verdict.PROVED:
         witness = {
@@ -56,11 +63,12 @@ def _claim(entry: CheckedClaim) -> dict[str, Any]:
             "on_torch": None if entry.replay is None else entry.replay.outcome,
         }
     return {
-        **proof_record(entry.result),
+        **_verdict(entry.result),
         "recorded": catalog.recorded_verdict(claim),
         "title": claim.title,
         "source": str(claim.source) or "ours",
         "fault": claim.fault,
+        "statement": statement_record(statement, terminal().about(statement)),
         "witness": witness,
         "numeric": _numeric(entry.evidence),
     }

@@ -16,6 +16,7 @@ class FunctionNotation(NamedTuple):
     sympy: Callable[[Any], Any]
     """Builds the same function from SymPy's own. If it is a SymPy class, that class is also read as this."""
     latex: str
+    """GitHub refuses `operatorname`, so a name that LaTeX lacks is set with `mathrm`."""
     aliases: tuple[str, ...] = ()
     """What it may be called in text, beside its own name."""
 
@@ -37,9 +38,7 @@ NOTATIONS = {
     "cosh": FunctionNotation(np.cosh, sp.cosh, r"\cosh"),
     "sinh": FunctionNotation(np.sinh, sp.sinh, r"\sinh"),
     "softplus": FunctionNotation(
-        lambda x: np.logaddexp(0, x), lambda x: sp.log(1 + sp.exp(x)), r"\operatorname{softplus}"
+        lambda x: np.logaddexp(0, x), lambda x: sp.log(1 + sp.exp(x)), r"\mathrm{softplus}"
     ),
-    "relu": FunctionNotation(
-        lambda x: np.maximum(x, 0), lambda x: sp.Max(x, 0), r"\operatorname{relu}", ("ReLU",)
-    ),
+    "relu": FunctionNotation(lambda x: np.maximum(x, 0), lambda x: sp.Max(x, 0), r"\mathrm{relu}", ("ReLU",)),
 }

@@ -1,18 +1,25 @@
 """The pieces that pages are built from: formulas, links to claims, paragraphs, lists and sections."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from farcheck.proof.kernel.logic.terms import SYMBOLS, Term, subterms
+from farcheck.proof.kernel.logic.statement import Statement
+from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.syntax.claim import Claim
-from farcheck.proof.syntax.printing import latex
+from farcheck.proof.syntax.printing.scope import Scope
+from farcheck.proof.syntax.printing.tex import LatexPrinter
+from farcheck.proof.tactics.results import StepResult
+from farcheck.reporting.medium import Medium
+from farcheck.reporting.side_conditions import SideConditions
 from farcheck.reporting.witnesses import in_latex, spell
 from farcheck.support.text import escape, fenced, listing
 from farcheck.theorems.notation.symbols import Gloss
 
 _ONE_LINE = 90
 """A conjunction with more characters of LaTeX than this is split, because GitHub never wraps a formula."""
+_FAR_REACHING = {"or", "implies", "iff", "forall", "exists", "forall_index", "exists_index", "eventually"}
 
 
 @dataclass(frozen=True)
@@ -23,10 +30,31 @@ class Markup:
     """The LaTeX and the meaning of each known symbol, by its name and its number of arguments."""
     addresses: Mapping[str, str] = field(default_factory=dict)
     """Where the page of a claim or a fact is, by id."""
+    statement: Statement | None = None
+    """The statement that fixes the spellings and the shapes of the symbols. `about` sets it."""
+    steps: Sequence[StepResult] = ()
+
+    def about(self, statement: Statement | None, steps: Sequence[StepResult] = ()) -> "Markup":
+        """The same markup for the formulas of this statement and its steps, or with None for any others."""
+        if statement is self.statement and not steps:
+            return self
+        return replace(self, statement=statement, steps=steps)
+
+    @cached_property
+    def medium(self) -> Medium:
+        medium = Medium(escape, self._printer, math, self._printer(Scope()))
+        return medium if self.statement is None else medium.about(self.statement, self.steps)
+
+    @cached_property
+    def conditions(self) -> SideConditions:
+        assert self.statement is not None, "only a statement has side conditions"
+        return SideConditions(self.statement, self.medium, self.steps)
 
     def latex(self, term: Term) -> str:
-        uses = ((node.data, len(node.args)) for node in subterms(term) if node.op in SYMBOLS)
-        return latex(term, {use[0]: self._template(*use) for use in uses if use in self.glossary})
+        return self.medium.printer.show(term, self.medium.limit)
+
+    def _printer(self, scope: Scope) -> LatexPrinter:
+        return LatexPrinter(scope, lambda *use: self._template(*use) if use in self.glossary else None)
 
     def _template(self, name: str, arity: int) -> str:
         """The glossary's LaTeX for a symbol, with `#1`, `#2` and so on in the places of its arguments.
@@ -50,9 +78,14 @@ class Markup:
 
     def _parts(self, term: Term) -> list[str]:
         whole = self.latex(term)
-        if term.op != "and" or len(whole) <= _ONE_LINE:
+        if term.op != "and" or len(whole) <= _ONE_LINE or self.medium.printer.is_shortened:
             return [whole]
-        return [line for part in term.args for line in self._parts(part)]
+        # Without brackets, a quantifier or an implication would seem to reach over the parts after it.
+        lines = (
+            self._parts(part) if part.op not in _FAR_REACHING else [rf"\left({self.latex(part)}\right)"]
+            for part in term.args
+        )
+        return [line for each in lines for line in each]
 
     def exact(self, value: object) -> str:
         """LaTeX for one of a witness's values."""

@@ -9,7 +9,7 @@ from farcheck.reporting.markdown import proofs
 from farcheck.reporting.markdown.markup import Markup, blocks, bullets, folded, prose, section
 from farcheck.reporting.markdown.points import describe
 from farcheck.reporting.markdown.statement import typeset
-from farcheck.support.text import escape
+from farcheck.support.text import escape, listing
 
 BADGES = {
     Verdict.PROVED: "✅ proved",
@@ -48,6 +48,7 @@ def claim_page(
         after: Paragraphs to add at the end of the page.
     """
     claim, statement = result.claim, result.statement
+    markup = markup.about(statement, [*result.printed, *result.proof])
     if summary is None:
         summary = [f"Source: {escape(str(claim.source))}." if claim.source else "", prose(claim.remark)]
     return (
@@ -104,4 +105,5 @@ def _grounds(result: Result, markup: Markup) -> str:
     trust = f"It takes {markup.cite_all(result.rests_on)} on trust, directly or through what it cites."
     if not result.rests_on:
         trust = "It takes no fact on trust." if result.verdict == Verdict.PROVED else ""
-    return section("What it rests on", bullets(cited), trust)
+    oracles = f"Oracles used: {listing(result.oracles)}." if result.oracles else ""
+    return section("What it rests on", bullets(cited), trust, oracles)

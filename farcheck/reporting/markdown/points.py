@@ -26,7 +26,7 @@ def as_float(value: Expr) -> float:
 
 def describe(point: Point, statement: Statement, markup: Markup) -> str:
     """Describe the point in full, in several paragraphs."""
-    witness = point.witness
+    witness, markup = point.witness, markup.about(statement)
     if isinstance(witness, NetworkWitness):
         where = bullets(_network(witness, statement, markup))
     else:
@@ -34,7 +34,7 @@ def describe(point: Point, statement: Statement, markup: Markup) -> str:
         where = f"At {values}." if values else ""
     condition = ""
     if point.condition is not None:
-        condition = f"The side condition {markup.inline(point.condition)} fails there."
+        condition = f"A side condition fails there: {markup.conditions.words(point.condition, witness)}."
     rows = [(markup.inline(term), rounded(value)) for term, value in point.values.items()]
     return blocks(
         prose(witness.note),
@@ -46,7 +46,7 @@ def describe(point: Point, statement: Statement, markup: Markup) -> str:
 
 def briefly(point: Point, statement: Statement, markup: Markup) -> str:
     """Describe in one sentence a point at which a step fails."""
-    witness = point.witness
+    witness, markup = point.witness, markup.about(statement)
     if isinstance(witness, NetworkWitness):
         given = [
             f"input {math(_input(witness.network.x, markup))}",
@@ -56,7 +56,7 @@ def briefly(point: Point, statement: Statement, markup: Markup) -> str:
     else:
         where = f"At {listing(_assignments(witness, statement, markup)) or 'every point'}"
     if point.condition is not None:
-        return f"{where}, the side condition {markup.inline(point.condition)} fails."
+        return f"{where}, a side condition fails: {markup.conditions.words(point.condition, witness)}."
     shown = {convert(each) for each in witness.show}
     sides = [
         f"{markup.inline(term)} is {rounded(value)}"
@@ -68,11 +68,17 @@ def briefly(point: Point, statement: Statement, markup: Markup) -> str:
 
 def _assignments(witness: Witness, statement: Statement, markup: Markup) -> list[str]:
     """A formula `symbol = value` for each value that was chosen for the witness."""
-    arities = {name: declared.arity for name, declared in statement.signature().items()}
+    printer = markup.medium.printer
     formulas = []
     for name, value in chosen_values(witness, statement).items():
-        gloss = markup.glossary.get((name, arities.get(name, 0)))
-        symbol = gloss.latex if gloss and "#" not in gloss.latex else latex(Term("real", data=name))
+        family, _, place = name.partition("[")  # `a[0]` is an entry of the family `a`.
+        gloss = markup.glossary.get((family, len(printer.scope.uses[family].args)))
+        if gloss is None:
+            symbol = printer.spelt[family]
+        else:
+            symbol = latex(Term("real", data=family)) if "#" in gloss.latex else gloss.latex
+        if place:
+            symbol += f"({place.removesuffix(']')})"
         formulas.append(math(f"{symbol} = {markup.exact(value)}"))
     return formulas
 

@@ -5,7 +5,7 @@ from textwrap import indent
 
 from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.syntax.claim import Fact
-from farcheck.proof.tactics.results import Closing, StepResult, Verdict
+from farcheck.proof.tactics.results import Closing, Obstacle, StepResult, Verdict
 from farcheck.reporting.markdown.markup import Markup, math, prose
 from farcheck.reporting.markdown.points import briefly
 from farcheck.support.text import escape, listing
@@ -41,7 +41,7 @@ _FAILED_LEADS: dict[str, str] = {
 
 def numbered(steps: Sequence[StepResult], statement: Statement, markup: Markup) -> str:
     """The steps of a proof as a numbered list. The steps inside a step form a list inside its item."""
-    items = []
+    markup, items = markup.about(statement), []
     for position, step in enumerate(steps, start=1):
         marker = f"{position}. "
         text = "\\\n".join(_lines(step, statement, markup))
@@ -53,10 +53,11 @@ def numbered(steps: Sequence[StepResult], statement: Statement, markup: Markup) 
 
 def stated(step: StepResult, markup: Markup) -> str:
     """What the step says: the lemma or the rule that it uses, and its formula."""
-    formula = "" if step.formula is None else markup.inline(step.formula)
+    own = markup if step.lemma is None else markup.about(None)  # A lemma has its own symbols and shapes.
+    formula = "" if step.formula is None else own.inline(step.formula)
     if step.lemma is not None:
         trust = ", taken on trust" if isinstance(step.lemma, Fact) else ""
-        values = [math(f"{markup.latex(name)} := {markup.latex(value)}") for name, value in step.bindings]
+        values = [math(f"{own.latex(name)} := {markup.latex(value)}") for name, value in step.bindings]
         place = "" if step.at is None else f" at {markup.inline(step.at)}"
         given = f", with {listing(values)}" if values else ""
         return f"By {markup.cite(step.lemma)}{trust}{place}{given}{': ' if formula else '.'}{formula}"
@@ -70,8 +71,10 @@ def _lines(step: StepResult, statement: Statement, markup: Markup) -> list[str]:
         lines.append(prose(step.note))
     if step.point is not None:
         lines.append(briefly(step.point, statement, markup))
-    if step.stuck is not None and step.verdict == Verdict.UNKNOWN:
-        lines.append(f"The solver stopped at {markup.inline(step.stuck)}.")
+    if step.stuck is not None and step.obstacle is Obstacle.SIDE_CONDITION:
+        lines.append(f"This was not shown: {markup.conditions.words(step.stuck)}.")
+    elif step.stuck is not None and step.verdict == Verdict.UNKNOWN:
+        lines.append(f"The solver stopped at {markup.medium.brief(step.stuck)}.")
     return [*lines, f"<sub>{_method(step)}</sub>"]
 
 

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from itertools import chain, groupby
 
-from farcheck.proof.kernel.logic.binders import apply
+from farcheck.proof.kernel.logic.binders import bind
 from farcheck.proof.kernel.logic.definitions import Definition
 from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.syntax.claim import Claim
-from farcheck.proof.syntax.from_sympy import convert
+from farcheck.proof.syntax.from_sympy import Converter
+from farcheck.proof.syntax.printing.scope import Scope
 from farcheck.proof.syntax.statements import statement_of
+from farcheck.reporting.declarations import declarations
 from farcheck.reporting.markdown.markup import Markup, blocks, bullets, folded
-from farcheck.support.text import counted, escape, listing, table
+from farcheck.support.text import counted, escape, table
 
 _LONG = 260
 """A definition from the glossary is folded away if it has more characters of LaTeX than this."""
@@ -22,6 +24,7 @@ _INDICES = "ijpq"
 
 def typeset(statement: Statement, markup: Markup) -> str:
     """The whole statement, with a table of the symbols that the glossary explains."""
+    markup = markup.about(statement)
     long = [each for each in statement.definitions if _is_long(each, markup)]
     short = [each for each in statement.definitions if each not in long]
     noun = "hypotheses" if len(statement.hypotheses) > 1 else "hypothesis"
@@ -40,7 +43,8 @@ def outline(claim: Claim, markup: Markup, beside: Claim | None = None) -> str:
     The hypotheses that only describe the model are left out. `beside` is a claim that the reader has just
     seen. A definition that both claims have is shown only if it differs between them.
     """
-    statement, assumed = statement_of(claim), list(map(convert, claim.assume))
+    statement = statement_of(claim)
+    markup, assumed = markup.about(statement), Converter(statement.signature()).together(claim.assume)
     others = {_glossary_key(each): each.shown for each in statement_of(beside).definitions} if beside else {}
 
     def is_needed(definition: Definition) -> bool:
@@ -74,15 +78,7 @@ def _hypotheses(hypotheses: Sequence[Term], markup: Markup) -> str:
 
 
 def _definitions(definitions: Sequence[Definition], markup: Markup) -> str:
-    """List the definitions without their quantifiers, since a definition holds for all arguments."""
-    lines = []
-    for definition in definitions:
-        equation = definition.shown
-        while equation.op in {"forall", "forall_index"}:
-            body = equation.args[-1]
-            equation = apply(body, Term(body.variable.value, data=body.data))
-        lines.append(markup.inline(equation))
-    return bullets(lines)
+    return bullets(markup.inline(definition.shown) for definition in definitions)
 
 
 def _is_long(definition: Definition, markup: Markup) -> bool:
@@ -92,31 +88,34 @@ def _is_long(definition: Definition, markup: Markup) -> bool:
 
 
 def _symbols(statement: Statement, markup: Markup) -> str:
-    """Explain the symbols of the glossary in a table, and say what the other free symbols range over."""
-    defined = {definition.name for definition in statement.definitions}
-    rows = []
-    free: dict[str, list[str]] = {"real": [], "integer": [], "real-valued": [], "integer-valued": []}
-    for name, declared in statement.signature().items():
-        kind, arity = declared.sort.value, declared.arity
-        if gloss := markup.glossary.get((name, arity)):
-            rows.append(
-                (
-                    markup.inline(_with_typical_arguments(name, kind, arity, gloss.latex)),
-                    escape(gloss.meaning),
-                )
-            )
-        elif name not in defined:
-            free[f"{kind}-valued" if arity else kind].append(markup.inline(Term(kind, data=name)))
-    ranges = [f"{kind} {listing(names)}" for kind, names in free.items() if names]
+    """Say what the symbols range over, and explain those of the glossary in a table."""
+    glossed, rows = {}, []
+    for name, use in markup.medium.printer.scope.uses.items():
+        if gloss := markup.glossary.get((name, len(use.args))):
+            glossed[name] = markup.inline(_typical_use(use, gloss.latex, markup.medium.printer.scope))
+            rows.append((glossed[name], escape(gloss.meaning)))
+    declared = declarations(
+        statement, markup.medium, lambda name: glossed.get(name) or markup.medium.name(name)
+    )
     return blocks(
-        f"for all {' and all '.join(ranges)}." if ranges else "",
+        f"for all {'; all '.join(declared.free)}." if declared.free else "",
+        f"This defines {'; '.join(declared.defined)}." if declared.defined else "",
         folded("Symbols; indices count from 0", table(["Symbol", "Meaning"], rows)) if rows else "",
     )
 
 
-def _with_typical_arguments(name: str, kind: str, arity: int, template: str) -> Term:
-    """Apply a symbol to δ where it scales the input, to l for a layer, and to indices elsewhere."""
+def _typical_use(use: Term, template: str, scope: Scope) -> Term:
+    """Apply a symbol to δ where it scales the input, to l for a layer, and to indices elsewhere.
+
+    A vector or a matrix is shown whole.
+    """
+    name, arity = use.data, len(use.args)
     scaled = [Term("real", data="delta")] if "#1 x" in template else []
     letters = ("l" if "^{(#" in template else "") + _INDICES
     indices = [Term("integer", data=letter) for letter in letters[: arity - len(scaled)]]
-    return Term(kind, *scaled, *indices, data=name)
+    typical = Term(use.op, *scaled, *indices, data=name)
+    for matrix in scope.matrices_of(name):
+        if matrix.indices == len(indices):
+            row, column, *_ = *indices, Term("integer", data="j")
+            return Term("matrix", matrix.rows, matrix.columns, bind(row, bind(column, typical)))
+    return typical

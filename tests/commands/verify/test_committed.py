@@ -66,9 +66,11 @@ def fresh_files(checker, folder):
 def without_timing(name, text):
     """Leave out what a race against the solver's time limits decides.
 
-    That is the method which settles a step, and the example for a claim whose author gave none.
+    That is the method which settles a step, the oracles that this needed, and the example for a claim whose
+    author gave none.
     """
     text = re.sub(r"(<sub>[^:]*:).*</sub>", r"\1", text)
+    text = re.sub(r'Oracles used: .*|"oracles": \[[^]]*\]', "oracles", text)
     claim = library.by_id().get(Path(name).stem)
     if claim is not None and not claim.witnesses:
         example = r"<details>\n<summary>A point that meets the hypotheses.*?</details>\n\n"

@@ -10,6 +10,8 @@ import pytest
 from farcheck.checks.evidence import Evidence, Replay, Violation
 from farcheck.commands.verify.outcome import CheckedClaim, Options, Verification
 from farcheck.commands.verify.pages.report import report_files
+from farcheck.proof.kernel.logic.theorem import Oracle
+from farcheck.proof.kernel.record import RULES
 from farcheck.proof.tactics.results import Verdict
 from farcheck.theorems import catalog, library
 from farcheck.theorems.facts import FACTS
@@ -136,3 +138,9 @@ def test_a_disagreement_fails_the_run_and_heads_the_pages(checker, change, words
     assert words in files["claims/dpt.frozen-bias.md"].partition("## Statement")[0]
     assert "agrees with every verdict" not in files["README.md"]
     assert json.loads(files["results.json"])["passed"] is False
+
+
+def test_the_page_of_facts_lists_every_rule_and_oracle_of_the_kernel():
+    page = report_files(Verification(Options(), {}))["facts.md"]
+    for name in [*(f"`{rule}`" for rule in RULES), *Oracle]:
+        assert re.search(rf"^\| {name} \| \S.* \|$", page, re.MULTILINE), name

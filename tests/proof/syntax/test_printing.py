@@ -7,11 +7,13 @@ import sympy as sp
 from matplotlib.mathtext import MathTextParser
 
 from farcheck.proof.kernel.logic.binders import bind, fresh
+from farcheck.proof.kernel.logic.functions import DERIVED, FUNCTIONS
 from farcheck.proof.kernel.logic.lowering import lower
 from farcheck.proof.kernel.logic.terms import PI, Term, ite, lift
-from farcheck.proof.kernel.oracles.balls import Evaluation, precision, to_ball
+from farcheck.proof.kernel.oracles.balls import Evaluation, approximate, precision, to_ball
 from farcheck.proof.syntax import operators as s
 from farcheck.proof.syntax.from_sympy import convert
+from farcheck.proof.syntax.functions import NOTATIONS
 from farcheck.proof.syntax.printing import latex, plain
 from farcheck.proof.syntax.text.parser import parse
 
@@ -81,16 +83,19 @@ NAMES = {"f": "f(#1 x)", "g": "g(#1 x)", "X": "x_{#1,#2}", "q": r"\lVert x \rVer
 EXAMPLES = [
     (f(1) + f(delta + 1), r"f(x) + f((1 + \delta) x)"),
     (s.entry(g.T * Sigma * g), r"g(\delta x)^{\top} \Sigma g(\delta x)"),
-    (s.entry(g, i), r"g(\delta x)_{i}"),
-    (s.entry(Sigma * u, i), r"{(\Sigma u)}_{i}"),
+    (s.entry(g, i), r"[g(\delta x)]_{i}"),
+    (s.entry(Sigma * u, i), r"[\Sigma u]_{i}"),
     (s.entry(s.column((j, n), sp.Function("X")(i, j)).T * u), r"x_{i}^{\top} u"),
     (sp.Symbol("q") ** 2, r"(\lVert x \rVert^2)^{2}"),
-    (s.Definite(Sigma.inv() - sp.Identity(n)), r"-I + \Sigma^{-1} \succ 0"),
+    (s.Definite(Sigma.inv() - sp.Identity(n)), r"-\mathbf{I}_{n} + \Sigma^{-1} \succ 0"),
     (s.total((i, m), a(i) + a(0)), r"\sum_{i \lt m} (a_{0} + a_{i})"),
     (s.total((i, m), a(i)) ** 2 + a(i), r"a_{i} + \left(\sum_{j \lt m} a_{j}\right)^{2}"),
     (s.ForAll((i, m), s.Exists(y, a(i) > y)), r"\forall i \lt m\colon~ \exists y\colon~ a_{i} \gt y"),
     (s.slope(y**2, y, delta), r"\frac{\partial}{\partial \delta} \delta^{2}"),
-    (s.expect((y, n), s.component(y, 0)), r"\mathbb{E}_{y \sim \mathcal{N}(0, I_{n})}\left[{y}_{0}\right]"),
+    (
+        s.expect((y, n), s.component(y, 0)),
+        r"\mathbb{E}_{y \sim \mathcal{N}(0, \mathbf{I}_{n})}\left[[y]_{0}\right]",
+    ),
 ]
 OTHERS = [
     s.Eventually(delta, sp.Eq(s.when(y > 0, y, 2), s.least((i, m), a(i)))),
@@ -127,7 +132,7 @@ def test_latex_is_well_formed():
 
 def test_a_name_stays_text():
     text = latex(Term("real", data="a$}\\href{<b>`\n"))
-    assert re.fullmatch(r"\\text\{[\w+]*\}", text)
+    assert re.fullmatch(r"\\text\{“[\w+]*”\}", text)
     assert "\n" not in plain(Term("real", data="a\nb"))
 
 
@@ -135,3 +140,32 @@ def test_generated_and_bound_names_stay_apart_from_free_ones():
     x, other = VARIABLES[0], fresh("x")
     assert plain(other + x) == "x' + x"
     assert plain(Term("limit", bind(other, other * x))) == "lim(x'*x, x' -> oo)"
+
+
+def test_every_function_of_the_kernel_has_one_record():
+    assert NOTATIONS.keys() == {*FUNCTIONS, *DERIVED}
+
+
+@pytest.mark.parametrize("name", NOTATIONS)
+def test_a_record_describes_the_kernels_function(name):
+    record, term = NOTATIONS[name], Term(name, lift(Fraction(1, 3)))
+    value = approximate(lower(term))
+    assert float(record.sympy(sp.Rational(1, 3))) == pytest.approx(value)
+    assert float(record.numpy(1 / 3)) == pytest.approx(value)
+    assert latex(term).startswith(record.latex)
+    assert "operatorname" not in record.latex
+
+
+@pytest.mark.parametrize("show", [plain, latex])
+@pytest.mark.parametrize("op", ["add", "mul", "max", "div", "and", "or", "iff"])
+def test_a_term_that_doubles_at_each_level_is_shortened_and_still_told_from_another(show, op):
+    def doubled(leaf):
+        term = Term("lt", leaf, PI) if op in {"and", "or", "iff"} else leaf
+        for _ in range(150):
+            term = Term(op, term, term)
+        return show(term, limit=200)
+
+    one, other = doubled(VARIABLES[0]), doubled(VARIABLES[2])
+    assert "shortened" in one
+    assert len(one) < 10_000
+    assert one != other

@@ -14,6 +14,7 @@ from farcheck.commands.verify.pages.claim_pages import (
     page_of,
     repair_text,
 )
+from farcheck.commands.verify.pages.kernel_rules import kernel_rules
 from farcheck.commands.verify.pages.papers import (
     FAULTS,
     PAPERS,
@@ -31,6 +32,7 @@ from farcheck.reporting.markdown.page import BADGES
 from farcheck.reporting.markdown.points import describe
 from farcheck.reporting.markdown.proofs import stated
 from farcheck.reporting.markdown.statement import outline, typeset
+from farcheck.reporting.oracles import BELIEFS
 from farcheck.support.templates import render
 from farcheck.support.text import printable
 from farcheck.theorems import catalog, library
@@ -162,5 +164,7 @@ def _facts(outcome: Verification) -> str:
         facts=facts,
         # The glossary does not apply to facts. For example, their d is a dimension and not a distance.
         statements={fact.id: typeset(statement_of(fact), Markup()) for fact in facts},
+        rules=kernel_rules(),
+        oracles=BELIEFS,
         users={fact.id: [id for id, each in entries if fact.id in each.result.rests_on] for fact in facts},
     )

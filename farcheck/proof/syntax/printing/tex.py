@@ -7,12 +7,15 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 from types import MappingProxyType
 
 from farcheck.proof.kernel.logic.binders import apply
-from farcheck.proof.kernel.logic.terms import ONE, SYMBOLS, ZERO, Term, is_integer, subterms
-from farcheck.proof.syntax.printing.layout import Level, Piece, Printer
+from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term
+from farcheck.proof.syntax.functions import NOTATIONS
+from farcheck.proof.syntax.printing.layout import MAX_LENGTH, Level, Piece, Printer
+from farcheck.proof.syntax.printing.scope import PLAIN_NAME, Scope, drawn
 
 _SMALL = (
     "alpha beta gamma delta zeta eta theta iota kappa lambda mu nu xi rho sigma tau upsilon phi chi psi omega"
@@ -46,7 +49,8 @@ _FORMS = {
     "pi": Piece(r"\pi"),
     "infinity": Piece(r"\infty"),
     "div": Piece(r"\frac{@1}{@2}", Level.POWER),
-    "rpow": Piece("@1:ATOM:^{@2}", Level.POWER),
+    "power": Piece("@1:ATOM:^{@2}", Level.POWER),
+    "real_power": Piece(r"\text{real power}(@1, @2)"),
     "euler": Piece(r"\mathrm{e}^{@1}", Level.POWER),
     "sqrt": Piece(r"\sqrt{@1}", Level.POWER),
     "root": Piece(r"\sqrt[@2]{@1}", Level.POWER),
@@ -58,62 +62,83 @@ _FORMS = {
     "minimum": Piece(r"\min_{@2 \lt @1} @3:OPEN:", Level.OPEN),
     "forall_index": Piece(r"\forall @2 \lt @1\colon~ @3", Level.ANY),
     "exists_index": Piece(r"\exists @2 \lt @1\colon~ @3", Level.ANY),
-    "forall": Piece(r"\forall @1\colon~ @2", Level.ANY),
-    "exists": Piece(r"\exists @1\colon~ @2", Level.ANY),
+    "forall_real": Piece(r"\forall @1\colon~ @2", Level.ANY),
+    "exists_real": Piece(r"\exists @1\colon~ @2", Level.ANY),
+    "forall_integer": Piece(r"\forall @1 \in \mathbb{Z}\colon~ @2", Level.ANY),
+    "exists_integer": Piece(r"\exists @1 \in \mathbb{Z}\colon~ @2", Level.ANY),
+    "forall_point": Piece(r"\forall \text{ points } @1\colon~ @2", Level.ANY),
+    "exists_point": Piece(r"\exists \text{ a point } @1\colon~ @2", Level.ANY),
     "eventually": Piece(r"\text{for all large } @1\colon~ @2", Level.ANY),
     "limit": Piece(_LIMIT, Level.OPEN),
     "converges": Piece(_LIMIT + r" \text{ exists}", Level.RELATION),
-    "diverges": Piece(_LIMIT + r" = \infty", Level.RELATION),
+    "diverges": Piece(_LIMIT + r" \text{ is } \infty", Level.RELATION),
     "derivative": Piece(r"\left.\frac{\partial}{\partial @1} @2:PRODUCT:\right\rvert_{@1 = @3}", Level.OPEN),
     "partial": Piece(r"\frac{\partial}{\partial @1} @2:OPEN:", Level.OPEN),
     "integral": Piece(r"\int_{\mathbb{R}^{@1}} @3:OPEN: ~\mathrm{d}@2", Level.OPEN),
-    "expect": Piece(r"\mathbb{E}_{@2 \sim \mathcal{N}(0, I_{@1})}\left[@3\right]"),
+    "expect": Piece(r"\mathbb{E}_{@2 \sim \mathcal{N}(0, \mathbf{I}_{@1})}\left[@3\right]"),
     "integrable": Piece(r"@1 \text{ exists}", Level.RELATION),
-    "component": Piece("{@1:ATOM:}_{@2}"),
-    "entry": Piece("{@1:ATOM:}_{@2}"),
+    # The brackets tell an entry, whose index has a range, from a family's value, which always exists.
+    "component": Piece("[@1]_{@2}"),
+    "entry": Piece("[@1]_{@2}"),
     "matrix": Piece(r"\left[@1\right]_{@2 \lt @3, @4 \lt @5}"),
     "column": Piece(r"\left[@1\right]_{@2 \lt @3}"),
-    "zeros": Piece("0"),
-    "ones": Piece(r"\mathbf{1}"),
-    "identity": Piece("I"),
+    "zeros": Piece(r"\mathbf{0}_{@1:ATOM: \times @2:ATOM:}"),
+    "ones": Piece(r"\mathbf{1}_{@1:ATOM: \times @2:ATOM:}"),
+    "identity": Piece(r"\mathbf{I}_{@1}"),
     "transpose": Piece(r"@1:ATOM:^{\top}", Level.POWER),
     "matrix_inverse": Piece("@1:ATOM:^{-1}", Level.POWER),
     "matrix_definite": Piece(r"@1:SUM: \succ 0", Level.RELATION),
     "matrix_semidefinite": Piece(r"@1:SUM: \succeq 0", Level.RELATION),
+    "omitted": Piece(r"\ldots"),
+    "shortened": Piece(r"@1 \quad \text{[shortened; fingerprint @2]}"),
 }
 _WORDS = {
-    **{op: f"\\{op}" for op in ["exp", "log", "tanh", "cosh", "sinh", "max", "min", "Phi"]},
+    **{name: notation.latex for name, notation in NOTATIONS.items()},
+    "max": r"\max",
+    "min": r"\min",
     "and": r" ~\text{and}~ ",
     "or": r" ~\text{or}~ ",
-    "sigmoid": r"\sigma",
-    "asin": r"\arcsin",
     "trace": r"\mathrm{tr}",
 }
+_UPRIGHT = re.compile(r"\\mathrm|[\\{}]")
+_CALLS = {*_WORDS, "lim", *(_UPRIGHT.sub("", word) for word in _WORDS.values()), "σ", "Φ"}
+"""The names under which an unknown function would look like a known one."""
 # Commands that make a formula taller than a line, so that brackets around it must grow.
 _TALL = re.compile(r"\\(frac|sum|int|lim|begin|left|min_)")
 _GROUP = re.compile(r"\{[^{}]*\}|\([^()]*\)|\[[^][]*\]|\\l[Vv]ert(?:(?!\\l[Vv]ert).)*?\\r[Vv]ert")
 
 
-def latex(term: Term, names: Mapping[str, str] = MappingProxyType({})) -> str:
+def latex(term: Term, names: Mapping[str, str] = MappingProxyType({}), limit: int = MAX_LENGTH) -> str:
     r"""The term as LaTeX, without dollar signs.
 
     `names` gives symbols a template, such as `f(#1 x)` or `\tilde{v}`. Arguments that it leaves out become
-    subscripts, and a whole vector or matrix is shown without its indices.
+    subscripts, and a whole vector or matrix is shown without its indices. The term is shortened after about
+    `limit` operations and characters.
     """
-    return _LatexPrinter(term, names).at(term)
+    return LatexPrinter(Scope(), lambda name, arity: names.get(name)).show(term, limit)
 
 
 def _word(text: str) -> str:
-    """LaTeX for one part of a name. A character that could be a command is shown by its code point."""
+    """LaTeX for one part of a name."""
     if (greek := _GREEK.get(text.removeprefix("\\"))) is not None:
         return f"\\{greek}"
     if re.fullmatch("[A-Za-z]|[0-9]+", text):
         return text
     if re.fullmatch("[A-Za-z0-9]+", text):
         return rf"\mathrm{{{text}}}"
-    return (
-        r"\text{" + "".join(c if c.isalnum() or c in " .,+-=()/" else f"U+{ord(c):04X}" for c in text) + "}"
-    )
+    return rf"\text{{{_harmless(text)}}}"
+
+
+def _harmless(text: str) -> str:
+    """A character that could be a command is shown by its code point."""
+    return "".join(c if c.isalnum() or c in " .,+-=()/" else f"U+{ord(c):04X}" for c in text)
+
+
+def _without_slots(template: str, first: int) -> str:
+    """A symbol's template without the places for its arguments from the number `first` on."""
+    for unused in range(first, 10):
+        template = re.sub(rf"[_^]#{unused}|,? ?#{unused}", "", template)
+    return re.sub(r"[_^]\{(\(\))? *\}|\(\)", "", re.sub(r"([({]), ?", r"\1", template))
 
 
 def _outside_brackets(text: str) -> str:
@@ -123,40 +148,48 @@ def _outside_brackets(text: str) -> str:
     return text
 
 
-def _opened(term: Term, seen: set[Term]) -> Iterator[Term]:
-    """The subterms, with each bound variable replaced by a symbol of its kind."""
-    if term not in seen:
-        seen.add(term)
-        yield term
-        for arg in term.args if term.op != "lambda" else ():
-            while arg.op == "lambda":
-                arg = apply(arg, Term(arg.variable.value, data="#"))
-            yield from _opened(arg, seen)
-
-
-class _LatexPrinter(Printer):
+class LatexPrinter(Printer):
     """The notation of a paper, in which indices are subscripts and factors stand side by side."""
 
     forms, words = _FORMS, _WORDS
 
-    def __init__(self, term: Term, names: Mapping[str, str]) -> None:
-        self.names = names
-        uses = [node for node in subterms(term) if node.op in SYMBOLS]
-        # An argument that is an index anywhere in the term is a subscript everywhere, so a₀ matches aᵢ.
-        opened = (node for node in _opened(term, set()) if node.op in SYMBOLS)
-        self.indices = {
-            (n.data, k) for n in opened for k, a in enumerate(n.args) if a.names and is_integer(a)
-        }
-        super().__init__(term)
-        # A template such as f(#1 x) contains letters, which must not be used for bound variables too.
-        for template in {names[node.data] for node in uses if node.data in names}:
-            self.taken.update(
-                re.findall(r"\\[A-Za-z]+|[A-Za-z]", re.sub(r"\\(mathrm|text)\{.*?\}", "", template))
-            )
+    def __init__(
+        self, scope: Scope, templates: Callable[[str, int], str | None] = lambda name, arity: None
+    ) -> None:
+        """`templates` gives a symbol's template, if it has one, from its name and its number of arguments."""
+        self._templates = templates
+        super().__init__(scope)
+        self._stems = lru_cache(maxsize=2)(self._stems_in)
 
-    def spell(self, name: str) -> str:
-        if name in self.names:
-            return self.names[name]
+    def _template(self, name: str) -> str | None:
+        use = self.scope.uses.get(name, self.local.uses.get(name))
+        return None if use is None else self._templates(name, len(use.args))
+
+    def _stems_in(self, scope: Scope) -> set[str]:
+        """The letters that have a subscript in some name, as `a` has in `a_0`."""
+        spellings = (self.spell(name, False) for name in [*scope.uses, *scope.bound_names])
+        return {spelling.partition("_")[0] for spelling in spellings if "_" in spelling}
+
+    def looks(self, name: str, spelling: str) -> set[str]:
+        scope = self.scope if name in self.scope.uses else self.local
+        looks = {spelling}
+        for matrix in scope.matrices_of(name):
+            looks.add(_without_slots(spelling, len(scope.uses[name].args) - matrix.indices + 1))
+        return looks
+
+    def reserved_by(self, name: str) -> set[str]:
+        # A template such as f(#1 x) contains letters, which must not be used for bound variables too.
+        template = re.sub(r"\\(mathrm|text)\{.*?\}", "", self._template(name) or "")
+        return {*super().reserved_by(name), *re.findall(r"\\[A-Za-z]+|[A-Za-z]", template)}
+
+    def spell(self, name: str, is_function: bool) -> str:
+        if template := self._template(name):
+            return template
+        name = name.partition("#")[0]
+        word = name.removeprefix("\\")
+        is_built_in = drawn(word) == "π" or (is_function and drawn(word) in _CALLS)
+        if is_built_in or not PLAIN_NAME.fullmatch(word) or word.lstrip("_")[:1].isdigit():
+            return rf"\text{{“{_harmless(name)}”}}"
         bare = name.rstrip("'")
         bare = re.sub("[₀-₉]", lambda digit: unicodedata.normalize("NFKC", digit[0]), bare)
         head, *tail = [part for part in re.sub(r"^([^\W\d_]+)(\d+)$", r"\1_\2", bare).split("_") if part] or [
@@ -179,11 +212,10 @@ class _LatexPrinter(Printer):
 
     def symbol(self, term: Term, hidden: int = 0) -> Piece:
         template, shown = self.spelt[term.data], term.args[: len(term.args) - hidden]
-        others = {k: self.at(arg) for k, arg in enumerate(shown) if f"#{k + 1}" not in template}
-        below = ",".join(
-            others.pop(k) for k in list(others) if "#" in template or (term.data, k) in self.indices
-        )
-        beside = ", ".join(others.values())
+        others = [arg for place, arg in enumerate(shown, start=1) if f"#{place}" not in template]
+        texts = [piece.text for piece in self.pieces(others)]
+        count = len(texts) if "#" in template else self._subscripts(term.data, len(shown))
+        below, beside = ",".join(texts[:count]), ", ".join(texts[count:])
         text = self._place(template, shown)
         outline = _outside_brackets(text)
         level = Level.SUM if re.search("[-+]", outline) else Level.ATOM
@@ -194,6 +226,23 @@ class _LatexPrinter(Printer):
         if below:
             text = (f"{{{text}}}" if "_" in outline else text) + f"_{{{below}}}"
         return Piece(text + (self.bracket(beside) if beside else ""), level)
+
+    def _subscripts(self, name: str, arity: int) -> int:
+        """How many arguments are set as subscripts. These are the first ones, so that the order is kept.
+
+        An argument that is an index anywhere is a subscript everywhere, so that a₀ matches aᵢ. There are
+        none if a variable such as `a_0` would look the same.
+        """
+        count = 0
+        while count < arity and any((name, count) in each.index_places for each in (self.scope, self.local)):
+            count += 1
+        if count and not self._template(name):
+            return (
+                0
+                if any(self.spelt[name] in self._stems(each) for each in (self.scope, self.local))
+                else count
+            )
+        return count
 
     def _place(self, template: str, args: tuple[Term, ...]) -> str:
         """Put arguments into a symbol's template, and remove the slots for which there are none."""
@@ -209,12 +258,10 @@ class _LatexPrinter(Printer):
                 arg, Level.ANY if enclosed else Level.ATOM if after.startswith("^") else Level.PRODUCT
             )
 
-        for unused in range(len(args) + 1, 10):
-            template = re.sub(rf"[_^]#{unused}|,? ?#{unused}", "", template)
-        template = re.sub(r"[_^]\{(\(\))? *\}|\(\)", "", re.sub(r"([({]), ?", r"\1", template))
+        template = _without_slots(template, len(args) + 1) if "#" in template else template
         return re.sub(r"#(\d)", argument, template).replace("\0 ", "")
 
-    def piece(self, term: Term) -> Piece:
+    def written_out(self, term: Term) -> Piece:
         match term.op, term.args:
             case "exp", [power]:
                 text = self.at(power)
@@ -227,10 +274,14 @@ class _LatexPrinter(Printer):
                 return self.piece(factor * (Term("mul", *rest) / below))  # π/8·v/t is set as two fractions
             case "abs", [inner]:
                 text = self.at(inner)
+                if r"\lvert" in text:  # The bars are all drawn alike, so |a|b|c| would have two readings.
+                    text = self.bracket(text)
                 tall = _TALL.search(text)
                 return Piece(rf"\left\lvert {text} \right\rvert" if tall else rf"\lvert {text} \rvert")
             case "ite", [condition, then, otherwise] if then is ONE and otherwise is ZERO:
                 return self.fill("indicator", condition)
-            case "derivative", [function, Term(op="real") as point] if point.data not in function.names:
+            case "derivative", [function, Term(op="real", args=[]) as point] if (
+                point.data not in function.names
+            ):
                 return self.fill("partial", point, apply(function, point))
-        return super().piece(term)
+        return super().written_out(term)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-import re
+import json
 
 from farcheck.proof.kernel.logic.terms import Term
-from farcheck.proof.syntax.printing.layout import Level, Piece, Printer
+from farcheck.proof.syntax.printing.layout import MAX_LENGTH, Level, Piece, Printer
+from farcheck.proof.syntax.printing.scope import PLAIN_NAME, Scope, drawn
+from farcheck.proof.syntax.text.parser import CALLABLE, RESERVED
 from farcheck.support.text import printable
 
 _RELATIONS = {"eq": "=", "matrix_eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
@@ -19,7 +21,8 @@ _FORMS = {
     "pi": Piece("pi"),
     "infinity": Piece("oo"),
     "div": Piece("@1:PRODUCT:/@2:POWER:", Level.PRODUCT),
-    "rpow": Piece("@1:ATOM:^@2:ATOM:", Level.POWER),
+    "power": Piece("@1:ATOM:^@2:ATOM:", Level.POWER),
+    "real_power": Piece("real_power(@1, @2)"),
     "sqrt": Piece("sqrt(@1)"),
     "root": Piece("root(@1, @2)"),
     "ite": Piece("(@2:SUM: if @1:OR: else @3:SUM:)"),
@@ -29,12 +32,16 @@ _FORMS = {
     "minimum": Piece("min(@3 for @2 < @1)"),
     "forall_index": Piece("for all @2 < @1: @3", Level.ANY),
     "exists_index": Piece("for some @2 < @1: @3", Level.ANY),
-    "forall": Piece("for all @1: @2", Level.ANY),
-    "exists": Piece("for some @1: @2", Level.ANY),
+    "forall_real": Piece("for all @1: @2", Level.ANY),
+    "exists_real": Piece("for some @1: @2", Level.ANY),
+    "forall_integer": Piece("for all integers @1: @2", Level.ANY),
+    "exists_integer": Piece("for some integer @1: @2", Level.ANY),
+    "forall_point": Piece("for all points @1: @2", Level.ANY),
+    "exists_point": Piece("for some point @1: @2", Level.ANY),
     "eventually": Piece("for all large @1: @2", Level.ANY),
     "limit": Piece("lim(@2, @1 -> oo)"),
     "converges": Piece("lim(@2, @1 -> oo) exists", Level.RELATION),
-    "diverges": Piece("lim(@2, @1 -> oo) = oo", Level.RELATION),
+    "diverges": Piece("lim(@2, @1 -> oo) is oo", Level.RELATION),
     "derivative": Piece("derivative(@2 in @1 at @3)"),
     "integral": Piece("integral(@3 over @2 in R^@1:ATOM:)"),
     "expect": Piece("mean(@3 over standard normal @2 in R^@1:ATOM:)"),
@@ -43,30 +50,48 @@ _FORMS = {
     "entry": Piece("@1:ATOM:[@2]"),
     "matrix": Piece("[@1 for @2 < @3, @4 < @5]"),
     "column": Piece("[@1 for @2 < @3]"),
-    "zeros": Piece("0"),
-    "ones": Piece("ones"),
+    "zeros": Piece("zeros(@1, @2)"),
+    "ones": Piece("ones(@1, @2)"),
     "identity": Piece("eye(@1)"),
     "transpose": Piece("@1:ATOM:.T"),
     "matrix_inverse": Piece("inv(@1)"),
     "matrix_definite": Piece("@1:SUM: is positive definite", Level.RELATION),
     "matrix_semidefinite": Piece("@1:SUM: is positive semidefinite", Level.RELATION),
+    "omitted": Piece("…"),
+    "shortened": Piece("@1 [shortened; fingerprint @2]"),
+}
+_KEYWORDS = RESERVED | {"and", "or", "not", "if", "else"}
+_CALLS = CALLABLE | {
+    "real_power",
+    "sum",
+    "derivative",
+    "integral",
+    "mean",
+    "zeros",
+    "ones",
+    "eye",
+    "inv",
+    "trace",
 }
 
 
-def plain(term: Term) -> str:
-    """The term as text for a terminal."""
-    return _TextPrinter(term).at(term)
+def plain(term: Term, limit: int = MAX_LENGTH) -> str:
+    """The term as text for a terminal. It is shortened after about `limit` operations and characters."""
+    return TextPrinter(Scope()).show(term, limit)
 
 
-class _TextPrinter(Printer):
+class TextPrinter(Printer):
     """The notation that users type."""
 
     forms = _FORMS
     words = {"and": " and ", "or": " or "}  # noqa: RUF012
 
-    def spell(self, name: str) -> str:
-        # SymPy takes any text as a name, and a+b must not read as a sum.
-        return printable(f'"{name}"' if re.search(r"^\d|[-+*/^<>=|() ]", name.partition("[")[0]) else name)
+    def spell(self, name: str, is_function: bool) -> str:
+        name = name.partition("#")[0]
+        is_built_in = drawn(name) in _KEYWORDS or (is_function and drawn(name) in _CALLS)
+        if PLAIN_NAME.fullmatch(name) and not is_built_in:
+            return name
+        return printable(json.dumps(name, ensure_ascii=False))
 
     def bracket(self, text: str) -> str:
         return f"({text})"
@@ -75,18 +100,18 @@ class _TextPrinter(Printer):
         return "*"
 
     def symbol(self, term: Term, hidden: int = 0) -> Piece:
-        args = ", ".join(map(self.at, term.args[: len(term.args) - hidden]))
+        args = ", ".join(piece.text for piece in self.pieces(term.args[: len(term.args) - hidden]))
         return Piece(self.spelt[term.data] + (f"({args})" if args else ""))
 
-    def piece(self, term: Term) -> Piece:
+    def power(self, base: Piece, exponent: Piece) -> Piece:
+        # The parser would read e^2 as a power of Euler's number.
+        return self.call("pow", [base, exponent]) if base.text == "e" else super().power(base, exponent)
+
+    def written_out(self, term: Term) -> Piece:
         match term.op, term.args:
-            case "rpow", _:
-                pieces = [self.piece(arg) for arg in term.args]
-                # The parser would read e^2 as a power of Euler's number.
-                return self.call("pow", pieces) if pieces[0].text == "e" else self.fill("rpow", *pieces)
             case "div", [above, below]:
                 top = self.piece(above)
                 if top.level == Level.SIGNED:
                     return Piece(self.fill("div", Piece(top.text), below).text, Level.SIGNED)
                 return self.fill("div", top, below)
-        return super().piece(term)
+        return super().written_out(term)

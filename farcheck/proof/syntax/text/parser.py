@@ -9,12 +9,13 @@ import ast
 import re
 from collections.abc import Callable
 from fractions import Fraction
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from itertools import pairwise
 from math import prod
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from farcheck.proof.kernel.logic.binders import bind, substitute
+from farcheck.proof.kernel.logic.budget import seconds_left
 from farcheck.proof.kernel.logic.conditions import defined
 from farcheck.proof.kernel.logic.terms import (
     CONNECTIVES,
@@ -58,9 +59,13 @@ _FUNCTIONS: dict[str, Callable[[Term], Term]] = {
     "log2": lambda x: Term("log", x) / Term("log", lift(2)),
     "log10": lambda x: Term("log", x) / Term("log", lift(10)),
 }
-RESERVED = frozenset(
-    {*_CONSTANTS, *_INFINITIES, *_FUNCTIONS, *_EXTREMA, *LIMITS} - {"σ", "Φ", "Phi", "logit"}
+CALLABLE = frozenset(
+    {*_FUNCTIONS, *_EXTREMA, *_RELATIONS, *_CONNECTIVES, *LIMITS, "Rational", "pow", "Pow", "root"}
 )
+"""The names that may stand before arguments."""
+TWO_USES = frozenset({"σ", "Φ", "Phi", "logit"})
+"""The functions whose names are also common for variables. One claim may use each in only one way."""
+RESERVED = frozenset({*_CONSTANTS, *_INFINITIES, *_FUNCTIONS, *_EXTREMA, *LIMITS} - TWO_USES)
 """The names that are never variables."""
 
 
@@ -70,7 +75,8 @@ def parse(text: str, kind: Kind | None = None, after: Term | None = None) -> Ter
     If `kind` is given, the text must be of that kind. If `after` is given, it is put in front of the text,
     which then continues a chain, as `<= b` does.
     """
-    tokens = tokenize(text) if after is None else [Token("after", "", 0), *tokenize(text)]
+    seconds_left()
+    tokens = [*tokenize(text)] if after is None else [Token("after", "", 0), *tokenize(text)]
     if not tokens:
         raise InputError("The text is empty. Write a statement such as log(1+x) <= x.")
     reader = _TreeReader(text, tokens, after)
@@ -86,19 +92,40 @@ def parse(text: str, kind: Kind | None = None, after: Term | None = None) -> Ter
     return reader.read(tree.body, kind)
 
 
-def uses_euler(text: str) -> bool:
+class NameUses(NamedTuple):
+    """How a text uses the names that can mean two things."""
+
+    euler: bool
     """Whether `e` is the base of a power. It is then Euler's number throughout the text."""
-    spelt = " ".join(token.text if token.kind else token.python for token in tokenize(text))
-    return re.search(r"(?<!\S)e \*\*|(?<![\w√] )\( e \) \*\*", spelt) is not None
+    functions: frozenset[str]
+    """Those of `TWO_USES` that are called."""
+    variables: frozenset[str]
+    """Those that stand without arguments, whether free or bound."""
+
+
+def name_uses(text: str) -> NameUses:
+    tokens = tokenize(text)
+    spelt = " ".join(token.text if token.kind else token.python for token in tokens)
+    following = [*(token.python for token in tokens[1:]), ""]
+    uses = [
+        (token.text, after) for token, after in zip(tokens, following, strict=False) if token.text in TWO_USES
+    ]
+    return NameUses(
+        euler=re.search(r"(?<!\S)e \*\*|(?<![\w√] )\( e \) \*\*", spelt) is not None,
+        functions=frozenset(name for name, after in uses if after == "("),
+        variables=frozenset(name for name, after in uses if after != "("),
+    )
 
 
 class _TreeReader:
     """Turns the nodes of Python's syntax tree into terms, looking up what each `_` stood for."""
 
     def __init__(self, text: str, tokens: list[Token], after: Term | None) -> None:
-        self.text, self.tokens, self.after, self.euler = text, tokens, after, uses_euler(text)
+        self.text, self.tokens, self.after, self.euler = text, tokens, after, name_uses(text).euler
         self.depth = 0
         self.degrees: dict[Term, int] = {}
+        # The middle of a chain belongs to two relations. Reading it twice would double at each level.
+        self.terms: dict[ast.expr, Term] = {}
 
     def error(self, node: ast.expr, problem: str) -> InputError:
         return located(self.text, self.tokens[node.lineno - 1].place, problem)
@@ -112,7 +139,9 @@ class _TreeReader:
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise self.error(node, f"Operations are nested deeper than the limit of {MAX_NESTING}")
-        term = self.convert(node)
+        if node not in self.terms:
+            self.terms[node] = self.convert(node)
+        term = self.terms[node]
         self.depth -= 1
         if kind == "statement" and term.op not in STATEMENTS:
             raise self.error(node, "A statement is needed here, such as an equation or an inequality")
@@ -259,7 +288,7 @@ class _TreeReader:
                         node, "A two-sided limit can only be set equal to a value. Name a side, as in 0+"
                     )
                 return sides[0]
-        if name in {*_FUNCTIONS, *_EXTREMA, *_RELATIONS, *_CONNECTIVES, "Rational", "pow", "Pow", "root"}:
+        if name in CALLABLE:
             raise self.error(node, f"{name} cannot take {counted(len(args), 'argument')}")
         known = ", ".join([*_PLAIN, "sqrt", "max", "min", "lim"])
         raise self.error(node, f"{name} is none of the functions {known}. Write a product with *")
@@ -311,6 +340,7 @@ def _may_fail(term: Term) -> bool:
     return defined(term) is not TRUE or any(part.op == "limit" for part in subterms(term))
 
 
+@lru_cache(maxsize=1 << 12)
 def _rational(term: Term) -> Fraction | None:
     """The value of plain arithmetic on numbers. The limit on the degree keeps it short."""
     if term.op == "num":

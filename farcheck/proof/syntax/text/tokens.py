@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from farcheck.support.errors import InputError
@@ -37,6 +38,12 @@ class Token(NamedTuple):
     python: str = "_"
 
 
+def spellings(line: str) -> list[str]:
+    """The words and signs of any piece of text, with each operator as Python spells it. Bars stay bars."""
+    words = (match[0] for match in _TOKEN.finditer(line))
+    return [word if word == "|" else _OPERATORS.get(word, word) for word in words]
+
+
 def located(text: str, place: int, problem: str) -> InputError:
     """An error that shows the text around `place`, with a mark under it."""
     start = max(0, place - 60)
@@ -44,7 +51,8 @@ def located(text: str, place: int, problem: str) -> InputError:
     return InputError(f"{problem} (at character {place + 1}):\n  {shown}\n  {' ' * (place - start)}^")
 
 
-def tokenize(text: str) -> list[Token]:
+@lru_cache(maxsize=1)  # A text is split once for its terms, and again for its names.
+def tokenize(text: str) -> tuple[Token, ...]:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"The text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}.")
     tokens: list[Token] = []
@@ -80,7 +88,7 @@ def tokenize(text: str) -> list[Token]:
             raise located(text, place, f"The text has more than the limit of {MAX_TOKENS:,} symbols")
     if opened:
         raise located(text, opened[-1][1], f"This {opened[-1][0]} is never closed")
-    return tokens
+    return tuple(tokens)
 
 
 def _spell(text: str, match: re.Match[str], after_value: bool) -> Iterator[Token]:

@@ -1,0 +1,77 @@
+"""What a reader must know about the symbols of some formulas: their names and their shapes."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from farcheck.proof.kernel.logic.sorts import Sort
+from farcheck.proof.kernel.logic.terms import ONE, SYMBOLS, Term, subterms
+
+PLAIN_NAME = re.compile(r"[^\W\d]\w*'*")
+"""Any other name is shown in quotes. SymPy takes any text as a name, and a+b must not read as a sum."""
+
+# Greek and Cyrillic letters that are drawn like Latin ones.
+# Unicode would also fold `ℓ` to `l`, although they look different, so `ℓ` is mapped to a sign of its own.
+_DRAWN_AS = str.maketrans("ΑΒΕΖΗΙΚΜΝΟΡΤΧοАВЕКМНОРСТХаеорсухℓ", "ABEZHIKMNOPTXoABEKMHOPCTXaeopcyx$")
+_ROW, _COLUMN = (Term("bound", data=depth, variable=Sort.INTEGER) for depth in (1, 0))
+
+
+class NamedMatrix(NamedTuple):
+    """A symbol whose last arguments run through the entries of a matrix, while any others are fixed."""
+
+    name: str
+    indices: int
+    """One for a vector, and two for any other matrix."""
+    rows: Term
+    columns: Term
+
+
+class Scope:
+    """The symbols of some terms.
+
+    A matrix may be shown by its symbol alone only if it has the shape recorded here, which is the one that
+    the statement declares. Any other part of the same symbol is written out with its ranges.
+    """
+
+    def __init__(self, *terms: Term) -> None:
+        self.uses: dict[str, Term] = {}
+        """The first use of each symbol, which shows its sort and those of its arguments."""
+        self.matrices: dict[tuple[str, int], NamedMatrix] = {}
+        """The first matrix of each symbol, by its name and its number of indices."""
+        self.bound_names: set[str] = set()
+        self.index_places: set[tuple[str, int]] = set()
+        """Each name and place of an argument at which a whole-number variable stands somewhere."""
+        for node in subterms(*terms):
+            if node.op in SYMBOLS:
+                self.uses.setdefault(node.data, node)
+                for place, arg in enumerate(node.args):
+                    if arg.sort is Sort.INTEGER and (arg.names or arg.loose):
+                        self.index_places.add((node.data, place))
+            elif node.op == "lambda":
+                self.bound_names.add(node.data)
+            elif node.op == "matrix" and (matrix := named_matrix(node)) is not None:
+                self.matrices.setdefault((matrix.name, matrix.indices), matrix)
+
+    def matrices_of(self, name: str) -> list[NamedMatrix]:
+        return [self.matrices[name, indices] for indices in (2, 1) if (name, indices) in self.matrices]
+
+
+def cell_of(matrix: Term) -> Term:
+    """The body of a `matrix` term, in which its row and its column are loose variables."""
+    return matrix.args[2].args[0].args[0]
+
+
+def named_matrix(matrix: Term) -> NamedMatrix | None:
+    """The symbol that a `matrix` term tabulates, if it does no more than that and its shape is fixed."""
+    (rows, columns), cell = matrix.shape, cell_of(matrix)
+    indices = (_ROW,) if columns is ONE else (_ROW, _COLUMN)
+    if cell.op not in SYMBOLS or cell.args[-len(indices) :] != indices or rows.loose or columns.loose:
+        return None
+    if any(sort for arg in cell.args[: -len(indices)] for sort in arg.loose[:2]):
+        return None
+    return NamedMatrix(cell.data, len(indices), rows, columns)
+
+
+def drawn(name: str) -> str:
+    """The same text for all names that look alike, such as a Latin and a Cyrillic x."""
+    return name if name.isascii() else unicodedata.normalize("NFKC", name.translate(_DRAWN_AS))
