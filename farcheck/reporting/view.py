@@ -159,13 +159,12 @@ class _Rows:
                 yield "because", self.conditions.words(point.condition, point.witness)
         else:
             yield "because", self.medium.words(result.reason)
-            last = next((step for step in reversed(result.proof) if step.stuck is not None), None)
-            if last is None or last.stuck is None:
-                return
-            if last.obstacle is Obstacle.SIDE_CONDITION:
-                yield "stuck at", self.conditions.words(last.stuck)
-            elif last.stuck is not lower(result.statement.goal):
-                yield "stuck at", self.medium.brief(last.stuck)
+            stuck = [(step.stuck, step.obstacle) for step in result.proof if step.stuck is not None]
+            for formula, obstacle in stuck[-1:]:
+                if obstacle is Obstacle.SIDE_CONDITION:
+                    yield "stuck at", self.conditions.words(formula)
+                elif formula is not lower(result.statement.goal):
+                    yield "stuck at", self.medium.brief(formula)
 
     def _point(self, label: str, point: Point) -> Iterator[_Row]:
         if not self.view.full:

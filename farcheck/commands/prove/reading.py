@@ -14,8 +14,8 @@ from farcheck.proof.syntax.claim import Chain, Claim, Define, Have, Step
 from farcheck.proof.syntax.from_sympy import convert
 from farcheck.proof.syntax.hidden_variables import refuse_hidden_variables
 from farcheck.proof.syntax.operators import Expr
-from farcheck.proof.syntax.printing import latex
-from farcheck.proof.syntax.printing.scope import drawn
+from farcheck.proof.syntax.printing.scope import Scope, drawn
+from farcheck.proof.syntax.printing.tex import LatexPrinter
 from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.syntax.text.lines import statements_in
 from farcheck.proof.syntax.text.parser import Kind, name_uses, parse
@@ -185,9 +185,10 @@ class _PartReader:
 def check_spellings(names: Iterable[str]) -> None:
     """Refuse two names that a page would not tell apart, such as `x1` and `x_1`, or `α` and `alpha`."""
     seen: dict[str, str] = {}
+    printer = LatexPrinter(Scope())
     for name in sorted(names):
         seconds_left()
-        for spelt in (_spelt_out(name), drawn(name), f"${latex(Term('real', data=name))}$"):
+        for spelt in (_spelt_out(name), drawn(name), f"${printer.spell(name, is_function=False)}$"):
             if (other := seen.setdefault(spelt, name)) != name:
                 raise InputError(
                     f"{name} and {other} would be two variables. Use one spelling, or rename one"

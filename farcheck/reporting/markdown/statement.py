@@ -98,10 +98,15 @@ def _symbols(statement: Statement, markup: Markup) -> str:
         statement, markup.medium, lambda name: glossed.get(name) or markup.medium.name(name)
     )
     return blocks(
-        f"for all {'; all '.join(declared.free)}." if declared.free else "",
-        f"This defines {'; '.join(declared.defined)}." if declared.defined else "",
+        _phrases("for all", declared.free),
+        _phrases("This defines", declared.defined),
         folded("Symbols; indices count from 0", table(["Symbol", "Meaning"], rows)) if rows else "",
     )
+
+
+def _phrases(lead: str, phrases: Sequence[str]) -> str:
+    """A sentence for a single phrase, and a list for several."""
+    return f"{lead} {phrases[0]}." if len(phrases) == 1 else _introduced(lead, bullets(phrases))
 
 
 def _typical_use(use: Term, template: str, scope: Scope) -> Term:
