@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from farcheck.proof.kernel.logic import axioms, laws, rules
-from farcheck.proof.kernel.logic.sealing import RULES
+from farcheck.proof.kernel.logic.sealing import RULES as RULES
 from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.kernel.logic.theorem import Theorem, require

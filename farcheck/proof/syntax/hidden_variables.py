@@ -57,7 +57,9 @@ def refuse_hidden_variables(statement: Statement, *steps: Term, lets: Sequence[D
 
 
 def _without_quantifiers(goal: Term) -> Term:
-    """The goal with the variables of its leading quantifiers over the reals made free, which means the same."""
+    """The goal with the variables of its leading quantifiers over the reals made free,
+    which means the same.
+    """
     if goal.op == "forall":
         function = goal.args[-1]
         return _without_quantifiers(apply(function, Term(function.variable.value, data=function.data)))

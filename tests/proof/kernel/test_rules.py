@@ -268,12 +268,12 @@ USES = [
     ("mirrored", [exp(X), exp(Y)], TRUE),
     (
         "product",
-        [{exp(X): 1, log(Y): -2}],
+        [((exp(X), 1), (log(Y), -2))],
         implies(Q, same_order(ZERO, X * 1 + log(Y) * -2, Term("mul", Y**2), Term("mul", exp(X) ** 1))),
     ),
     (
         "tangent",
-        [{exp(X): 1}],
+        [((exp(X), 1),)],
         all_of(
             [
                 le(line := (Term("add", X * 1) + 1) * Term("mul"), Term("mul", exp(X) ** 1)),
@@ -313,7 +313,7 @@ USES = [
     ),
     (
         "at_point",
-        [theorem(lt(Y, PI), eq(Y, X), lt(X, PI / 2)), (Definition(Y, X),), {"x": ONE}],
+        [theorem(lt(Y, PI), eq(Y, X), lt(X, PI / 2)), (Definition(Y, X),), (("x", ONE),)],
         lt(1, PI),
         lt(1, PI / 2),
     ),
@@ -386,8 +386,8 @@ MISUSES = [
     ("mean_value", [bind(T, Term("abs", T)), X, Y], "abs"),
     ("monotone", [bind(T, T), X, Y, "eq", True], "inequality is needed"),
     ("monotone", [bind(T, f(T)), X, Y, "le", True], "f"),
-    ("product", [{sigmoid(X): 1}], "only an exp or a log"),
-    ("tangent", [{f(X): 1}], "only an exp or a log"),
+    ("product", [((sigmoid(X), 1),)], "only an exp or a log"),
+    ("tangent", [((f(X), 1),)], "only an exp or a log"),
     ("by_z3", [query(P, Q)], "does not confirm"),
     ("by_z3", [query(le(0, X * X), hidden=[X * X])], "does not confirm"),
     ("bisected", [T, T, Fraction(0), Fraction(1), 99], "did not confirm"),
@@ -401,11 +401,11 @@ MISUSES = [
     ("same_normal_form", [X, X, Known(), ((K, Term("integer", data="~")),)], "normal form's own"),
     ("same_normal_form", [Y, Y, Known((), (Equation("y", Sort.REAL, symbol("~")()),)), ()], "form's own"),
     ("expansion", [P, ()], "limit is needed"),
-    ("at_point", [assume(P), (), {}], "no value"),
-    ("at_point", [assume(P), (), {"x": Y}], "not a number"),
-    ("at_point", [assume(P), (), {"x": ONE / 0}], "may be undefined"),
-    ("at_point", [assume(lt(0, N)), (), {"n": HALF}], "not a whole number"),
-    ("at_point", [assume(P), (Definition(X, Y + 1), Definition(Y, X)), {}], "after its first use"),
+    ("at_point", [assume(P), (), ()], "no value"),
+    ("at_point", [assume(P), (), (("x", Y),)], "not a number"),
+    ("at_point", [assume(P), (), (("x", ONE / 0),)], "may be undefined"),
+    ("at_point", [assume(lt(0, N)), (), (("n", HALF),)], "not a whole number"),
+    ("at_point", [assume(P), (Definition(X, Y + 1), Definition(Y, X)), ()], "after its first use"),
 ]
 
 
@@ -445,7 +445,7 @@ def test_no_rule_takes_a_look_alike_for_a_premise(row):
     name, arguments, *_ = row
     for place, argument in enumerate(arguments):
         if isinstance(argument, Theorem):
-            with pytest.raises(DoesNotFollow, match="must be a theorem"):
+            with pytest.raises(TypeError, match="not a LookAlike"):
                 RULES[name](*arguments[:place], LookAlike(argument), *arguments[place + 1 :])
 
 

@@ -20,7 +20,7 @@ from farcheck.proof.kernel.logic.theorem import Theorem
     ],
 )
 def test_it_cannot_be_constructed_or_subclassed(make):
-    with pytest.raises(TypeError, match="only the kernel's rules"):
+    with pytest.raises(TypeError, match=r"only the kernel's rules|cannot be subclassed"):
         make()
 
 

@@ -37,7 +37,7 @@ def test_the_solver_gives_a_theorem_only_for_what_follows_from_theorems():
 
     problem = Problem([], FALSE)
     problem.use(LookAlike())
-    with pytest.raises(DoesNotFollow, match="must be a theorem"):
+    with pytest.raises(TypeError, match="not a LookAlike"):
         problem.check("nlsat", 1)
     assert solved(lt(0, X)) is None
 

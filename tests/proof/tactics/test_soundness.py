@@ -77,7 +77,7 @@ def test_every_lemma_is_true_inside_and_outside_the_domains(reference):
         calls = [
             *((lemma, first) for lemma in (laws.meaning, laws.through_exp)),
             *((lemma, first, second) for lemma in (laws.related, laws.mirrored)),
-            (rng.choice([laws.product, laws.tangent]), weights),
+            (rng.choice([laws.product, laws.tangent]), tuple(weights.items())),
             (enclosure, closed, 8),
             (evaluated, lt(closed, 1)),
             (laws.whole, lt(draw(rng, 1, [X, *NUMBERS]), 1)),

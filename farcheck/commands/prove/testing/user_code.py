@@ -120,7 +120,7 @@ class UserCode:
     def call(self, name: str, arguments: Inputs) -> Output:
         # The copies keep a function that works in place from changing what the others get.
         copies = {key: v.clone() if isinstance(v, torch.Tensor) else v for key, v in arguments.items()}
-        return Output(name, self.signature[name][1], _guarded(name, self._bound(name, copies)))
+        return Output(name, self.signature[name].arity, _guarded(name, self._bound(name, copies)))
 
     def _argument(self, name: str, value: Any) -> Any:
         kind = self.free.get(name, ("", 0))[0]

@@ -1,7 +1,7 @@
 """Lists the kernel's rules for facts.md, from their own docstrings, so that the list cannot go stale."""
 
 from farcheck.proof.kernel.logic import axioms, laws, rules
-from farcheck.proof.kernel.record import RULES  # type: ignore[attr-defined]
+from farcheck.proof.kernel.record import RULES
 
 _GROUPS = {
     rules.__name__: "Primitive rules",
