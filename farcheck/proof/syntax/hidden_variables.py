@@ -16,19 +16,24 @@ from farcheck.support.errors import InputError
 
 
 def refuse_hidden_variables(statement: Statement, *steps: Term, lets: Sequence[Definition] = ()) -> None:
-    """Raise if a binder or a parameter hides a free variable in that way: in the statement,
-    a step or a `Let`.
-    """
-    definitions = (*statement.definitions, *lets)
-    goals = [_without_quantifiers(each) for each in (statement.goal, *steps)]
-    formulas = (*statement.hypotheses, statement.goal, *steps, *goals)
+    """Raise if a binder or a parameter in the statement, a step or a `Let` hides a variable in that way."""
+    definitions, goals = (*statement.definitions, *lets), (statement.goal, *steps)
+    _refuse(definitions, statement.hypotheses, goals)
+    # To say "for all x" of a goal is the same as to leave x free in it, so a binder can hide that x too.
+    for goal in conjuncts(*goals):
+        if (opened := _without_quantifiers(goal)) is not goal:
+            _refuse(definitions, statement.hypotheses, [opened])
+
+
+def _refuse(definitions: Sequence[Definition], hypotheses: Sequence[Term], goals: Sequence[Term]) -> None:
+    formulas = (*hypotheses, *goals)
     symbols = [
         node for node in subterms(*(each.shown for each in definitions), *formulas) if node.op in SYMBOLS
     ]
     everything, numbers = {node.data for node in symbols}, {node.data for node in symbols if not node.args}
     reals = {node.data for node in symbols if node.op == "real" and not node.args}
     defined = {definition.name for definition in definitions}
-    conditions = [*conjuncts(*statement.hypotheses), *_conditions(*goals)]
+    conditions = [*conjuncts(*hypotheses), *_conditions(*goals)]
 
     def check(what: str, function: Term, suspects: Set[str], ties: Sequence[Term]) -> None:
         if (name := function.data) not in numbers:
@@ -57,14 +62,12 @@ def refuse_hidden_variables(statement: Statement, *steps: Term, lets: Sequence[D
 
 
 def _without_quantifiers(goal: Term) -> Term:
-    """The goal with the variables of its leading quantifiers over the reals made free,
-    which means the same.
-    """
+    """The goal with the variables of its leading quantifiers over the reals made free."""
     if goal.op == "forall":
         function = goal.args[-1]
         return _without_quantifiers(apply(function, Term(function.variable.value, data=function.data)))
-    if goal.op in {"and", "implies"}:
-        return goal.with_args(map(_without_quantifiers, goal.args))
+    if goal.op == "implies":
+        return goal.with_args([goal.args[0], _without_quantifiers(goal.args[1])])
     return goal
 
 

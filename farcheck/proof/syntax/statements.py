@@ -86,7 +86,9 @@ def _declared_signs(steps: Iterable[Step]) -> list[Term]:
 
 def _check_named(symbol: Expr, owner: object) -> None:
     """Refuse a sign on a symbol that a step names, unless the step guarantees it. SymPy has relied on it."""
-    if isinstance(symbol, sp.Symbol) and not (isinstance(owner, Approach) and symbol.is_positive):
+    # A `Let` has to prove the sign of its symbol, and a margin is positive.
+    is_safe = isinstance(owner, Define) or (isinstance(owner, Approach) and symbol.is_positive)
+    if isinstance(symbol, sp.Symbol) and not is_safe:
         check_bound_declaration(symbol, sp.Rational(owner.low) if isinstance(owner, Enclose) else None)
 
 

@@ -60,6 +60,13 @@ def test_a_name_that_only_seems_to_vary_is_refused(fields):
         check(**fields)
 
 
+def test_a_let_must_have_the_sign_that_its_symbol_declares():
+    def verdict(value):
+        return check(x**2 >= 0, printed=[Let(Define(p, value))]).printed[0].verdict
+
+    assert (verdict(-1), verdict(x**2 + 1)) == ("unknown", "proved")
+
+
 def test_a_parameter_may_share_its_name_with_a_variable_that_it_is_not_tied_to():
     assert check(Equal(g(x), x + y), define=[Define(g(x), x + y)]).verdict == "proved"
 
@@ -68,7 +75,6 @@ def test_a_parameter_may_share_its_name_with_a_variable_that_it_is_not_tied_to()
     "fields",
     [
         {"goal": g(-1) < 0, "define": [Define(g(p), Abs(p))]},
-        {"goal": x**2 >= 0, "printed": [Let(Define(p, -1)), Have(Abs(p) <= -1)]},
         {"goal": x**2 >= 0, "printed": [MeanValue(Abs(p), p, -1, 1)]},
     ],
 )

@@ -25,6 +25,7 @@ from farcheck.checks.numeric.quadrature import outer_binders
 from farcheck.checks.numeric.tolerance import Precision, Truth
 from farcheck.commands.prove.testing.claim_tests import ClaimTest
 from farcheck.commands.prove.testing.user_code import Inputs, Output, UserCode
+from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import SYMBOLS, Term, subterms
 
 EXACT_BITS = (128, 1024, 8192)
@@ -203,7 +204,7 @@ class Reference:
 
 def _is_whole_symbol(matrix: Term, cell: Term) -> bool:
     """Whether a matrix whose entries are those of one symbol takes them in their own order."""
-    row_and_column = [Term("bound", data=1), Term("bound", data=0)]
+    row_and_column = [Term("bound", data=index, variable=Sort.INTEGER) for index in (1, 0)]
     is_column = len(cell.args) == 1 and matrix.args[1].data == 1
     expected = row_and_column[:1] if is_column else row_and_column
     return not outer_binders(matrix) and list(cell.args) == expected

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from farcheck.proof.kernel.logic import axioms, rules
-from farcheck.proof.kernel.logic.binders import apply, bind
+from farcheck.proof.kernel.logic.binders import apply, bind, substitute
 from farcheck.proof.kernel.logic.budget import GaveUp, OutOfTime
 from farcheck.proof.kernel.logic.conditions import defined
 from farcheck.proof.kernel.logic.definitions import Definition, Equation, head
@@ -363,7 +363,8 @@ def _require_defined(work: OpenStep, step: Step, on_show: bool) -> None:
 
 
 def _let(work: OpenStep, outer: Context, step: steps.Let) -> Theorem:
-    definition = read_definition(step.definition, outer.converter())
+    converter = outer.converter()
+    definition = read_definition(step.definition, converter)
     work.record(formula=definition.shown)
     work.methods.append("definition")
     if definition.name in outer.scope:
@@ -376,6 +377,12 @@ def _let(work: OpenStep, outer: Context, step: steps.Let) -> Theorem:
         inner.in_scope(definition.value),
         tuple((index, inner.in_scope(size)) for index, size in definition.ranges),
     )
+    # SymPy has relied on a sign that was declared on the new symbol, so its value must have that sign.
+    for sign in (each for each in converter.assumed if each.names == {definition.name}):
+        work.premise(
+            f"the sign declared for {definition.name}",
+            substitute(lower(sign), {definition.name: definition.function}),
+        )
     outer.define(definition.equation, definition)
     return rules.assume(definition.equation.formula)
 
