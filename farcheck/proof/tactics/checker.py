@@ -208,6 +208,7 @@ class Checker:
         try:
             if claim.printed:
                 hypotheses, prover = Hypotheses(statement, claim.effort), self._prover(claim, statement)
+                hypotheses.advance_all(0)
                 results.extend(_shown_step(prover, hypotheses, statement, step) for step in claim.printed)
         except GaveUp as error:
             reason, obstacle = explained(error)
@@ -225,12 +226,7 @@ def _shown_step(prover: Prover, hypotheses: Hypotheses, statement: Statement, st
     context = hypotheses.context
     formula = context.converter().term(step.formula) if isinstance(step, Have) else None
     stated = StepResult(type(step).__name__, Verdict.UNKNOWN, formula, note=step.note)
-    if (result := prover.against(stated, context)) is None:
-        while hypotheses.advance(0):
-            pass
-        result = prover.step(context, step, on_show=True)
-        while result.verdict == Verdict.UNKNOWN and hypotheses.advance(context.effort):
-            result = prover.step(context, step, on_show=True)
+    result = prover.against(stated, context) or hypotheses.step(prover, step)
     shown = [
         each.formula
         for each in (result, *(result.steps if isinstance(step, Chain) else ()))

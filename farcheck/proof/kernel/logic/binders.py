@@ -1,6 +1,7 @@
 """Binding and substitution. Bound variables have no names, so nothing that is put in can be captured."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 
 from farcheck.proof.kernel.logic.sorts import Sort, SortError, mismatch
 from farcheck.proof.kernel.logic.terms import SYMBOLS, Term, unused_name
@@ -52,6 +53,7 @@ def apply(function: Term, *values: Term) -> Term:
     return function
 
 
+@lru_cache(maxsize=1 << 14)
 def _body_at(function: Term, value: Term) -> Term:
     def visit(node: Term, depth: int) -> Term | None:
         if len(node.loose) <= depth:

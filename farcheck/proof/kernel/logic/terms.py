@@ -31,6 +31,8 @@ RELATIONS = frozenset({"eq", "le", "lt"})
 CONNECTIVES = frozenset({"and", "or", "not", "implies", "iff"})
 
 _LEAST_DATA = {"bound": 0, "pow": 0, "root": 2}
+_WITH_DATA = {"num", "lambda", "integrable", *_LEAST_DATA, *SYMBOLS}
+_OF_MATRICES = {op for op, each in OPERATORS.items() if Sort.MATRIX in (each.gives, *each.takes)}
 _VARIABLE_SORTS = (Sort.REAL, Sort.INTEGER, Sort.POINT)
 _NO_NAMES: frozenset[Any] = frozenset()
 _known: weakref.WeakValueDictionary[tuple[object, ...], Term] = weakref.WeakValueDictionary()
@@ -85,7 +87,8 @@ class Term(Final):
             return term
         # Nearly all work on terms builds new ones, so this one check makes it observe the deadline.
         seconds_left()
-        _check_data(op, data, variable)
+        if data is not None or variable is not Sort.REAL or op in _WITH_DATA:
+            _check_data(op, data, variable)
         names = _NO_NAMES
         if op in SYMBOLS:
             names = frozenset([data])
@@ -101,7 +104,7 @@ class Term(Final):
         assign(term, "names", names)
         assign(term, "sort", _sort(term))
         assign(term, "loose", _loose(term))
-        if any(arg.sort is Sort.MATRIX for arg in args) or term.sort is Sort.MATRIX:
+        if op in _OF_MATRICES:
             shape = _shape(term)
             if term.sort is Sort.MATRIX:
                 assign(term, "shape", shape)
@@ -228,8 +231,8 @@ def _loose(term: Term) -> tuple[Sort | None, ...]:
     return loose[1:] if term.op == "lambda" else loose
 
 
-def _shape(term: Term) -> tuple[Term, Term] | None:
-    """Check the shapes of a new term's arguments. If it is a matrix, return its own."""
+def _shape(term: Term) -> tuple[Term, Term]:
+    """Check the shapes of a new term's arguments, and return its own in case it is a matrix."""
     shapes = [arg.shape for arg in term.args if arg.sort is Sort.MATRIX]
     match term.op, shapes:
         case "matrix", _:
@@ -246,8 +249,6 @@ def _shape(term: Term) -> tuple[Term, Term] | None:
             if rows is not columns:
                 raise SortError("the matrix must be square")
             return rows, columns
-        case "lambda", _:
-            return None
     raise SortError("these matrices have different shapes, where matching shapes are needed")
 
 

@@ -77,22 +77,42 @@ class Hypotheses:
         provisos = {lower(part): proviso for part, proviso in statement.provisos.items()}
         self.pending = {part: proviso for part, proviso in provisos.items() if lower(proviso) is not TRUE}
         self.established: list[Theorem] = []
+        self.shown: dict[Term, Justification] = {}
+        """The side conditions of hypotheses that have been shown so far."""
 
-    def establish(self, hypothesis: Term, is_defined: Theorem) -> None:
-        given = (self.context.proofs[each] for each in self._allowed)
-        self.established.append(follows(hypothesis, is_defined, *given))
-        self.context.learn(self.established[-1])
-        del self.pending[hypothesis]
-
-    def advance(self, effort: int) -> Justification | None:
+    def advance(self, effort: int) -> bool:
         """Establish one more hypothesis, if the solver can show at this effort that one is defined."""
         context = self.context.child()
         context.effort = effort
+
+        def is_shown(condition: Term) -> bool:
+            if condition not in self.shown and (found := settle(context, lower(condition))):
+                self.shown[condition] = found
+            return condition in self.shown
+
         for hypothesis, proviso in self.pending.items():
-            if found := settle(context, lower(proviso)):
-                self.establish(hypothesis, found.theorem)
-                return found
-        return None
+            if all(map(is_shown, conjuncts(proviso))):
+                proofs = (self.shown[condition].theorem for condition in conjuncts(proviso))
+                given = (self.context.proofs[each] for each in self._allowed)
+                self.established.append(follows(hypothesis, follows(lower(proviso), *proofs), *given))
+                self.context.learn(self.established[-1])
+                del self.pending[hypothesis]
+                return True
+        return False
+
+    def advance_all(self, effort: int) -> bool:
+        """Establish as many as can be, and say whether there were any."""
+        before = len(self.pending)
+        while self.advance(effort):
+            pass
+        return len(self.pending) < before
+
+    def step(self, prover: Prover, step: Step) -> StepResult:
+        """Check a printed step. If it fails, the steps before it may have made more hypotheses usable."""
+        result = prover.step(self.context, step, on_show=True)
+        if result.verdict == Verdict.UNKNOWN and self.advance_all(self.context.effort):
+            return prover.step(self.context, step, on_show=True)
+        return result
 
 
 def _hypotheses(work: OpenStep, prover: Prover, statement: Statement, proof: Sequence[Step]) -> list[Theorem]:
@@ -108,23 +128,17 @@ def _hypotheses(work: OpenStep, prover: Prover, statement: Statement, proof: Seq
             is_new = theorem.goal not in context.proofs and theorem.goal.names <= context.names.keys()
             if is_new and theorem.hypotheses <= usable:
                 context.learn(cut(theorem, *hypotheses.established))
-        if found := hypotheses.advance(0):
-            work.scripts += found.scripts
+        if hypotheses.advance(0):
             continue
         # The proof's steps may have leant on a pending hypothesis without need. Try them again without it.
         count = len(steps)
         steps = [step for step in steps if Prover(prover.lemma).step(context, step).verdict != Verdict.PROVED]
-        if len(steps) < count:
-            continue
-        if not (found := hypotheses.advance(main.effort)):
-            work.record(stuck=_first_open(context, next(iter(hypotheses.pending.values()))))
+        if len(steps) == count and not hypotheses.advance(main.effort):
+            conditions = conjuncts(*hypotheses.pending.values())
+            work.record(stuck=next(each for each in conditions if each not in hypotheses.shown))
             raise Rejected("a side condition was not shown", Obstacle.SIDE_CONDITION)
-        work.scripts += found.scripts
+    work.scripts += [script for each in hypotheses.shown.values() for script in each.scripts]
     return [context.leave(theorem) for theorem in hypotheses.established]
-
-
-def _first_open(context: Context, proviso: Term) -> Term:
-    return next((part for part in conjuncts(proviso) if settle(context, lower(part)) is None), proviso)
 
 
 def vacuity(found: ClaimProof, effort: int) -> Ruling | None:

@@ -1,5 +1,6 @@
 """The one way in which an answer of Z3 becomes a theorem."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from farcheck.proof.kernel.logic.plain import plain_tuple
@@ -26,6 +27,7 @@ class Query(NamedTuple):
     seconds: float
 
 
+@lru_cache(maxsize=16)
 def script_of(query: Query, *laws: Theorem) -> str:
     """The query in SMT-LIB."""
     script = Script(query.hidden)
