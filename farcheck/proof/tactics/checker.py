@@ -208,7 +208,6 @@ class Checker:
         try:
             if claim.printed:
                 hypotheses, prover = Hypotheses(statement, claim.effort), self._prover(claim, statement)
-                hypotheses.advance_all(0)
                 results.extend(_shown_step(prover, hypotheses, statement, step) for step in claim.printed)
         except GaveUp as error:
             reason, obstacle = explained(error)

@@ -72,10 +72,14 @@ class Hypotheses:
     """
 
     def __init__(self, statement: Statement, effort: int) -> None:
-        self._allowed = statement.allowed
-        self.context = context_of(statement, effort, statement.allowed)
+        self._allowed = dict(zip(map(lower, statement.provisos), statement.allowed, strict=True))
+        # Two hypotheses can have one core form. Then it is known if either is defined everywhere.
         provisos = {lower(part): proviso for part, proviso in statement.provisos.items()}
+        provisos |= {
+            lower(part): TRUE for part, proviso in statement.provisos.items() if lower(proviso) is TRUE
+        }
         self.pending = {part: proviso for part, proviso in provisos.items() if lower(proviso) is not TRUE}
+        self.context = context_of(statement, effort, [part for part in provisos if part not in self.pending])
         self.established: list[Theorem] = []
         self.shown: dict[Term, Justification] = {}
         """The side conditions of hypotheses that have been shown so far."""
@@ -84,6 +88,8 @@ class Hypotheses:
         """Establish one more hypothesis, if the solver can show at this effort that one is defined."""
         context = self.context.child()
         context.effort = effort
+        for hypothesis in self.pending:  # Each may exclude the points at which another is undefined.
+            context.learn(rules.assume(self._allowed[hypothesis]))
 
         def is_shown(condition: Term) -> bool:
             if condition not in self.shown and (found := settle(context, lower(condition))):
@@ -93,8 +99,8 @@ class Hypotheses:
         for hypothesis, proviso in self.pending.items():
             if all(map(is_shown, conjuncts(proviso))):
                 proofs = (self.shown[condition].theorem for condition in conjuncts(proviso))
-                given = (self.context.proofs[each] for each in self._allowed)
-                self.established.append(follows(hypothesis, follows(lower(proviso), *proofs), *given))
+                given = rules.assume(self._allowed[hypothesis])
+                self.established.append(follows(hypothesis, follows(lower(proviso), *proofs), given))
                 self.context.learn(self.established[-1])
                 del self.pending[hypothesis]
                 return True
@@ -108,10 +114,18 @@ class Hypotheses:
         return len(self.pending) < before
 
     def step(self, prover: Prover, step: Step) -> StepResult:
-        """Check a printed step. If it fails, the steps before it may have made more hypotheses usable."""
-        result = prover.step(self.context, step, on_show=True)
-        if result.verdict == Verdict.UNKNOWN and self.advance_all(self.context.effort):
-            return prover.step(self.context, step, on_show=True)
+        """Check a printed step. Pending hypotheses are established only if it seems to need them."""
+        context, effort = self.context, self.context.effort
+        if self.pending:
+            context.effort = 0
+            quick = Prover(prover.lemma).step(context, step, on_show=True)
+            context.effort = effort
+            if quick.verdict == Verdict.PROVED:
+                return quick
+            self.advance_all(0)
+        result = prover.step(context, step, on_show=True)
+        if result.verdict == Verdict.UNKNOWN and self.advance_all(effort):
+            return prover.step(context, step, on_show=True)
         return result
 
 
