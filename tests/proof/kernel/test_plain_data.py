@@ -1,15 +1,18 @@
 """Nothing that the kernel has read can change afterwards, or behave otherwise than its class says."""
 
 from dataclasses import FrozenInstanceError
+from fractions import Fraction
 
 import pytest
 
-from farcheck.proof.kernel.logic import rules
+from farcheck.proof.kernel.logic import laws, rules
 from farcheck.proof.kernel.logic.binders import apply, bind, fresh
 from farcheck.proof.kernel.logic.definitions import Definition, Equation
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.statement import Statement
-from farcheck.proof.kernel.logic.terms import FALSE, ONE, ZERO, Term, eq, lt
+from farcheck.proof.kernel.logic.terms import FALSE, ONE, PI, ZERO, Term, eq, lt
+from farcheck.proof.kernel.oracles.balls import enclosure
+from farcheck.proof.kernel.oracles.bisection import bisected
 from farcheck.proof.kernel.oracles.points import Assignment
 from farcheck.proof.kernel.oracles.smt.refutation import Query, by_z3
 from farcheck.proof.kernel.oracles.sums.normal_form import Normaliser
@@ -36,6 +39,21 @@ def test_a_class_that_rules_rely_on_has_no_subclass(kind):
 )
 def test_an_argument_that_could_change_is_refused(use):
     with pytest.raises(TypeError, match="only immutable data"):
+        use()
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda: enclosure(PI, 100.0),
+        lambda: bisected(X, X, 0.1, Fraction(1), 10),
+        lambda: laws.product(((X, Fraction(1, 2)),)),
+        lambda: by_z3(Query(FALSE, (True,), frozenset(), "nlsat", 1)),
+        lambda: rules.tautology(FALSE, FALSE),
+    ],
+)
+def test_a_rule_takes_only_the_types_that_it_declares(use):
+    with pytest.raises(TypeError, match="not of its declared type"):
         use()
 
 

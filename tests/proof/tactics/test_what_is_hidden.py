@@ -132,3 +132,11 @@ def test_an_index_is_whole_by_its_value_and_not_by_its_form():
 @pytest.mark.parametrize("outer", ["sqrt({})", "log({})", "1/{}", "abs({})", "{}^0.5"])
 def test_a_relation_on_a_limit_that_does_not_exist_is_false_whatever_stands_around_it(outer):
     assert fc.prove(outer.format("lim(x, x -> oo)") + " >= 0").verdict == "refuted"
+
+
+@pytest.mark.parametrize("exponent", [when(x >= 0, 1, -1), 1 + sqrt(-(x**2))])
+def test_a_power_of_zero_has_no_derivative_where_its_exponent_has_none(exponent):
+    def verdict(exponent):
+        return check(Equal(slope(y**exponent, x, 0), 0), assume=[Equal(y, 0)]).verdict
+
+    assert (verdict(exponent), verdict(2 + x)) == ("undefined", "proved")

@@ -28,6 +28,9 @@ from farcheck.proof.kernel.logic.terms import (
 )
 from farcheck.support.errors import InputError
 
+_Arguments = Sequence[tuple[Term, Term]]
+"""Each parameter of a definition, with the argument that it gets."""
+
 
 @lru_cache(maxsize=1 << 14)
 def defined(term: Term, definitions: tuple[Definition, ...] | None = (), tested: bool = False) -> Term:
@@ -104,22 +107,25 @@ class _Conditions:
                 return self._inside(indices, matrix.shape)
             case op, arguments if op in SYMBOLS and term.data in self._definitions:
                 definition = self._definitions[term.data]
-                return all_of(
-                    [self._in_range(definition, arguments, {}), self._coordinates(definition, arguments)]
+                # A matrix's shape may depend on any named parameter, so its row and column come last.
+                pairs = sorted(
+                    zip(definition.parameters, arguments, strict=True),
+                    key=lambda pair: pair[0] not in definition.named,
                 )
+                return all_of([self._in_range(definition, pairs, {}), self._coordinates(definition, pairs)])
         return domain(term)
 
     def _inside(self, indices: Sequence[Term], sizes: Sequence[Term]) -> Term:
         return self._unless_evident(map(within, indices, sizes)) if self._checks_indices else TRUE
 
-    def _in_range(self, definition: Definition, arguments: Sequence[Term], earlier: dict[str, Term]) -> Term:
+    def _in_range(self, definition: Definition, pairs: _Arguments, earlier: dict[str, Term]) -> Term:
         """That the arguments lie in their ranges, given the values of the `earlier` parameters."""
-        if len(earlier) == len(arguments):
+        if len(earlier) == len(pairs):
             return TRUE
-        parameter, argument = definition.parameters[len(earlier)], arguments[len(earlier)]
+        parameter, argument = pairs[len(earlier)]
 
         def rest(value: Term) -> Term:
-            return self._in_range(definition, arguments, {**earlier, parameter.data: value})
+            return self._in_range(definition, pairs, {**earlier, parameter.data: value})
 
         if parameter not in definition.sizes:
             return rest(argument)
@@ -132,10 +138,9 @@ class _Conditions:
             function(parameter.data, Sort.INTEGER, lambda i: all_of([eq(i, argument), rest(i)])),
         )
 
-    def _coordinates(self, definition: Definition, arguments: Sequence[Term]) -> Term:
+    def _coordinates(self, definition: Definition, pairs: _Arguments) -> Term:
         """That a defined function of an integral's point uses only the coordinates that this point has."""
-        pairs = list(zip(definition.parameters, arguments, strict=True))
-        if not any(argument in self._dimensions for argument in arguments):
+        if not any(argument in self._dimensions for _, argument in pairs):
             return TRUE
         symbol, value = definition.symbol, definition.value
         if definition.name in value.names or symbol.sort is Sort.MATRIX:
@@ -149,13 +154,13 @@ class _Conditions:
 def _smooth_as_shown(term: Term, variable: Term) -> Term:
     """That a displayed term is smooth in the variable, and so is each part of it that lowering may drop.
 
-    Those are the function under an inner derivative, and the other entries of a matrix.
+    Those are the function under an inner derivative, the other entries of a matrix, and an exponent of 0.
     """
 
     def dropped(part: Term) -> Term:
         if variable.data not in part.names:
             return TRUE
-        return on_parts(part, whole if part.op in {"derivative", "matrix"} else dropped)
+        return on_parts(part, whole if part.op in {"derivative", "matrix", "rpow"} else dropped)
 
     def whole(part: Term) -> Term:
         return all_of([smooth(lower(part), variable), dropped(part)])

@@ -1,10 +1,9 @@
-"""What the kernel accepts as data: only values that cannot change, or behave otherwise,
-after it has read them.
-"""
+"""What the kernel accepts as data: values that are of the declared type, and that cannot change later."""
 
 from fractions import Fraction
-from types import NoneType
-from typing import TypeVar
+from functools import cache
+from types import GenericAlias, NoneType, UnionType
+from typing import Any, ForwardRef, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from farcheck.proof.kernel.logic.sorts import Sort
 
@@ -40,3 +39,26 @@ def require_plain(*values: object) -> None:
             raise TypeError(
                 f"the kernel takes only immutable data of its own kinds, not a {type(value).__name__}"
             )
+
+
+def has_type(value: Any, declared: Any) -> bool:
+    """Whether plain data is what an annotation says. A float would make an int's exact arithmetic round."""
+    if declared in _CONTAINERS:
+        fields = _as_tuple(declared)
+        return type(value) is declared and has_type(tuple(cast(Any, value)), fields)
+    kind, parts = get_origin(declared), get_args(declared)
+    if kind is None:
+        # A forward reference remains only where an annotation refers to itself, as a table of tables does.
+        return (
+            type(value) is declared or (declared, type(value)) == (float, int) or type(declared) is ForwardRef
+        )
+    if kind in {Union, UnionType}:
+        return any(has_type(value, part) for part in parts)
+    if kind is frozenset or ... in parts:
+        return type(value) is kind and all(has_type(each, parts[0]) for each in value)
+    return type(value) is kind and len(value) == len(parts) and all(map(has_type, value, parts))
+
+
+@cache
+def _as_tuple(named: Any) -> GenericAlias:
+    return GenericAlias(tuple, tuple(get_type_hints(named).values()))

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import Any, ParamSpec
+from itertools import chain, repeat
+from typing import Any, ParamSpec, get_type_hints
 
-from farcheck.proof.kernel.logic.plain import require_plain
+from farcheck.proof.kernel.logic.plain import has_type, require_plain
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.kernel.logic.theorem import Oracle, Theorem, require
@@ -36,11 +37,15 @@ def rule(
 
     def register(derive: Callable[Arguments, Sequent]) -> Callable[Arguments, Theorem]:
         name = derive.__name__
+        # In order, the types of the arguments. The last may be that of any number of them.
+        types = [hint for parameter, hint in get_type_hints(derive).items() if parameter != "return"]
 
         @wraps(derive)
         def make(*arguments: Arguments.args, **named: Arguments.kwargs) -> Theorem:
             require(not named, "a rule takes its arguments by position, so that they can be recorded")
             require_plain(*arguments)
+            if not all(map(has_type, arguments, chain(types, repeat(types[-1])))):
+                raise TypeError(f"an argument of {name} is not of its declared type")
             return seal(name, arguments, *derive(*arguments, **named))
 
         require(RULES.setdefault(name, make) is make, f"two rules are called {name}")
