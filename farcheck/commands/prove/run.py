@@ -13,7 +13,7 @@ from farcheck.commands.prove.files import read_toml
 from farcheck.commands.prove.reading import check_spellings, listed, read_claim, with_assumptions
 from farcheck.proof.kernel.logic.budget import OutOfTime, deadline
 from farcheck.proof.kernel.logic.statement import Statement
-from farcheck.proof.kernel.logic.terms import FALSE, TRUE
+from farcheck.proof.kernel.logic.terms import FALSE, TRUE, Term, subterms
 from farcheck.proof.syntax.claim import Chain, Claim, Have, Step
 from farcheck.proof.syntax.operators import Expr
 from farcheck.proof.syntax.statements import statement_of
@@ -53,7 +53,7 @@ def prove(
         with deadline(max(timeout, _LEAST_READING_SECONDS)):
             read = assemble(claim, assume, define, steps)
             statement = statement_of(read)
-            check_spellings(statement.signature())
+            check_spellings([*statement.signature(), *_bound_names(statement)])
     except OutOfTime:
         result = _out_of_time(_UNREAD, statement_of(_UNREAD))
         result = replace(result, reason="the time limit was reached while the claim was being read")
@@ -77,6 +77,11 @@ def assemble(claim: Expr, assume: Expr, define: Mapping[str, Expr] | None, steps
     return with_assumptions(claim, assume)
 
 
+def _bound_names(statement: Statement) -> list[str]:
+    formulas = (*(each.shown for each in statement.definitions), *statement.hypotheses, statement.goal)
+    return [node.data for node in subterms(*formulas) if node.op == "lambda"]
+
+
 def _answer(claim: Claim, statement: Statement, end: float) -> Answer:
     """Check the steps and then the claim, each in a share of the time that is left until `end`."""
 
@@ -96,8 +101,9 @@ def _answer(claim: Claim, statement: Statement, end: float) -> Answer:
     # A proof stops at its first fault, but every step of a printed one gets a verdict.
     # The hypotheses as read include the signs that were declared on the symbols.
     hypotheses, printed = statement.hypotheses, list(_unchained(claim.proof))
+    trivial = Term("or", TRUE, statement.goal)  # This keeps the goal's symbols, which the steps may use.
     steps = check(
-        replace(claim, goal=TRUE, setting=(), assume=hypotheses, proof=(), printed=printed), 0.7
+        replace(claim, goal=trivial, setting=(), assume=hypotheses, proof=(), printed=printed), 0.7
     ).printed
     gap = ""
     if all(step.verdict == Verdict.PROVED for step in steps):

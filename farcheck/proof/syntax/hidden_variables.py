@@ -23,6 +23,8 @@ def refuse_hidden_variables(statement: Statement, *steps: Term, lets: Sequence[D
     for goal in conjuncts(*goals):
         if (opened := _without_quantifiers(goal)) is not goal:
             _refuse(definitions, statement.hypotheses, [opened])
+    for body in _existence_bodies(*goals):
+        _refuse(definitions, (*statement.hypotheses, body), [])
 
 
 def _refuse(definitions: Sequence[Definition], hypotheses: Sequence[Term], goals: Sequence[Term]) -> None:
@@ -33,7 +35,8 @@ def _refuse(definitions: Sequence[Definition], hypotheses: Sequence[Term], goals
     everything, numbers = {node.data for node in symbols}, {node.data for node in symbols if not node.args}
     reals = {node.data for node in symbols if node.op == "real" and not node.args}
     defined = {definition.name for definition in definitions}
-    conditions = [*conjuncts(*hypotheses), *_conditions(*goals)]
+    premises = (node.args[0] for node in subterms(*goals) if node.op == "implies")
+    assumed, tested = conjuncts(*hypotheses, *premises), list(_tested(*goals))
 
     def check(what: str, function: Term, suspects: Set[str], ties: Sequence[Term]) -> None:
         if (name := function.data) not in numbers:
@@ -50,8 +53,10 @@ def _refuse(definitions: Sequence[Definition], hypotheses: Sequence[Term], goals
 
     # A statement about one δ often bounds it by constants, and also defines or assumes things for every δ
     # with those constants. So for a definition or a quantifier, only an equation between numbers is a tie.
-    equations = [each for each in conditions if each.op in {"eq", "matrix_eq"}]
+    equations = [each for each in (*assumed, *tested) if each.op in {"eq", "matrix_eq"}]
     for binder, function in _functions(*(each.value for each in definitions), *formulas):
+        conditions = [*(each for each in assumed if not _ties_nothing(each, binder, function)), *tested]
+        conditions += (each.shown for each in definitions if each.name == function.data)
         suspects, ties = (reals, equations) if binder.op in {"forall", "exists"} else (everything, conditions)
         check("a sum, limit or quantifier over", function, suspects, ties)
     for definition in definitions:
@@ -59,6 +64,25 @@ def _refuse(definitions: Sequence[Definition], hypotheses: Sequence[Term], goals
             check(
                 f"the definition of {definition.name} in", bind(parameter, definition.value), reals, equations
             )
+
+
+def _ties_nothing(assumed: Term, binder: Term, function: Term) -> bool:
+    """Whether the other symbols of a hypothesis can stay as they are while the bound variable moves."""
+    if binder.op == "derivative":
+        return assumed.op in {"ne", "lt", "gt"}  # These go on holding near the point.
+    if function.variable is Sort.INTEGER and assumed.op in {"lt", "gt"}:
+        # As in i < n, which only keeps a free index in its range.
+        return assumed.args[0 if assumed.op == "lt" else 1] is Term("integer", data=function.data)
+    return assumed.op == "ne"
+
+
+def _existence_bodies(*formulas: Term) -> Iterator[Term]:
+    """What each `Exists` says of its variable, made free. That can tie a name to it as a hypothesis does."""
+    for node in subterms(*formulas):
+        if node.op == "exists" and not node.loose:
+            yield (body := apply(node.args[0], Term("real", data=node.args[0].data)))
+            if body.op == "exists":
+                yield from _existence_bodies(body)
 
 
 def _without_quantifiers(goal: Term) -> Term:
@@ -80,10 +104,10 @@ def _not_varying(body: Term, depth: int) -> Iterator[str]:
             yield from _not_varying(arg, depth + 1 if body.op == "lambda" else depth)
 
 
-def _conditions(*formulas: Term) -> Iterator[Term]:
-    """The parts of goals that act as hypotheses: a premise, a branch's condition, or a side of an `or`."""
+def _tested(*formulas: Term) -> Iterator[Term]:
+    """The parts of goals that act as hypotheses where they are true, or where they are false."""
     for node in subterms(*formulas):
-        if node.op in {"implies", "ite"}:
+        if node.op == "ite":
             yield from conjuncts(node.args[0])
         elif node.op in {"or", "iff", "not"}:
             yield from conjuncts(*node.args)
@@ -109,12 +133,19 @@ def _is_matrix_symbol(node: Term) -> bool:
 def _tied_to(
     name: str, suspects: Set[str], ties: Sequence[Term], definitions: Sequence[Definition]
 ) -> set[str]:
-    """The suspects that share a formula with this name or are defined by it, directly or
-    through each other.
-    """
+    """The suspects that share a formula or a definition with this name, directly or through each other."""
+
+    def behind(names: Set[str]) -> set[str]:
+        found = set(names)
+        for definition in reversed(definitions):
+            if definition.name in found:
+                found |= definition.function.names
+        return found
+
+    groups = [behind(tie.names) for tie in ties]
     tied = {name}
     while True:
-        more = {other for tie in ties if tie.names & tied for other in tie.names if other in suspects}
+        more = {other for group in groups if group & tied for other in group if other in suspects}
         more |= {each.name for each in definitions if each.function.names & tied}
         if more <= tied:
             return tied - {name}

@@ -224,6 +224,8 @@ def _shown_step(prover: Prover, hypotheses: Hypotheses, statement: Statement, st
     """Judge a printed step. It may use a hypothesis only once that is known to be defined."""
     context = hypotheses.context
     formula = context.converter().term(step.formula) if isinstance(step, Have) else None
+    if formula is not None:
+        context.child().read(formula)  # Raises if the step and the claim mean different things by a name.
     stated = StepResult(type(step).__name__, Verdict.UNKNOWN, formula, note=step.note)
     result = prover.against(stated, context) or hypotheses.step(prover, step)
     shown = [

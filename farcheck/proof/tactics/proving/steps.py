@@ -168,7 +168,7 @@ class Prover:
     def _take(self, work: OpenStep, outer: Context, step: Step, on_show: bool) -> Theorem:
         context = work.context
         if isinstance(step, steps.Let):
-            return _let(work, outer, step)
+            return _let(work, outer, step, on_show)
         context.unfolded += tuple(_equation_to_unfold(work, each) for each in step.unfold)
         work.cited = [as_formula(context.read(each)) for each in step.using]
         cited = work.show(all_of(work.cited), Rejected("a cited fact is not known"))
@@ -183,6 +183,8 @@ class Prover:
         for name in [name for name in context.equations if name not in outer.equations]:
             outer.define(context.equations[name])  # A lemma has brought a recursive definition.
         if names_a_value:
+            if on_show and (name := theorem.goal.args[0].args[-1].data) in {*outer.names, *outer.scope}:
+                raise InputError(f"{name} is already in use, so a step cannot give that name to a new value")
             outer.obtain(theorem)
         else:
             outer.learn(theorem)
@@ -362,7 +364,7 @@ def _require_defined(work: OpenStep, step: Step, on_show: bool) -> None:
     context.shown_defined.update(conditions)
 
 
-def _let(work: OpenStep, outer: Context, step: steps.Let) -> Theorem:
+def _let(work: OpenStep, outer: Context, step: steps.Let, on_show: bool) -> Theorem:
     converter = outer.converter()
     definition = read_definition(step.definition, converter)
     work.record(formula=definition.shown)
@@ -384,6 +386,9 @@ def _let(work: OpenStep, outer: Context, step: steps.Let) -> Theorem:
             substitute(lower(sign), {definition.name: definition.function}),
         )
     outer.define(definition.equation, definition)
+    if on_show:
+        work.context = outer.child()
+        work.side_conditions([defined(definition.shown, outer.definitions)])
     return rules.assume(definition.equation.formula)
 
 
