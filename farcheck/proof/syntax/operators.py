@@ -11,8 +11,6 @@ from typing import Any, NoReturn, TypeAlias
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from farcheck.support.errors import InputError
-
 Expr: TypeAlias = Any
 """A SymPy expression or formula. SymPy ships no type information."""
 Range: TypeAlias = tuple[Expr, Expr]
@@ -38,7 +36,7 @@ def _node(kind: type, op: str, *args: Expr) -> Expr:
 
 def _of(variable: Expr, body: Expr) -> Expr:
     if isinstance(variable, list | tuple):
-        raise InputError("a sum, limit or quantifier binds one symbol; give each index its own range")
+        variable = sp.Tuple(*variable)  # The reader refuses this, as it does all that is not one symbol.
     # SymPy's Lambda would not do: it replaces x ↦ x by its identity function, which loses the name x.
     return _node(Operation, "lambda", variable, body)
 

@@ -162,8 +162,9 @@ def test_sympify_does_not_make_the_sigmoid_an_unknown_function():
     ids=["sum", "minimum", "for all", "exists", "expectation", "limit", "derivative"],
 )
 def test_a_binder_takes_one_variable(make, variable):
+    goal = make(variable)
     with pytest.raises(fc.InputError):
-        prove(make(variable))
+        prove(goal)
 
 
 def test_a_double_sum_takes_two_binders():
