@@ -4,7 +4,7 @@ import pytest
 from farcheck.proof.kernel.logic.binders import apply, function, substitute
 from farcheck.proof.kernel.logic.budget import GaveUp
 from farcheck.proof.kernel.logic.derivative import continuous, derivative, smooth
-from farcheck.proof.kernel.logic.terms import FALSE, ZERO, Term, all_of, ite, lift, lt
+from farcheck.proof.kernel.logic.terms import ZERO, Term, all_of, eq, ite, lift, lt, negate
 from farcheck.proof.kernel.oracles.balls import decide
 
 X, Y, N = Term("real", data="x"), Term("real", data="y"), Term("integer", data="n")
@@ -69,5 +69,9 @@ def test_a_sum_is_differentiated_term_by_term():
 def test_kinks_and_unknown_functions_are_refused(term):
     with pytest.raises(GaveUp):
         derivative(term, X)
-    assert smooth(term, X) is FALSE
+    if term.op in {"abs", "max"}:
+        assert smooth(term, X) is negate(eq(X, Y if term.op == "max" else ZERO))
+    else:
+        with pytest.raises(GaveUp):
+            smooth(term, X)
     assert derivative(term, Term("real", data="z")) is ZERO

@@ -3,7 +3,7 @@ if it were written out.
 """
 
 import pytest
-from sympy import Abs, Function, Implies, Symbol, log, symbols
+from sympy import Abs, Function, Implies, Max, Min, Symbol, log, symbols
 
 import farcheck as fc
 from farcheck.theorems.language import (
@@ -140,3 +140,17 @@ def test_a_power_of_zero_has_no_derivative_where_its_exponent_has_none(exponent)
         return check(Equal(slope(y**exponent, x, 0), 0), assume=[Equal(y, 0)]).verdict
 
     assert (verdict(exponent), verdict(2 + x)) == ("undefined", "proved")
+
+
+@pytest.mark.parametrize("size", [Abs(x), Max(x, -x), -Min(x, -x)])
+def test_a_branch_on_a_size_has_a_derivative_away_from_its_borders(size):
+    def verdict(at):
+        return check(Equal(slope(when(size <= 1, x**2, 3 * x), x, at), 3)).verdict
+
+    assert [verdict(at) for at in (2, 1, 0.5)] == ["proved", "undefined", "refuted"]
+
+
+@pytest.mark.parametrize("body", [when(a(x) > 0, x, x), entry(column((i, 2), when(Equal(i, 0), x, a(x))), 0)])
+def test_a_derivative_that_no_rule_covers_is_refused_and_not_called_undefined(body):
+    with pytest.raises(fc.InputError, match="no rule differentiates"):
+        check(Equal(slope(body, x, 0), 1))

@@ -8,7 +8,7 @@ from farcheck.proof.kernel.logic.definitions import Definition
 from farcheck.proof.kernel.logic.derivative import smooth
 from farcheck.proof.kernel.logic.functions import domain
 from farcheck.proof.kernel.logic.guards import on_parts
-from farcheck.proof.kernel.logic.lowering import has_limit, limits_exist, lower
+from farcheck.proof.kernel.logic.lowering import has_limit, limits_exist, lower, refusing_what_has_no_rule
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import (
     ONE,
@@ -165,4 +165,5 @@ def _smooth_as_shown(term: Term, variable: Term) -> Term:
     def whole(part: Term) -> Term:
         return all_of([smooth(lower(part), variable), dropped(part)])
 
-    return whole(term)
+    with refusing_what_has_no_rule():
+        return whole(term)

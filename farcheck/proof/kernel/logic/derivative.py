@@ -7,7 +7,6 @@ from farcheck.proof.kernel.logic.binders import apply, function
 from farcheck.proof.kernel.logic.budget import GaveUp
 from farcheck.proof.kernel.logic.functions import FUNCTIONS, domain, interior
 from farcheck.proof.kernel.logic.terms import (
-    FALSE,
     ONE,
     RELATIONS,
     TRUE,
@@ -85,9 +84,11 @@ def _inside_domains(term: Term, variable: Term, with_edges: bool) -> Term:
             case "ite", [test, then, otherwise]:
                 branches = [implies(test, condition(then)), implies(negate(test), condition(otherwise))]
                 return all_of([condition(test), *branches])
-            case op, [left, right] if op in RELATIONS:
-                # Two continuous sides that differ keep their order, so an `ite` stays on one branch.
+            case op, [left, right] if op in RELATIONS or op in {"max", "min"}:
+                # Two continuous sides that differ keep their order, so a choice between them stays the same.
                 own = negate(eq(left, right))
+            case "abs", [inner]:
+                own = negate(eq(inner, 0))
             case "sum", [size, body] if variable.data not in size.names:
                 each = function(body.data, "integer", lambda i: condition(apply(body, i)))
                 return TRUE if each.args[0] is TRUE else Term("forall_index", size, each)
@@ -96,7 +97,8 @@ def _inside_domains(term: Term, variable: Term, with_edges: bool) -> Term:
             case op, _ if op in _SMOOTH_EVERYWHERE:
                 own = TRUE
             case _:
-                return FALSE
+                # To answer "nowhere" would be safe in a proof, but would call a defined derivative undefined.
+                raise GaveUp(f"no rule differentiates `{node.op}` here")
         return all_of([*map(condition, node.args), own])
 
     return condition(term)

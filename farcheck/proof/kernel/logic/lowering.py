@@ -3,7 +3,8 @@
 Reports show terms as they are before this step.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 
 from farcheck.proof.kernel.logic.binders import apply, bind, fresh, function, map_args, map_body
@@ -34,14 +35,21 @@ INFINITY = Term("infinity")
 COMPARISONS = RELATIONS | {"ge", "gt", "ne"}
 
 
-def _derivative(body: Term, point: Term) -> Term:
-    variable = fresh("x")
+@contextmanager
+def refusing_what_has_no_rule() -> Iterator[None]:
+    """A statement's own derivative that no rule covers is bad input, since it would have no meaning."""
     try:
-        return apply(bind(variable, derivative(apply(body, variable), variable)), point)
+        yield
     except OutOfTime:
         raise
     except GaveUp as error:
         raise InputError(str(error)) from None
+
+
+def _derivative(body: Term, point: Term) -> Term:
+    variable = fresh("x")
+    with refusing_what_has_no_rule():
+        return apply(bind(variable, derivative(apply(body, variable), variable)), point)
 
 
 _MEANINGS: dict[str, Callable[..., Term]] = {
