@@ -5,13 +5,15 @@ from fractions import Fraction
 import mpmath
 import pytest
 
-from farcheck.proof.kernel.logic.terms import TRUE, Term, any_of, eq, ite, lift, lt, substitute
+from farcheck.proof.kernel.logic.binders import apply, fresh, substitute
+from farcheck.proof.kernel.logic.lowering import lower
+from farcheck.proof.kernel.logic.terms import TRUE, Term, any_of, eq, ite, lift, lt
 from farcheck.proof.kernel.oracles.balls import approximate, decide
 from farcheck.proof.kernel.oracles.series.asymptotics import _Expansion, eventually, limits
 from farcheck.proof.kernel.oracles.series.coefficients import CannotExpand
 from farcheck.proof.kernel.oracles.series.splitting import NeedsSplit, Region
 from farcheck.proof.syntax.text.parser import parse
-from farcheck.proof.tactics.proving.scalar import entails
+from farcheck.proof.tactics.search.scalar import entails
 
 X, A, B = (Term("real", data=name) for name in "xab")
 INF = math.inf
@@ -22,7 +24,11 @@ def nothing(formula):
 
 
 def context(*facts):
-    return lambda formula: entails([parse(fact) for fact in facts], formula, 1).proved
+    def holds(question):
+        formula = apply(question.args[0], fresh("x")) if question.op == "forall" else question
+        return bool(entails([lower(parse(fact)) for fact in facts], formula, 1))
+
+    return holds
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
 import pytest
 
-from farcheck.proof.kernel.logic.terms import ZERO, Term, all_of, lift, lt, negate, substitute
+from farcheck.proof.kernel.logic.binders import substitute
+from farcheck.proof.kernel.logic.terms import ZERO, Term, all_of, lift, lt, negate
 from farcheck.proof.kernel.oracles.balls import decide
 from farcheck.proof.tactics.points.candidates import MOST_UNDECIDED, candidates
-from farcheck.proof.tactics.proving.scalar import entails
+from farcheck.proof.tactics.search.scalar import entails
 
 
 @pytest.mark.parametrize(
@@ -29,7 +30,7 @@ def test_the_first_candidate_is_a_counterexample(sequent, text):
     formulas = [*facts, negate(goal)]
     closed = substitute(all_of(formulas), next(candidates(formulas)))
     assert not closed.names
-    assert entails([], closed, 1).proved
+    assert entails([], closed, 1)
 
 
 def test_simple_points_come_first(read):

@@ -8,14 +8,16 @@ from fractions import Fraction
 import mpmath
 import pytest
 
+from farcheck.proof.kernel.logic import laws
+from farcheck.proof.kernel.logic.binders import substitute
 from farcheck.proof.kernel.logic.budget import GaveUp
 from farcheck.proof.kernel.logic.derivative import derivative
-from farcheck.proof.kernel.logic.terms import PI, Term, eq, le, lift, lt, substitute
-from farcheck.proof.kernel.oracles.balls import decide
-from farcheck.proof.kernel.oracles.smt import laws
-from farcheck.proof.tactics.proving.scalar import entails
+from farcheck.proof.kernel.logic.sealing import RULES
+from farcheck.proof.kernel.logic.terms import PI, Term, eq, le, lift, lt
+from farcheck.proof.kernel.oracles.balls import decide, enclosure, evaluated
 from farcheck.proof.tactics.search import stages
 from farcheck.proof.tactics.search.portfolio import Portfolio
+from farcheck.proof.tactics.search.scalar import entails
 
 SCALE = int(os.environ.get("FARCHECK_SOUNDNESS_SCALE", "1"))
 X, Y = (Term("real", data=name) for name in "xy")
@@ -75,15 +77,19 @@ def test_every_lemma_is_true_inside_and_outside_the_domains(reference):
         calls = [
             *((lemma, first) for lemma in (laws.meaning, laws.through_exp)),
             *((lemma, first, second) for lemma in (laws.related, laws.mirrored)),
-            (rng.choice([laws.product, laws.tangent]), weights),
-            (laws.enclosure, closed, 8),
-            (laws.evaluated, lt(closed, 1)),
+            (rng.choice([laws.product, laws.tangent]), tuple(weights.items())),
+            (enclosure, closed, 8),
+            (evaluated, lt(closed, 1)),
             (laws.whole, lt(draw(rng, 1, [X, *NUMBERS]), 1)),
         ]
         for lemma, *arguments in calls:
             used.add(lemma)
-            assert holds_everywhere(reference, [], lemma(*arguments)), (lemma, arguments)
-    assert used == laws.LAWS
+            assert holds_everywhere(reference, [], lemma(*arguments).goal), (lemma, arguments)
+    assert used == {
+        enclosure,
+        evaluated,
+        *(each for each in RULES.values() if each.__module__ == laws.__name__),
+    }
 
 
 def comparison(rng):
@@ -108,9 +114,9 @@ def test_no_false_statement_is_proved(reference, impatient, statement, count):
     for _ in range(count * SCALE):
         facts, goal = statement(rng)
         true = holds_everywhere(reference, facts, goal)
-        answer = entails(facts, goal)
-        assert true or not answer.proved, (facts, goal)
-        proved, false = proved + answer.proved, false + (not true)
+        found = bool(entails(facts, goal))
+        assert true or not found, (facts, goal)
+        proved, false = proved + found, false + (not true)
     assert min(proved, false) >= count * SCALE / 10
 
 
@@ -135,5 +141,5 @@ def test_misleading_points_lead_to_no_proof(monkeypatch, impatient, read, sequen
     )
     monkeypatch.setattr(Portfolio, "light", lambda self: False)
     facts, goal = sequent(text)
-    assert not entails(facts, goal).proved
-    assert entails([*facts, read(where_it_holds)], goal).proved
+    assert not entails(facts, goal)
+    assert entails([*facts, read(where_it_holds)], goal)

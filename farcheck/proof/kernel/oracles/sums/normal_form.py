@@ -10,9 +10,14 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import reduce
 from itertools import permutations
+from typing import NamedTuple
 
+from farcheck.proof.kernel.logic.binders import apply, bind, function, substitute
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
-from farcheck.proof.kernel.logic.statement import Definition
+from farcheck.proof.kernel.logic.definitions import Equation
+from farcheck.proof.kernel.logic.plain import Final, plain_tuple, require_plain
+from farcheck.proof.kernel.logic.sealing import Sequent, rule, seal
+from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import (
     FALSE,
     ONE,
@@ -23,22 +28,18 @@ from farcheck.proof.kernel.logic.terms import (
     Term,
     all_of,
     any_of,
-    apply,
-    bind,
     eq,
-    fresh,
-    function,
+    equal,
     implies,
     is_integer,
     ite,
     lift,
     negate,
     product_of,
-    substitute,
     sum_of,
-    variable_kind,
     within,
 )
+from farcheck.proof.kernel.logic.theorem import Oracle, Theorem, require
 from farcheck.proof.kernel.oracles.sums.ordering import OPENED, arrange, digest, order_indices
 
 MAX_PRODUCTS = 20_000
@@ -46,6 +47,16 @@ MAX_POWER = 64
 UNROLLED = 4
 
 Polynomial = dict[tuple[Term, ...], Fraction]
+
+
+@plain_tuple
+class Known(NamedTuple):
+    """What a normal form may use."""
+
+    matrices: tuple[Term, ...] = ()
+    """Formulas in normal form that say that a matrix is definite or semidefinite."""
+    equations: tuple[Equation, ...] = ()
+    """The symbols to replace by their values."""
 
 
 def _add(polynomials: Iterable[Polynomial]) -> Polynomial:
@@ -82,21 +93,74 @@ def _nest(sizes: Mapping[Term, Term], factors: Iterable[Term]) -> Term:
     body = Term("mul", *factors)
     for index in reversed(list(sizes)):
         body = Term("sum", sizes[index], bind(index, body))
+    require(body.names.isdisjoint(index.data for index in sizes), "an index is used outside its sum")
     return body
 
 
-class Normaliser:
-    """Normal forms under what is known: indices' ranges, definite matrices, and definitions to unfold."""
+@rule(Oracle.SUMS)
+def same_normal_form(term: Term, other: Term, known: Known, ranges: tuple[tuple[Term, Term], ...]) -> Sequent:
+    """A term equals its normal form, given what is known and that each index lies below its size."""
+    normaliser = Normaliser(known)
+    found = normaliser(term, dict(ranges))
+    require(found is other or found is normaliser(other, dict(ranges)), "the normal forms differ")
+    return _hypotheses(known, ranges), equal(term, other)
 
-    def __init__(
-        self, ranges: dict[Term, Term], matrices: Iterable[Term], unfold: Iterable[Definition]
-    ) -> None:
-        self._ranges = ranges
-        self._matrices = set(matrices)
-        self._unfold = {definition.name: definition for definition in unfold}
+
+def _hypotheses(known: Known, ranges: Iterable[tuple[Term, Term]]) -> list[Term]:
+    equations = (equation.formula for equation in known.equations)
+    return [*known.matrices, *equations, *(within(index, size) for index, size in ranges)]
+
+
+class Normaliser(Final):
+    """Computes normal forms under what is known, and remembers them."""
+
+    def __init__(self, known: Known) -> None:
+        require_plain(known)
+        self._known = known
+        self._matrices = set(known.matrices)
+        self._unfold = {equation.name: equation for equation in known.equations}
+        self._in_equations = frozenset().union(*(equation.function.names for equation in known.equations))
+        _require_no_opened(*known.matrices, *(equation.formula for equation in known.equations))
+        self._ranges: dict[Term, Term] = {}
+        self._given: dict[Term, Term] = {}
         self._done: dict[Term, Polynomial] = {}
 
-    def __call__(self, term: Term) -> Term:
+    def __call__(self, term: Term, ranges: Mapping[Term, Term]) -> Term:
+        """The normal form. `ranges` gives the sizes that some indices lie below."""
+        for index, size in ranges.items():
+            if index not in self._given:
+                require_plain(index, size)
+                require(index.op == "integer" and not index.args, "only an index has a range")
+                _require_no_opened(index, size)
+                self._given[index] = self._ranges[index] = size
+                # What was computed without this range may differ from what a replay computes with it.
+                self._done = {part: form for part, form in self._done.items() if index.data not in part.names}
+        require_plain(term)
+        _require_no_opened(term)
+        return self._normal(term)
+
+    def theorem(self, term: Term, ranges: Mapping[Term, Term]) -> Theorem:
+        """What `same_normal_form` gives, without computing it again."""
+        found, names = self(term, ranges), term.names | self._in_equations
+        used = tuple((index, size) for index, size in self._given.items() if index.data in names)
+        arguments = term, found, self._known, used
+        return seal(same_normal_form.__name__, arguments, _hypotheses(self._known, used), equal(term, found))
+
+    def _open(self, sort: Sort, size: Term | None, *around: Term) -> Term:
+        """A variable that lies below `size`, and occurs neither in that nor in the terms `around`.
+
+        Its name depends on nothing else, so a term has the same normal form in every process. The name fixes
+        its range, and has a higher level than each opened variable in these terms or in their ranges.
+        """
+        names = (name for term in (*around, ZERO if size is None else size) for name in term.names)
+        levels = (int(name.split("#")[1]) for name in names if name.startswith(OPENED))
+        below = "any" if size is None else digest(size)
+        variable = Term(sort.value, data=f"{OPENED}#{max(levels, default=0) + 1}#below {below}")
+        if size is not None:
+            self._ranges[variable] = size
+        return variable
+
+    def _normal(self, term: Term) -> Term:
         return _term(self._expand(term))
 
     def _expand(self, term: Term) -> Polynomial:
@@ -109,8 +173,6 @@ class Normaliser:
         match term.op, term.args:
             case "num", _:
                 return _constant(term.data)
-            case "provided", (_, value):
-                return self._expand(value)
             case "add", parts:
                 return _add(map(self._expand, parts))
             case "mul", parts:
@@ -124,12 +186,12 @@ class Normaliser:
             case "exp", (exponent,) if not self._expand(exponent):
                 return _constant(1)
             case "sum", (size, body):
-                return self._sum(self(size), body)
-            case "ite", (test, then, otherwise) if self(test) in (TRUE, FALSE):
-                return self._expand(then if self(test) is TRUE else otherwise)
-        definition = self._unfold.get(term.data) if term.op in SYMBOLS else None
-        if definition and definition.accepts(term):
-            return self._expand(apply(definition.function, *term.args))
+                return self._sum(self._normal(size), body)
+            case "ite", (test, then, otherwise) if self._normal(test) in (TRUE, FALSE):
+                return self._expand(then if self._normal(test) is TRUE else otherwise)
+        equation = self._unfold.get(term.data) if term.op in SYMBOLS else None
+        if equation is not None and (unfolded := equation.value(term)) is not None:
+            return self._expand(unfolded)
         return _atom(self._tidy(term.with_args([self._argument(term, arg) for arg in term.args])))
 
     def _reciprocal(self, polynomial: Polynomial) -> Polynomial:
@@ -144,19 +206,18 @@ class Normaliser:
         A λ is opened at a new variable, and closed again afterwards.
         """
         if arg.op != "lambda":
-            return self(arg)
+            return self._normal(arg)
         if parent.op in {"definite", "semidefinite", "inverse"} and _is_matrix_symbol(arg):
             return arg  # kept whole, so that it is still recognised when its definition is unfolded
-        variable = fresh(OPENED, variable_kind(parent))
-        if parent.op in {"forall_index", "minimum"}:
-            self._ranges[variable] = self(parent.args[0])
+        size = self._normal(parent.args[0]) if parent.op in {"forall_index", "minimum"} else None
+        variable = self._open(arg.variable, size, arg)
         return bind(variable, self._argument(parent, apply(arg, variable)))
 
     def _tidy(self, node: Term) -> Term:
         """Simplify a node whose arguments are in normal form."""
         match node.op, node.args:
             case op, (left, right) if op in RELATIONS:
-                gap = self(left - right)
+                gap = self._normal(left - right)
                 if gap.op == "num":
                     return (
                         TRUE if {"eq": gap.data == 0, "le": gap.data <= 0, "lt": gap.data < 0}[op] else FALSE
@@ -169,7 +230,7 @@ class Normaliser:
                 return negate(formula)
             case "implies", (premise, conclusion):
                 return implies(premise, conclusion)
-            case (("eventually" | "forall_real"), (body,)) if not body.args[0].reach:
+            case (("eventually" | "forall"), (body,)) if not body.args[0].loose:
                 return body.args[0]
             case "forall_index", (_, body) if body.args[0] is TRUE:
                 return TRUE
@@ -194,12 +255,9 @@ class Normaliser:
 
     def _sum(self, size: Term, body: Term) -> Polynomial:
         """Expand a sum by linearity, and take out the factors that do not depend on its index."""
-        if not is_integer(size):  # a lemma's symbol may have been applied to a real number
-            raise GaveUp("the number of terms of a sum is not a whole number")
         if size.op == "num" and size.data <= UNROLLED:
             return _add(self._expand(apply(body, lift(i))) for i in range(int(size.data)))
-        index = fresh(OPENED, "integer")
-        self._ranges[index] = size
+        index = self._open(Sort.INTEGER, size, body)
         result = []
         for monomial, coefficient in self._expand(apply(body, index)).items():
             constant = tuple(atom for atom in monomial if index.data not in atom.names)
@@ -213,8 +271,8 @@ class Normaliser:
         factors: list[Term] = []
         for atom in atoms:
             while atom.op == "sum":
-                index = fresh(OPENED, "integer")
-                self._ranges[index] = sizes[index] = atom.args[0]
+                index = self._open(Sort.INTEGER, atom.args[0], *sizes, *atoms)
+                sizes[index] = atom.args[0]
                 atom = apply(atom.args[1], index)
             factors += atom.args if atom.op == "mul" else [atom]
         for index in sizes:
@@ -257,6 +315,11 @@ class Normaliser:
                 if cancels and len(ends) == 2 and all(f.args[-2:].count(index) == 1 for f in varying):
                     return [ite(eq(*ends), 1, 0), *(factor for factor in factors if factor not in varying)]
         return None
+
+
+def _require_no_opened(*terms: Term) -> None:
+    opened = any(name.startswith(OPENED) for term in terms for name in term.names)
+    require(not opened, "that name is the normal form's own")
 
 
 def _name_order(index: Term) -> str:
