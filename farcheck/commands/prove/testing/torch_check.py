@@ -48,7 +48,10 @@ class ImplementationEvidence(Evidence):
     @property
     def counts(self) -> str:
         """How many examples were decided, and what became of the others."""
-        others = {"undecided": self.undecided, "skipped": self.examples - self.hypotheses_held}
+        others = {
+            "undecided": self.undecided,
+            "left out": self.examples - self.hypotheses_held,
+        }
         parts = [f"{count} {outcome}" for outcome, count in others.items() if count]
         return ", ".join([f"{self.decided} of {self.examples} examples decided", *parts])
 
