@@ -41,7 +41,7 @@ class Medium:
 
     def about(self, statement: Statement, steps: Sequence[StepResult] = ()) -> "Medium":
         """The same medium for this statement and its steps."""
-        formulas = formulas_of(statement)
+        formulas = statement.formulas
         count = len(formulas) + sum(1 for step in steps for _ in step.walk())
         limit = max(BRIEF, min(MAX_LENGTH, MAX_TOTAL_LENGTH // count))
         return replace(self, printer=self.printer_for(Scope(*formulas)), limit=limit)
@@ -57,7 +57,3 @@ def terminal() -> Medium:
 
 def notebook() -> Medium:
     return Medium(escape, LatexPrinter, lambda text: f"${text}$", LatexPrinter(Scope()))
-
-
-def formulas_of(statement: Statement) -> list[Term]:
-    return [*(each.shown for each in statement.definitions), *statement.hypotheses, statement.goal]

@@ -33,7 +33,7 @@ from farcheck.proof.syntax.claim import Witness
 from farcheck.proof.tactics.points.certify import assignment
 from farcheck.proof.tactics.points.closed import decided
 from farcheck.proof.tactics.results import StepResult
-from farcheck.reporting.medium import Medium, formulas_of
+from farcheck.reporting.medium import Medium
 from farcheck.support.errors import InputError
 
 _SEARCH_SECONDS = 0.5
@@ -137,7 +137,7 @@ class SideConditions:
         if self._causes is None:
             self._causes = {}
             defined = {each.name for each in self._statement.definitions}
-            for node in subterms(*formulas_of(self._statement), *self._steps):
+            for node in subterms(*self._statement.formulas, *self._steps):
                 for part in _made_by(node, defined):
                     self._causes.setdefault(part, node)
         return self._causes.get(source)

@@ -12,7 +12,6 @@ from farcheck.proof.syntax.claim import Witness
 from farcheck.proof.syntax.from_sympy import convert
 from farcheck.proof.syntax.operators import Expr
 from farcheck.proof.syntax.printing import plain
-from farcheck.reporting.medium import formulas_of
 from farcheck.support.errors import InputError
 from farcheck.theorems.witnesses.exact import ExactNetwork, NetworkWitness
 
@@ -86,7 +85,7 @@ def _is_flat(value: object) -> bool:
 def chosen_values(witness: Witness, statement: Statement) -> dict[str, object]:
     """The values that the witness gives to the statement's symbols, without those that its network fixes."""
     names = witness.extra if isinstance(witness, NetworkWitness) else witness.values
-    symbols = {name for formula in formulas_of(statement) for name in formula.names}
+    symbols = {name for formula in statement.formulas for name in formula.names}
     symbols -= {definition.name for definition in statement.definitions}
     # A name such as `a[0]` gives one entry of the family `a`.
     return {name: witness.values[name] for name in names if name.partition("[")[0] in symbols}

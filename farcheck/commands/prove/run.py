@@ -53,7 +53,8 @@ def prove(
         with deadline(max(timeout, _LEAST_READING_SECONDS)):
             read = assemble(claim, assume, define, steps)
             statement = statement_of(read)
-            check_spellings([*statement.signature(), *_bound_names(statement)])
+            bound = (node.data for node in subterms(*statement.formulas) if node.op == "lambda")
+            check_spellings([*statement.signature(), *bound])
     except OutOfTime:
         result = _out_of_time(_UNREAD, statement_of(_UNREAD))
         result = replace(result, reason="the time limit was reached while the claim was being read")
@@ -75,11 +76,6 @@ def assemble(claim: Expr, assume: Expr, define: Mapping[str, Expr] | None, steps
     if isinstance(claim, os.PathLike):
         return read_toml(Path(claim), listed(assume)).claim
     return with_assumptions(claim, assume)
-
-
-def _bound_names(statement: Statement) -> list[str]:
-    formulas = (*(each.shown for each in statement.definitions), *statement.hypotheses, statement.goal)
-    return [node.data for node in subterms(*formulas) if node.op == "lambda"]
 
 
 def _answer(claim: Claim, statement: Statement, end: float) -> Answer:

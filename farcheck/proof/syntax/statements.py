@@ -31,7 +31,7 @@ def read_statement(define: Iterable[Define], assume: Iterable[Expr], goal: Expr)
     definitions = tuple(read_definition(each, converter) for each in define)
     statement = Statement(definitions, tuple(dict.fromkeys([*converter.assumed, *hypotheses])), conclusion)
     refuse_hidden_variables(statement)
-    _check_shapes(*(each.shown for each in definitions), *hypotheses, conclusion)
+    _check_shapes(*statement.formulas)
     return statement
 
 

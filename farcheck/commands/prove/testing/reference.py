@@ -141,9 +141,7 @@ class Reference:
 
     def declared_indices(self, name: str) -> set[Scope] | None:
         """The indices of a symbol without a definition, if the claim declares it as a vector or a matrix."""
-        statement = self._statement
-        formulas = [*(each.shown for each in statement.definitions), *statement.hypotheses, statement.goal]
-        for matrix in (term for term in subterms(*formulas) if term.op == "matrix"):
+        for matrix in (term for term in subterms(*self._statement.formulas) if term.op == "matrix"):
             rows, columns, cells = matrix.args
             cell = cells.args[0].args[0]
             if cell.op in SYMBOLS and cell.data == name and _is_whole_symbol(matrix, cell):

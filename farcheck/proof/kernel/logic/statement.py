@@ -76,6 +76,11 @@ class Statement(Final):
     def __reduce__(self) -> tuple[object, ...]:
         return Statement, (self.definitions, self.hypotheses, self.goal)
 
+    @property
+    def formulas(self) -> tuple[Term, ...]:
+        """All that is displayed: the definitions, the hypotheses and the goal."""
+        return (*(each.shown for each in self.definitions), *self.hypotheses, self.goal)
+
     def signature(self) -> Signature:
         """Every symbol of the statement. Raises if a definition is circular, or a name has two uses."""
         names: Signature = {}
