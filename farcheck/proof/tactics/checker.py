@@ -7,7 +7,7 @@ from functools import cache
 
 from farcheck.proof.kernel.logic import rules
 from farcheck.proof.kernel.logic.budget import GaveUp, OutOfTime, deadline
-from farcheck.proof.kernel.logic.statement import Statement, reached
+from farcheck.proof.kernel.logic.statement import Statement, declare, reached
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.kernel.verdicts import Ruling
 from farcheck.proof.syntax.claim import Chain, Claim, Fact, Have, Let, Step, Witness
@@ -225,7 +225,8 @@ def _shown_step(prover: Prover, hypotheses: Hypotheses, statement: Statement, st
     context = hypotheses.context
     formula = context.converter().term(step.formula) if isinstance(step, Have) else None
     if formula is not None:
-        context.child().read(formula)  # Raises if the step and the claim mean different things by a name.
+        # This raises if the step and the claim mean different things by a name.
+        declare(dict(context.names), context.in_scope(formula))
     stated = StepResult(type(step).__name__, Verdict.UNKNOWN, formula, note=step.note)
     result = prover.against(stated, context) or hypotheses.step(prover, step)
     shown = [
