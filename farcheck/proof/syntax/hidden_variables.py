@@ -6,25 +6,26 @@ one to a symbol under the binder.
 """
 
 from collections.abc import Iterator, Sequence, Set
+from functools import lru_cache
 
-from farcheck.proof.kernel.logic.binders import apply, bind
+from farcheck.proof.kernel.logic.binders import apply, bind, fresh
+from farcheck.proof.kernel.logic.budget import seconds_left
 from farcheck.proof.kernel.logic.definitions import Definition
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.statement import Statement
-from farcheck.proof.kernel.logic.terms import SYMBOLS, Term, conjuncts, subterms
+from farcheck.proof.kernel.logic.terms import SYMBOLS, TRUE, Term, all_of, conjuncts, subterms
 from farcheck.support.errors import InputError
+
+_QUANTIFIERS = {"forall", "forall_index", "exists", "exists_index", "eventually"}
 
 
 def refuse_hidden_variables(statement: Statement, *steps: Term, lets: Sequence[Definition] = ()) -> None:
     """Raise if a binder or a parameter in the statement, a step or a `Let` hides a variable in that way."""
     definitions, goals = (*statement.definitions, *lets), (statement.goal, *steps)
     _refuse(definitions, statement.hypotheses, goals)
-    # To say "for all x" of a goal is the same as to leave x free in it, so a binder can hide that x too.
-    for goal in conjuncts(*goals):
-        if (opened := _without_quantifiers(goal)) is not goal:
-            _refuse(definitions, statement.hypotheses, [opened])
-    for body in _existence_bodies(*goals):
-        _refuse(definitions, (*statement.hypotheses, body), [])
+    # Under a quantifier its variable is as good as free, so an inner binder can hide that one too.
+    for body in _quantified_parts(goals):
+        _refuse(definitions, statement.hypotheses, [body])
 
 
 def _refuse(definitions: Sequence[Definition], hypotheses: Sequence[Term], goals: Sequence[Term]) -> None:
@@ -76,23 +77,37 @@ def _ties_nothing(assumed: Term, binder: Term, function: Term) -> bool:
     return assumed.op == "ne"
 
 
-def _existence_bodies(*formulas: Term) -> Iterator[Term]:
-    """What each `Exists` says of its variable, made free. That can tie a name to it as a hypothesis does."""
-    for node in subterms(*formulas):
-        if node.op == "exists" and not node.loose:
-            yield (body := apply(node.args[0], Term("real", data=node.args[0].data)))
-            if body.op == "exists":
-                yield from _existence_bodies(body)
+def _quantified_parts(goals: Sequence[Term]) -> Iterator[Term]:
+    """The body of each quantifier, at any depth, with its variable made free and the premises above it."""
+    waiting, seen = [(goal, TRUE) for goal in goals], set()
+    while waiting:
+        seconds_left()
+        term, given = place = waiting.pop()
+        if place in seen or not _has_quantifier(term):
+            continue
+        seen.add(place)
+        if term.op in _QUANTIFIERS:
+            function = term.args[-1]
+            is_real = function.variable is Sort.REAL
+            body = apply(function, Term("real", data=function.data) if is_real else fresh("i", Sort.INTEGER))
+            # What `Exists` says of its value can tie a name to it, as a premise does.
+            said = conjuncts(body) if term.op in {"exists", "exists_index"} else []
+            if is_real:
+                yield Term("implies", all_of([given, *said]), body)
+            for part in said or [body]:
+                waiting.append((part, all_of([given, *(other for other in said if other is not part)])))
+        elif term.op == "implies":
+            premise, conclusion = term.args
+            waiting += [(premise, given), (conclusion, all_of([given, premise]))]
+        elif term.op == "lambda":
+            waiting.append((apply(term, fresh("x", term.variable)), given))
+        else:
+            waiting += [(part, given) for part in term.args]
 
 
-def _without_quantifiers(goal: Term) -> Term:
-    """The goal with the variables of its leading quantifiers over the reals made free."""
-    if goal.op == "forall":
-        function = goal.args[-1]
-        return _without_quantifiers(apply(function, Term(function.variable.value, data=function.data)))
-    if goal.op == "implies":
-        return goal.with_args([goal.args[0], _without_quantifiers(goal.args[1])])
-    return goal
+@lru_cache(maxsize=1 << 14)
+def _has_quantifier(term: Term) -> bool:
+    return term.op in _QUANTIFIERS or any(map(_has_quantifier, term.args))
 
 
 def _not_varying(body: Term, depth: int) -> Iterator[str]:

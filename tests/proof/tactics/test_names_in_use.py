@@ -1,15 +1,18 @@
 """A name means one thing in a claim and in the steps that are shown with it."""
 
 import pytest
-from sympy import Function, Ne, Not, exp, log, symbols
+from sympy import Function, Implies, Ne, Not, Or, exp, log, symbols
 
 import farcheck as fc
+from farcheck.proof.syntax.statements import statement_of
 from farcheck.theorems.language import (
     All,
     Claim,
     Define,
     Equal,
+    Eventually,
     Exists,
+    ForAll,
     Have,
     Let,
     MeanValue,
@@ -104,3 +107,29 @@ def test_a_hypothesis_that_lets_the_bound_variable_move_is_no_tie(fields):
 def test_a_bound_variable_may_not_be_another_spelling_of_a_free_one(claim):
     with pytest.raises(fc.InputError, match="Use one spelling"):
         fc.prove(claim)
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        lambda formula: formula,
+        lambda formula: ForAll(y, Or(y < 0, formula)),
+        lambda formula: ForAll((i, 2), formula),
+        lambda formula: Not(Exists(y, All(y > 0, Not(formula)))),
+        lambda formula: Implies(formula, y > 0),
+    ],
+)
+@pytest.mark.parametrize(
+    "quantified",
+    [
+        lambda tie, value: ForAll(x, Implies(tie, value)),
+        lambda tie, value: Eventually(x, Implies(tie, value)),
+        lambda tie, value: Exists(x, All(tie, value)),
+    ],
+)
+def test_a_tie_under_a_quantifier_is_refused_at_any_depth(around, quantified):
+    tie = All(x > y + i, Equal(x * f, 1))
+    with pytest.raises(fc.InputError, match="would not vary"):
+        statement_of(Claim("test", goal=around(quantified(tie, lim(x, f) > 0))))
+    renamed = Claim("test", goal=around(quantified(tie, lim(t, f) > 0)))
+    assert "f" in statement_of(renamed).signature()
