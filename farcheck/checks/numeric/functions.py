@@ -58,6 +58,13 @@ def _asin(value: Number) -> arb:
     return arb(value).asin()
 
 
+def _floor(value: Number) -> Number:
+    """A whole number if the ball lies between two jumps, so that it can serve as an index."""
+    x = arb(value)
+    low, high = x.lower().floor(), x.upper().floor()
+    return int(low.unique_fmpz()) if low == high and abs(low) < 2**1024 else low.union(high)
+
+
 def _larger(left: Number, right: Number) -> Number:
     return left if left >= right else right if left < right else arb(left).max(right)
 
@@ -76,6 +83,14 @@ FUNCTIONS: dict[str, Callable[..., Number]] = {
     "sigmoid": _increasing(lambda x: 1 / (1 + (-x).exp())),
     "Phi": _increasing(lambda x: (-x / arb(2).sqrt()).erfc() / 2),
     "tanh": _increasing(arb.tanh),
+    "sin": lambda x: arb(x).sin(),
+    "cos": lambda x: arb(x).cos(),
+    "tan": lambda x: divide(arb(x).sin(), arb(x).cos()),
+    "atan": _increasing(arb.atan),
+    "erf": _increasing(arb.erf),
+    "floor": _floor,
+    "ceil": lambda x: -_floor(-x),
+    "sign": lambda x: arb(x).sgn(),
     "relu": lambda x: _larger(x, 0),
     "max": _larger,
     "min": smaller,

@@ -14,6 +14,7 @@ from scipy import special
 from farcheck.checks.numeric.environment import Scope, SymbolEnvironment
 from farcheck.checks.numeric.tolerance import STANDARD_ERRORS, Truth, is_narrow
 from farcheck.proof.kernel.logic.terms import SYMBOLS, Term
+from farcheck.proof.syntax.functions import NOTATIONS
 from farcheck.support.errors import InputError
 
 MOST_DIMENSIONS = 16
@@ -28,9 +29,7 @@ _ON_ARRAYS: dict[str, Callable[..., Any]] = {
     "add": lambda *parts: sum(parts),
     "mul": lambda *parts: math.prod(parts),
     "div": np.divide,
-    "exp": np.exp,
-    "log": np.log,
-    "asin": np.arcsin,
+    **{name: notation.numpy for name, notation in NOTATIONS.items()},
     "sigmoid": special.expit,
     "Phi": special.ndtr,
     "max": np.maximum,

@@ -93,7 +93,8 @@ def _inside_domains(term: Term, variable: Term, with_edges: bool) -> Term:
                 each = function(body.data, "integer", lambda i: condition(apply(body, i)))
                 return TRUE if each.args[0] is TRUE else Term("forall_index", size, each)
             case op, _ if op in {"div", "root"} or op in FUNCTIONS:
-                own = domain(node) if with_edges else interior(node)
+                jumps = op in FUNCTIONS and FUNCTIONS[op].jumps
+                own = domain(node) if with_edges and not jumps else interior(node)
             case op, _ if op in _SMOOTH_EVERYWHERE:
                 own = TRUE
             case _:

@@ -6,7 +6,21 @@ from fractions import Fraction
 
 from flint import arb
 
-from farcheck.proof.kernel.logic.terms import ONE, PI, TRUE, ZERO, Term, all_of, eq, le, lift, lt, negate
+from farcheck.proof.kernel.logic.terms import (
+    ONE,
+    PI,
+    TRUE,
+    ZERO,
+    Term,
+    all_of,
+    eq,
+    implies,
+    ite,
+    le,
+    lift,
+    lt,
+    negate,
+)
 
 HALF = lift(Fraction(1, 2))
 
@@ -29,9 +43,11 @@ class Function:
     laws: Callable[[Term, Term], list[Term]]
     """Formulas in u and y that hold throughout the domain, such as f's range and sign."""
     domain: Callable[[Term], Term] = lambda u: TRUE
-    """Where f is defined. It must be continuous there."""
+    """Where f is defined."""
     interior: Callable[[Term], Term] = lambda u: TRUE
     """An open part of the domain, on which f has derivatives of all orders."""
+    jumps: bool = False
+    """Whether f may be discontinuous outside the interior. If not, it is continuous on its whole domain."""
     increasing: bool = False
     """Whether f increases strictly on its whole domain."""
     mirror_sum: Term | None = None
@@ -44,6 +60,22 @@ def _exp(u: Term) -> Term:
 
 def _distribution(u: Term, y: Term) -> list[Term]:
     return [lt(0, y), lt(y, 1), same_order(ZERO, u, HALF, y)]
+
+
+def _sine(u: Term, y: Term) -> list[Term]:
+    signs = implies(lt(Term("abs", u), PI), same_order(ZERO, u, ZERO, y))
+    return [le(-1, y), le(y, 1), signs, same_order(ZERO, u, y, u), same_order(ZERO, u, -u, y)]
+
+
+def _cosine(u: Term, y: Term) -> list[Term]:
+    size = Term("abs", u)
+    signs = implies(lt(size, PI * 3 / 2), same_order(size, PI / 2, ZERO, y))
+    return [le(-1, y), le(y, 1), signs, implies(lt(size, PI * 2), Term("iff", eq(u, 0), eq(y, 1)))]
+
+
+def _arctangent(u: Term, y: Term) -> list[Term]:
+    known = [(-ONE, -PI / 4), (ZERO, ZERO), (ONE, PI / 4)]
+    return [lt(-PI / 2, y), lt(y, PI / 2), *(same_order(a, u, b, y) for a, b in known)]
 
 
 FUNCTIONS = {
@@ -89,6 +121,26 @@ FUNCTIONS = {
         increasing=True,
         mirror_sum=ZERO,
     ),
+    "atan": Function(
+        derivative=lambda u, y: ONE / (ONE + u**2),
+        ball=lambda x: x.atan(),
+        exact=(0, 0),
+        laws=_arctangent,
+        increasing=True,
+        mirror_sum=ZERO,
+    ),
+    "sin": Function(derivative=lambda u, y: Term("cos", u), ball=lambda x: x.sin(), exact=(0, 0), laws=_sine),
+    "cos": Function(
+        derivative=lambda u, y: -Term("sin", u), ball=lambda x: x.cos(), exact=(0, 1), laws=_cosine
+    ),
+    "floor": Function(
+        derivative=lambda u, y: ZERO,
+        ball=lambda x: x.floor(),
+        exact=(0, 0),
+        laws=lambda u, y: [le(y, u), lt(u, y + 1)],
+        interior=lambda u: lt(Term("floor", u), u),
+        jumps=True,
+    ),
 }
 
 DERIVED: dict[str, Callable[[Term], Term]] = {
@@ -97,8 +149,12 @@ DERIVED: dict[str, Callable[[Term], Term]] = {
     "sinh": lambda u: (_exp(u) - _exp(-u)) / 2,
     "softplus": lambda u: Term("log", _exp(u) + 1),
     "relu": lambda u: Term("max", u, ZERO),
+    "tan": lambda u: Term("sin", u) / Term("cos", u),
+    "erf": lambda u: Term("Phi", Term("root", lift(2), data=2) * u) * 2 - 1,
+    "ceil": lambda u: -Term("floor", -u),
+    "sign": lambda u: ite(lt(0, u), 1, ite(lt(u, 0), -1, 0)),
 }
-"""Functions that are defined everywhere, and only abbreviate these expressions."""
+"""Functions that only abbreviate these expressions. All but tan are defined everywhere."""
 
 INCREASING = frozenset({"root", *(name for name, record in FUNCTIONS.items() if record.increasing)})
 
@@ -112,6 +168,8 @@ def domain(term: Term) -> Term:
             return le(0, u)
         case op, [u] if op in FUNCTIONS:
             return FUNCTIONS[op].domain(u)
+        case "tan", [u]:
+            return domain(DERIVED["tan"](u))
     return TRUE
 
 

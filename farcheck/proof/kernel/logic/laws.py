@@ -4,11 +4,14 @@ Each is true for all values of all symbols, whatever it is given, and whatever t
 domains. So the choice of instances needs no trust.
 """
 
+from math import factorial
+
 from farcheck.proof.kernel.logic.functions import FUNCTIONS, INCREASING, domain, same_order
 from farcheck.proof.kernel.logic.sealing import axiom
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import (
     ONE,
+    PI,
     RELATIONS,
     SYMBOLS,
     TRUE,
@@ -22,11 +25,14 @@ from farcheck.proof.kernel.logic.terms import (
     le,
     lt,
     negate,
+    sum_of,
 )
 from farcheck.proof.kernel.logic.theorem import require
 
 Weights = tuple[tuple[Term, int], ...]
 """Points (u, eᵘ) on the graph of exp, each given as an exp or a log, with whole-number weights k."""
+Angles = tuple[tuple[Term, bool], ...]
+"""Numbers to add up, each with whether it is subtracted instead."""
 
 
 @axiom
@@ -75,7 +81,7 @@ def related(first: Term, second: Term) -> Term:
     """What links two values of one function: congruence, and more for one that increases."""
     if (first.op, first.data, len(first.args)) != (second.op, second.data, len(second.args)):
         return TRUE
-    if first.op not in {"div", "pow", *SYMBOLS, *INCREASING}:
+    if first.op not in {"div", "pow", *SYMBOLS, *INCREASING, *FUNCTIONS}:
         return TRUE
     if first.op in INCREASING:
         ordered = same_order(first.args[0], second.args[0], first, second)
@@ -133,3 +139,44 @@ def tangent(weights: Weights) -> Term:
     guard, total, top, bottom = _combine(weights)
     line = (total + 1) * bottom
     return implies(guard, all_of([le(line, top), any_of([eq(total, 0), lt(line, top)])]))
+
+
+@axiom
+def powers(first: Term, second: Term) -> Term:
+    """Two powers with one exponent compare as their bases do, and two of one base as that does with 1."""
+    require(all(each.op == "pow" and each.data > 0 for each in (first, second)), "two powers are needed")
+    (a,), (b,) = first.args, second.args
+    if first.data == second.data:
+        return same_order(*(u if first.data % 2 else Term("abs", u) for u in (a, b)), first, second)
+    lower, higher = (first, second) if first.data < second.data else (second, first)
+    return implies(all_of([eq(a, b), lt(0, a)]), same_order(ONE, a, lower, higher))
+
+
+@axiom
+def angle_sum(total: Term, angles: Angles, turns: Term) -> Term:
+    """The addition theorems, for the sine and cosine of a sum of angles and a whole number of full turns."""
+    require(is_integer(turns), "the number of turns must be whole")
+    cosine, sine = ONE, ZERO
+    for angle, subtracted in angles:
+        c, s = Term("cos", angle), -Term("sin", angle) if subtracted else Term("sin", angle)
+        cosine, sine = cosine * c - sine * s, sine * c + cosine * s
+    added = sum_of([PI * 2 * turns, *(-angle if subtracted else angle for angle, subtracted in angles)])
+    return implies(eq(total, added), all_of([eq(Term("cos", total), cosine), eq(Term("sin", total), sine)]))
+
+
+@axiom
+def wave_taylor(atom: Term, centre: Term, count: int) -> Term:
+    """A sine or cosine is within |h|ⁿ/n! of the first n terms of its Taylor series, h from the centre."""
+    require(atom.op in {"sin", "cos"} and count >= 0, "a sine or a cosine is needed, and a number of terms")
+    sine, cosine, step = Term("sin", centre), Term("cos", centre), atom.args[0] - centre
+    derivatives, first = [sine, cosine, -sine, -cosine], int(atom.op == "cos")
+    polynomial = sum_of([derivatives[(first + k) % 4] * step**k / factorial(k) for k in range(count)])
+    return le(Term("abs", atom - polynomial), Term("abs", step) ** count / factorial(count))
+
+
+@axiom
+def arc(atom: Term) -> Term:
+    """The sine of asin(u) is u, and so is the tangent of atan(u)."""
+    require(atom.op in {"asin", "atan"}, "an arcsine or an arctangent is needed")
+    (u,) = atom.args
+    return implies(domain(atom), eq(Term("sin", atom), u if atom.op == "asin" else u * Term("cos", atom)))

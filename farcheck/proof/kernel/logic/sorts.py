@@ -111,6 +111,8 @@ ABBREVIATIONS = {
 OPERATORS = CORE | ABBREVIATIONS
 NAMED_FUNCTION = Operator((_REAL,), _REAL)
 """Any other operator is a function of one number, such as exp. `functions` says what each one means."""
+ROUNDING = frozenset({"floor", "ceil"})
+"""The functions whose values are whole, whatever their argument."""
 
 
 def mismatch(op: str, found: Sort, wanted: Sort) -> SortError:

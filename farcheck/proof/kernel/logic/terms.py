@@ -24,7 +24,15 @@ from typing import Any, NoReturn
 
 from farcheck.proof.kernel.logic.budget import seconds_left
 from farcheck.proof.kernel.logic.plain import Final
-from farcheck.proof.kernel.logic.sorts import NAMED_FUNCTION, OPERATORS, Binding, Sort, SortError, mismatch
+from farcheck.proof.kernel.logic.sorts import (
+    NAMED_FUNCTION,
+    OPERATORS,
+    ROUNDING,
+    Binding,
+    Sort,
+    SortError,
+    mismatch,
+)
 
 SYMBOLS = frozenset({"real", "integer", "point"})
 RELATIONS = frozenset({"eq", "le", "lt"})
@@ -203,7 +211,7 @@ def _sort(term: Term) -> Sort:
             _check_argument(op, arg, wanted)
     if gives is Sort.INTEGER and any(arg.sort is not Sort.INTEGER for arg in args):
         return Sort.REAL
-    return gives
+    return Sort.INTEGER if op in ROUNDING else gives
 
 
 def _check_argument(op: str, arg: Term, wanted: Sort | Binding) -> None:

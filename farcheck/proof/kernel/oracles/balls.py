@@ -69,6 +69,8 @@ def _exact(op: str, args: list[Fraction], degree: int) -> Fraction | None:
             return -x
         case "abs", [x]:
             return abs(x)
+        case "floor", [x]:
+            return Fraction(math.floor(x))
         case "max" | "min", _:
             return max(args) if op == "max" else min(args)
         case "pow", [x]:

@@ -1,13 +1,14 @@
 """Positivity on an interval, by bisection in ball arithmetic."""
 
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
+from math import factorial
 
 from farcheck.proof.kernel.logic.binders import bind
 from farcheck.proof.kernel.logic.budget import GaveUp, OutOfTime, seconds_left
 from farcheck.proof.kernel.logic.derivative import derivative, smooth
 from farcheck.proof.kernel.logic.sealing import Sequent, rule
-from farcheck.proof.kernel.logic.terms import FALSE, ZERO, Term, le, lt
+from farcheck.proof.kernel.logic.terms import Term, le, lt, subterms
 from farcheck.proof.kernel.logic.theorem import Oracle, require
 from farcheck.proof.kernel.oracles.balls import Evaluation, precision, to_ball
 
@@ -15,6 +16,11 @@ MOST_BOXES = 5_000
 DEEPEST = 80
 """How often a box may be halved."""
 BITS = 192
+HIGHEST_ORDER = 6
+BOXES_PER_ORDER = 60
+"""Each time that this many boxes are settled, Taylor's formula gets one more term."""
+LARGEST_DERIVATIVE = 2_000
+"""A term with more parts than this is not differentiated again."""
 
 
 @lru_cache(maxsize=64)
@@ -25,14 +31,20 @@ def positive_on(
     if low > high:
         raise ValueError(f"the interval from {low} to {high} is empty")
     positive = lt(0, term)
-    try:
-        slope, regular = derivative(term, variable), smooth(term, variable)
-    except OutOfTime:
-        raise
-    except GaveUp:
-        slope, regular = ZERO, FALSE
 
-    def covers(left: Fraction, right: Fraction) -> bool | None:
+    @cache
+    def differentiated(function: Term) -> tuple[Term, Term] | None:
+        """The derivative, and the condition under which it is right."""
+        if function is not term and len(list(subterms(function))) > LARGEST_DERIVATIVE:
+            return None
+        try:
+            return derivative(function, variable), smooth(function, variable)
+        except OutOfTime:
+            raise
+        except GaveUp:
+            return None
+
+    def covers(left: Fraction, right: Fraction, highest_order: int) -> bool | None:
         """True if the box is settled, None if it must be halved, and False if that cannot help."""
         centre = (left + right) / 2
         middle = Evaluation({variable: centre})
@@ -42,18 +54,27 @@ def positive_on(
         whole = Evaluation({variable: box if left < right else left})
         if whole.truth(positive):
             return True
-        value, slopes = middle.value(term), whole.value(slope)
-        if value is None or slopes is None or not whole.truth(regular):
-            return None
-        # The mean-value form: f(x) = f(centre) + f'(ξ)·(x − centre) for some ξ in the box.
-        return to_ball(value) + to_ball(slopes) * (box - to_ball(centre)) > 0 or None
+        # Taylor's formula around the centre. Its last derivative is taken at some point of the box.
+        function, polynomial, power = term, to_ball(Fraction(0)), to_ball(Fraction(1))
+        for order in range(1, highest_order + 1):
+            if (found := differentiated(function)) is None:
+                return None
+            slope, regular = found
+            value, slopes = middle.value(function), whole.value(slope)
+            if value is None or slopes is None or not whole.truth(regular):
+                return None
+            polynomial += to_ball(value) * power / factorial(order - 1)
+            function, power = slope, power * (box - to_ball(centre))
+            if polynomial + to_ball(slopes) * power / factorial(order) > 0:
+                return True
+        return None
 
     pending, boxes = [(Fraction(low), Fraction(high), 0)], 0
     while pending:
         seconds_left()
         left, right, depth = pending.pop()
         with precision(BITS):
-            settled = covers(left, right)
+            settled = covers(left, right, min(1 + boxes // BOXES_PER_ORDER, HIGHEST_ORDER))
         if settled:
             boxes += 1
         elif settled is False or depth == DEEPEST or boxes + len(pending) + 2 > most_boxes:

@@ -216,6 +216,8 @@ def _fold(node: Term) -> Term:
             return lift(x**node.data)
         case "abs", [x]:
             return lift(abs(x))
+        case "floor", [x]:
+            return lift(math.floor(x))
         case (("max" | "min"), _):
             return lift(max(numbers) if node.op == "max" else min(numbers))
     return node

@@ -13,14 +13,33 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import reduce
 
-from farcheck.proof.kernel.logic.binders import apply, bind
-from farcheck.proof.kernel.logic.terms import RELATIONS, Term, all_of, eq, implies, lt, negate
+from farcheck.proof.kernel.logic.binders import apply, bind, replace
+from farcheck.proof.kernel.logic.terms import (
+    RELATIONS,
+    ZERO,
+    Term,
+    all_of,
+    eq,
+    implies,
+    lift,
+    lt,
+    negate,
+    subterms,
+)
 from farcheck.proof.kernel.oracles.series.coefficients import CannotExpand, atom, number
-from farcheck.proof.kernel.oracles.series.expansions import ONE, Series, SeriesArithmetic, X, constant
+from farcheck.proof.kernel.oracles.series.expansions import (
+    BOUNDED,
+    ONE,
+    Series,
+    SeriesArithmetic,
+    X,
+    constant,
+)
 from farcheck.proof.kernel.oracles.series.splitting import Adviser, Computed, NeedsSplit, Region, by_cases
 
 ORDERS = (2, 4, 9)
 ARITHMETIC = frozenset({"add", "mul", "neg", "div", "pow"})
+_BOUNDED_FUNCTIONS = frozenset({"sin", "cos", "atan", "sigmoid", "Phi"})
 
 
 def limits(body: Term, variable: Term, holds: Adviser) -> list[tuple[Term, Term | float]]:
@@ -55,6 +74,17 @@ def _solve(
         return holds(Term("forall", bind(x, question)) if x.data in question.names else question)
 
     return by_cases(compute, advise)
+
+
+def _is_linear(term: Term, part: Term) -> bool:
+    """Whether the term's form is a + b·part, where the part occurs in neither a nor b."""
+    holding = [arg for arg in term.args if part in subterms(arg)]
+    is_factor = (term.op == "mul" and len(holding) == 1) or (
+        term.op == "div" and part not in subterms(term.args[1])
+    )
+    return not holding or (
+        (is_factor or term.op in {"add", "neg"}) and all(_is_linear(arg, part) for arg in holding)
+    )
 
 
 class _Expansion(SeriesArithmetic):
@@ -110,8 +140,28 @@ class _Expansion(SeriesArithmetic):
 
     def series(self, term: Term) -> Series:
         if term not in self._series:
-            self._series[term] = self._expand(term) if self.x.data in term.names else self._constant(term)
+            self._series[term] = self._varying(term) if self.x.data in term.names else self._constant(term)
         return self._series[term]
+
+    def _varying(self, term: Term) -> Series:
+        try:
+            return self._expand(term)
+        except CannotExpand:
+            if term.op == "floor":
+                return self.add(self.series(term.args[0]), BOUNDED)
+            if term.op in _BOUNDED_FUNCTIONS:
+                return BOUNDED
+            raise
+
+    def _sum(self, term: Term) -> Series:
+        """A factor that is only known to be bounded is taken out, so that what multiplies it can cancel."""
+        summands = list(map(self.series, term.args))
+        for part in subterms(term) if any(s.error is not None for s in summands) else ():
+            is_shared = self._series.get(part) is BOUNDED and sum(part in subterms(a) for a in term.args) > 1
+            if is_shared and _is_linear(term, part):
+                rest, with_one = (self.series(replace(term, {part: value})) for value in (ZERO, lift(1)))
+                return self.add(rest, self.multiply(self.add(with_one, self.scale(rest, -1)), BOUNDED))
+        return self.add(*summands)
 
     def _constant(self, term: Term) -> Series:
         # Looking inside lets more coefficients cancel, but is not worth a case split.
@@ -127,7 +177,7 @@ class _Expansion(SeriesArithmetic):
             case "num":
                 return constant(number(term.data))
             case "add":
-                return self.add(*map(self.series, args))
+                return self._sum(term)
             case "mul":
                 return reduce(self.multiply, map(self.series, args), ONE)
             case "neg":
@@ -146,6 +196,14 @@ class _Expansion(SeriesArithmetic):
                 return self.sigmoid(self.series(args[0]))
             case "Phi":
                 return self.normal_cdf(self.series(args[0]))
+            case "sin" | "cos":
+                return self.wave(self.series(args[0]), term.op)
+            case "atan":
+                return self.atan(self.series(args[0]))
+            case "asin":
+                return self.asin(self.series(args[0]))
+            case "floor":
+                return self.floor(self.series(args[0]))
             case "abs":
                 return self.absolute(self._signed(args[0]))
             case "max" | "min":

@@ -12,12 +12,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cmp_to_key, lru_cache
-from math import factorial, prod
+from math import factorial, floor, prod
 from typing import NamedTuple, TypeAlias
 
 from flint import fmpz
 
-from farcheck.proof.kernel.logic.terms import PI, Term
+from farcheck.proof.kernel.logic.terms import PI, Term, eq, lt
 from farcheck.proof.kernel.oracles.series.coefficients import CannotExpand, Coefficient, atom, number
 from farcheck.proof.kernel.oracles.series.splitting import Region
 from farcheck.proof.kernel.oracles.sums.ordering import digest
@@ -48,6 +48,7 @@ def _iterated_log(k: int) -> Monomial:
 
 
 ONE, X = constant(number(1)), Series(((_iterated_log(0), number(1)),))
+BOUNDED = Series(error=UNIT)
 
 
 def _product(*pairs: tuple[int | Monomial, Coefficient]) -> Monomial:
@@ -178,7 +179,7 @@ class SeriesArithmetic:
 
     def _taylor(self, small: Series, coefficients: Iterable[Coefficient]) -> Series:
         """Σ aₖ·εᵏ over k < n, plus O(εⁿ): Horner's rule, started from O(1)."""
-        result = Series(error=UNIT)
+        result = BOUNDED
         for a in reversed(list(coefficients)):
             result = self.add(constant(a), self.multiply(small, result))
         return result
@@ -209,6 +210,8 @@ class SeriesArithmetic:
         if s.error is not None and self.compare(s.error, UNIT) >= 0 and self.direction(s) < 0:
             m, c = self.trim(s).terms[0]
             return Series(error=_exponential(m, c * HALF))
+        if s.error is not None and self.compare(s.error, UNIT) == 0:  # exp of a bounded part is bounded
+            return self.multiply(self.exp(Series(s.terms)), BOUNDED)
         c, small = self.centre(s)
         growing = (pair for m, a in s.terms if self.compare(m, UNIT) > 0 for pair in _exponential(m, a))
         taylor = self._taylor(small, (number(Fraction(1, factorial(k))) for k in range(self.order)))
@@ -240,6 +243,50 @@ class SeriesArithmetic:
             b.append((c * b[k] + b[k - 1]) * Fraction(-1, k))
         integrated = (b[k] * Fraction(1, k) for k in range(1, self.order))
         return self._taylor(small, [_value("Phi", c, 0, HALF), *integrated])
+
+    def _settled(self, s: Series) -> tuple[Coefficient, Series]:
+        """c and ε → 0 such that s = c + ε."""
+        if self.direction(s):
+            raise CannotExpand
+        return self.centre(s)
+
+    def wave(self, s: Series, op: str) -> Series:
+        """The sine or the cosine of a series that converges."""
+        c, small = self._settled(s)
+        sine, cosine = _value("sin", c, 0, 0), _value("cos", c, 0, 1)
+        derivatives, first = [sine, cosine, sine * -1, cosine * -1], int(op == "cos")
+        return self._taylor(
+            small, (derivatives[(first + k) % 4] * Fraction(1, factorial(k)) for k in range(self.order))
+        )
+
+    def _small_atan(self, small: Series) -> Series:
+        odd = (number(Fraction((-1) ** k, 2 * k + 1)) for k in range(self.order))
+        return self.multiply(small, self._taylor(self.power(small, 2), odd))
+
+    def _atan_change(self, s: Series) -> Series:
+        """atan(c + ε) − atan(c), which is atan(ε/(1 + c·(c + ε))), for s = c + ε."""
+        c, small = self._settled(s)
+        below = self.add(ONE, self.multiply(constant(c), s))
+        return self._small_atan(self.multiply(small, self.reciprocal(below)))
+
+    def atan(self, s: Series) -> Series:
+        if direction := self.direction(s):  # atan(s) = ±π/2 − atan(1/s)
+            rest = self.scale(self._small_atan(self.reciprocal(s)), -1)
+            return self.add(constant(atom(PI) * Fraction(direction, 2)), rest)
+        return self.add(constant(_value("atan", self.centre(s)[0], 0, 0)), self._atan_change(s))
+
+    def asin(self, s: Series) -> Series:
+        """From asin(s) = 2·atan(s/(1 + √(1 − s²))), which holds on the whole domain."""
+        below = self.add(ONE, self.root(self.add(ONE, self.scale(self.power(s, 2), -1)), 2))
+        change = self.scale(self._atan_change(self.multiply(s, self.reciprocal(below))), 2)
+        return self.add(constant(_value("asin", self._settled(s)[0], 0, 0)), change)
+
+    def floor(self, s: Series) -> Series:
+        """The floor of a series that converges. At a whole number, it depends on the side."""
+        c, small = self._settled(s)
+        below = atom(Term("floor", c.term())) if (q := c.rational()) is None else number(floor(q))
+        is_whole = self.case.choose(lt(below.term(), c.term()), eq(below.term(), c.term()))
+        return constant(below + number(-1) if is_whole and self.sign(small) < 0 else below)
 
     def absolute(self, s: Series) -> Series:
         s = self.trim(s)
