@@ -28,7 +28,7 @@ from farcheck.proof.kernel.logic.terms import (
     product_of,
     subterms,
 )
-from farcheck.proof.syntax.functions import NOTATIONS
+from farcheck.proof.syntax.functions import NOTATIONS, UNRESERVED
 from farcheck.proof.syntax.operators import Expr, Formula, Operation
 from farcheck.support.errors import InputError
 
@@ -73,7 +73,7 @@ _BUILT_IN = {
     "root",
     "lim",
     "sum",
-}
+} - UNRESERVED
 _UNDERSTOOD = {"commutative", "real", "integer", "finite", *_SIGNS}
 
 

@@ -28,7 +28,7 @@ from farcheck.proof.kernel.logic.terms import (
     lift,
     subterms,
 )
-from farcheck.proof.syntax.functions import NOTATIONS
+from farcheck.proof.syntax.functions import NOTATIONS, UNRESERVED
 from farcheck.proof.syntax.text.tokens import LIMITS, MAX_NESTING, Token, located, tokenize
 from farcheck.support.errors import InputError
 from farcheck.support.text import counted
@@ -63,7 +63,7 @@ CALLABLE = frozenset(
     {*_FUNCTIONS, *_EXTREMA, *_RELATIONS, *_CONNECTIVES, *LIMITS, "Rational", "pow", "Pow", "root"}
 )
 """The names that may stand before arguments."""
-TWO_USES = frozenset({"σ", "Φ", "Phi", "logit"})
+TWO_USES = frozenset({"σ", "Φ", "Phi", "logit", *UNRESERVED})
 """The functions whose names are also common for variables. One claim may use each in only one way."""
 RESERVED = frozenset({*_CONSTANTS, *_INFINITIES, *_FUNCTIONS, *_EXTREMA, *LIMITS} - TWO_USES)
 """The names that are never variables."""
