@@ -13,8 +13,8 @@ from itertools import combinations
 from flint import fmpq_mpoly
 
 from farcheck.proof.kernel.logic.budget import GaveUp
-from farcheck.proof.kernel.logic.functions import FUNCTIONS, INCREASING
-from farcheck.proof.kernel.logic.terms import ONE, Term, lift
+from farcheck.proof.kernel.logic.functions import FUNCTIONS
+from farcheck.proof.kernel.logic.terms import ONE, PI, Term, lift
 from farcheck.proof.kernel.oracles.balls import Evaluation, approximate
 from farcheck.proof.kernel.oracles.field import Field, factorise, generators, rational
 from farcheck.proof.kernel.oracles.smt.encoding import visible
@@ -61,6 +61,9 @@ def _inverted(part: Term, value: Term) -> list[Term]:
             return [u - value, u + value]
         case ("max" | "min", choices) | ("ite", [_, *choices]):
             return [choice - value for choice in choices]
+        case "sin" | "cos", [u] if not value.names:
+            angles = (tidy(PI * k / 2) for k in (0, 1, -1, 2, -2, 3, -3, 4, -4))
+            return [u - a for a in angles if abs(approximate(part.with_args([a]) - value)) < 1e-12]
         case op, [u] if op in FUNCTIONS and value is lift(FUNCTIONS[op].exact[1]):
             return [u - FUNCTIONS[op].exact[0]]
     return []
@@ -128,7 +131,7 @@ def zeros(term: Term, variable: Term) -> tuple[Term, ...]:
 
 def landmarks(term: Term, variable: Term) -> Iterator[Term]:
     """Values of the variable at which a function in the term is easy to evaluate, or equals another one."""
-    calls = [part for part in visible([term], set()) if part.op in INCREASING]
+    calls = [part for part in visible([term], set()) if part.op in {"root", *FUNCTIONS}]
     for call in calls:
         yield from zeros(
             call.args[0] - (FUNCTIONS[call.op].exact[0] if call.op in FUNCTIONS else 0), variable

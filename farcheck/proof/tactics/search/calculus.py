@@ -13,8 +13,9 @@ from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
 from farcheck.proof.kernel.logic.terms import FALSE, ZERO, Term, any_of, eq, implies, le, lt, negate
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.smt.encoding import visible
+from farcheck.proof.tactics.search.algebra import factored, product
 from farcheck.proof.tactics.search.anchors import contains
-from farcheck.proof.tactics.search.canonical import CanonicalForm, factored, identity, product
+from farcheck.proof.tactics.search.canonical import CanonicalForm, identity
 from farcheck.proof.tactics.search.sampling import definitions, unknowns
 from farcheck.proof.tactics.search.scope import (
     DeadEnd,

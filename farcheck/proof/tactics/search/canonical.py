@@ -2,9 +2,6 @@
 equal.
 """
 
-import math
-import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
@@ -16,87 +13,36 @@ from farcheck.proof.kernel.logic.functions import FUNCTIONS, INCREASING, domain
 from farcheck.proof.kernel.logic.terms import ONE, TRUE, Term, all_of, eq, lift
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.balls import Evaluation
-from farcheck.proof.kernel.oracles.field import Field, factorise, generators, rational, same_quotient
+from farcheck.proof.kernel.oracles.field import same_quotient
 from farcheck.proof.kernel.oracles.smt.encoding import visible
 from farcheck.proof.tactics import derived
 from farcheck.proof.tactics.search import scalar_rules
-from farcheck.proof.tactics.search.instances import LARGEST_WEIGHT
+from farcheck.proof.tactics.search.algebra import (
+    LARGEST_WEIGHT,
+    common_units,
+    factored,
+    normal,
+    product,
+    rank,
+    summands,
+)
 from farcheck.proof.tactics.search.scope import DeadEnd, SearchScope
+from farcheck.proof.tactics.search.waves import WAVES
 
 _MOST_PASSES = 24
 
 Prove = Callable[[SearchScope, Term], Theorem]
 
 
-def _rank(term: Term) -> tuple[int, str]:
-    # The serial number of a fresh symbol depends on what ran before, so it must not decide an order.
-    text = re.sub(r"#\d+", "", repr(term))
-    return -len(text), text
-
-
-def field_of(*terms: Term) -> Field:
-    """A field whose order of generators does not depend on how the terms are written."""
-    return Field(sorted(generators(*terms), key=_rank))
-
-
-def normal(term: Term) -> Term:
-    """The term as a quotient of expanded polynomials, in lowest terms."""
-    field = field_of(term)
-    return field.ratio(*field.quotient(term))
-
-
-def factored(term: Term) -> tuple[Fraction, dict[Term, int]]:
-    """A constant, and irreducible polynomials with their powers, whose product is the term."""
-    field = field_of(term)
-    (top, above), (bottom, below) = (factorise(part) for part in field.quotient(term))
-    powers = [(factor, int(k)) for factor, k in above] + [(factor, -int(k)) for factor, k in below]
-    return rational(top / bottom), {field.term(factor): k for factor, k in powers}
-
-
-def product(constant: Fraction, powers: dict[Term, int]) -> Term:
-    """The inverse of `factored`."""
-    top = Term("mul", lift(constant), *(base**k for base, k in powers.items() if k > 0))
-    bottom = [base**-k for base, k in powers.items() if k < 0]
-    return top / Term("mul", *bottom) if bottom else top
-
-
 def identity(scope: SearchScope, left: Term, right: Term, prove: Prove) -> Theorem:
     """An equation between rational functions, with its denominators shown to be nonzero."""
     proof = same_quotient(left, right)
-    conditions = sorted(proof.hypotheses, key=_rank)
+    conditions = sorted(proof.hypotheses, key=rank)
     missing = [condition for condition in conditions if scope.recall(condition) is None]
     if len(missing) > 1 and (together := scope.attempt(all_of(missing))) is not None:
         for part in derived.parts(together):
             scope.remember(part)
     return derived.cut(proof, *(prove(scope, condition) for condition in conditions))
-
-
-def _summands(exponent: Term) -> dict[Term, Fraction]:
-    """An exponent as a sum of rational multiples of simpler terms."""
-    field = field_of(exponent)
-    top, bottom = field.quotient(exponent)
-    pieces = [top] if len(bottom) > 1 else [top.context().from_dict({k: c}) for k, c in top.terms()]
-    return {
-        normal(field.ratio(piece / piece.leading_coefficient(), bottom)): rational(
-            piece.leading_coefficient()
-        )
-        for piece in pieces
-    }
-
-
-def _units(exponentials: Iterable[Term]) -> dict[Term, Fraction]:
-    """For each summand m, a rational g such that all its exponentials are small powers of exp(g·m)."""
-    multiples = defaultdict(list)
-    for atom in exponentials:
-        for summand, coefficient in _summands(atom.args[0]).items():
-            multiples[summand].append(abs(coefficient))
-    units = {
-        summand: Fraction(math.gcd(*(c.numerator for c in found)), math.lcm(*(c.denominator for c in found)))
-        for summand, found in multiples.items()
-    }
-    return {
-        summand: unit for summand, unit in units.items() if max(multiples[summand]) <= LARGEST_WEIGHT * unit
-    }
 
 
 class CanonicalForm:
@@ -113,7 +59,7 @@ class CanonicalForm:
         proof = rules.rewrite(term)
         for _ in range(_MOST_PASSES):
             current = proof.goal.args[1]
-            calls = [part for part in visible([current], set()) if part.op in INCREASING]
+            calls = [part for part in visible([current], set()) if part.op in {"root", *FUNCTIONS}]
             passes = [self._numbers, self._arguments, self._reflections, self._exponentials, self._logarithms]
             equations = next(filter(None, (found(calls) for found in passes)), None)
             if not (equations := equations or self._powers_of_roots(current) or self._normalised([current])):
@@ -152,7 +98,7 @@ class CanonicalForm:
         return self._normalised(call.args[0] for call in calls)
 
     def _reflections(self, calls: list[Term]) -> list[Theorem]:
-        """Write σ in terms of exp, and take a minus sign out of the argument of Φ or arcsin."""
+        """Write σ in terms of exp, and take a minus sign out of the argument of a symmetric function."""
         changes = {}
         for call in calls:
             if call.op == "sigmoid":
@@ -163,15 +109,18 @@ class CanonicalForm:
                 and factored(call.args[0])[0] < 0
             ):
                 changes[call] = total - call.with_args([normal(-call.args[0])])
+            elif call.op in WAVES and factored(call.args[0])[0] < 0:
+                mirrored = call.with_args([normal(-call.args[0])])
+                changes[call] = -mirrored if call.op == "sin" else mirrored
         return self._equations(changes)
 
     def _exponentials(self, calls: list[Term]) -> list[Theorem]:
         """Write the exponential of a sum as a product of powers of simpler exponentials."""
         exponentials = [call for call in calls if call.op == "exp"]
-        units, changes = _units(exponentials), {}
+        units, changes = common_units(call.args[0] for call in exponentials), {}
         for call in exponentials:
             powers = {}
-            for summand, coefficient in _summands(call.args[0]).items():
+            for summand, coefficient in summands(call.args[0]).items():
                 if (
                     summand.op == "log"
                     and coefficient.denominator == 1

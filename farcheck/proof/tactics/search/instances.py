@@ -15,10 +15,10 @@ from farcheck.proof.kernel.logic.terms import ONE, RELATIONS, SYMBOLS, ZERO, Ter
 from farcheck.proof.kernel.oracles.balls import enclosure, evaluated
 from farcheck.proof.kernel.oracles.field import Field, factorise, generators, rational
 from farcheck.proof.kernel.oracles.smt.encoding import is_atom
+from farcheck.proof.tactics.search.algebra import LARGEST_WEIGHT
 from farcheck.proof.tactics.search.problem import Problem
+from farcheck.proof.tactics.search.waves import WAVES, additions
 
-LARGEST_WEIGHT = 12
-"""Higher powers in a product cost nlsat more than they bring."""
 LARGEST_FAMILY = 24
 """Beyond this many values of one function, pairs are related only once a model calls for it."""
 
@@ -129,6 +129,7 @@ class Instances:
         self.problem = problem
         self.families: dict[Hashable, list[Term]] = defaultdict(list)
         self._done = 0
+        self._has_angles = False
         comparisons = [term for term in problem.terms if term.op in RELATIONS]
         for relation in comparisons:
             problem.use(laws.whole(relation))
@@ -191,5 +192,18 @@ class Instances:
             with suppress(GaveUp):
                 for weights in search(points):
                     self.problem.use(laws.product(tuple(weights.items())))
+        self.catch_up()
+        return len(self.problem.laws) > before
+
+    def expand_angles(self) -> bool:
+        """Add, once, what links the sines and cosines of different angles. Say whether anything is new."""
+        if self._has_angles or not self.atoms(*WAVES):
+            return False
+        self._has_angles, before = True, len(self.problem.laws)
+        for atom in self.atoms("asin", "atan"):
+            self.problem.use(laws.arc(atom))
+        with suppress(GaveUp):
+            for law in additions([atom.args[0] for atom in self.atoms(*WAVES)]):
+                self.problem.use(law)
         self.catch_up()
         return len(self.problem.laws) > before

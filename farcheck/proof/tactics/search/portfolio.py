@@ -33,8 +33,8 @@ def _selections(facts: Sequence[Term], goal: Term) -> Iterator[list[Term]]:
 class Portfolio:
     """A series of attempts by Z3 on one goal. Each method says whether the goal is now proved."""
 
-    def __init__(self, facts: Sequence[Term], goal: Term) -> None:
-        self.problem = Problem(facts, goal)
+    def __init__(self, facts: Sequence[Term], goal: Term, hidden: Sequence[Term] = ()) -> None:
+        self.problem = Problem(facts, goal, hidden)
         self.spent = 0.0
         """CPU seconds, estimated so that the count is the same on every run."""
         self.instances = Instances(self.problem)
@@ -83,9 +83,9 @@ class Portfolio:
         self.hopeless = thorough and model.is_real()
         if not thorough or self.hopeless:
             return False
-        if self.instances.expand_sigmoids():
+        if self.instances.expand_sigmoids() | self.instances.expand_angles():
             return True
-        if model.products(only_equal=True) | model.tangents():
+        if model.products(only_equal=True) | model.tangents() | model.taylor_bounds():
             return True
         return model.products(only_equal=False) | model.anchors()
 

@@ -11,7 +11,7 @@ from itertools import combinations, islice
 
 from farcheck.proof.kernel.logic import laws
 from farcheck.proof.kernel.logic.budget import GaveUp
-from farcheck.proof.kernel.logic.functions import FUNCTIONS
+from farcheck.proof.kernel.logic.functions import FUNCTIONS, INCREASING
 from farcheck.proof.kernel.logic.terms import Term, is_integer, le, lift, negate
 from farcheck.proof.kernel.oracles.balls import (
     PRECISIONS,
@@ -22,6 +22,7 @@ from farcheck.proof.kernel.oracles.balls import (
 )
 from farcheck.proof.tactics.search.instances import Instances
 from farcheck.proof.tactics.search.sampling import is_unknown
+from farcheck.proof.tactics.search.waves import WAVES, taylor_bound
 
 TRANSCENDENTAL = tuple(FUNCTIONS)
 _PER_ROUND = 4
@@ -97,6 +98,12 @@ class Refinement:
         for atom, value in self.problem.values.items():
             if is_integer(atom) and value[0].denominator > 1:
                 added |= self.problem.use(laws.whole(le(atom, math.floor(value[0]))))
+        # Branching on single numbers never ends if only their sum or difference is bounded.
+        whole = [atom for atom in self.problem.values if is_integer(atom)][:_MOST_POINTS]
+        for first, second in combinations(whole, 2):
+            for total in (first - second, first + second) if "floor" in (first.op, second.op) else ():
+                if isinstance(value := self._model.value(total), Fraction) and value.denominator > 1:
+                    added |= self.problem.use(laws.whole(le(total, math.floor(value))))
         return added
 
     def products(self, only_equal: bool) -> bool:
@@ -123,6 +130,15 @@ class Refinement:
             chosen = list(islice(filter(broken, pairs), _PER_ROUND))
         return any([self.problem.use(laws.tangent(tuple(weights.items()))) for weights in chosen])  # noqa: C419
 
+    def taylor_bounds(self) -> bool:
+        """For each sine and cosine that is wrong in the model, add a bound that its value breaks."""
+        added = False
+        for atom in self.instances.atoms(*WAVES):
+            argument, claimed = self._value(atom.args[0]), self._value(atom)
+            if atom.names and abs(argument) < 1e6 and (law := taylor_bound(atom, argument, claimed)):
+                added |= self.problem.use(law)
+        return added
+
     def anchors(self) -> bool:
         """For each function value that is wrong in the model, add the true value at a
         simple rational nearby.
@@ -133,7 +149,7 @@ class Refinement:
             if not atom.names:
                 if abs(approximate(atom) - claimed) < 1e-6 * abs(claimed):
                     added |= self.problem.use(enclosure(atom, 160))
-            elif abs(argument) < 500 and math.isfinite(claimed):
+            elif atom.op in INCREASING and abs(argument) < 500 and math.isfinite(claimed):
                 added |= self._anchor(atom, Fraction(argument), claimed)
         return added
 

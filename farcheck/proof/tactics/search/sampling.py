@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farcheck.proof.kernel.logic.budget import seconds_left
-from farcheck.proof.kernel.logic.functions import FUNCTIONS, INCREASING
+from farcheck.proof.kernel.logic.functions import FUNCTIONS
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import RELATIONS, Term, all_of, is_integer
 from farcheck.proof.kernel.oracles.balls import approximate
@@ -225,5 +225,7 @@ class PointSearch:
 
 def constants_in(terms: Iterable[Term]) -> list[float]:
     """The values of the closed numbers among some terms."""
-    closed = (term for term in terms if not term.names and term.op in {"num", "pi", "div", *INCREASING})
+    closed = (
+        term for term in terms if not term.names and term.op in {"num", "pi", "div", "root", *FUNCTIONS}
+    )
     return [value for value in dict.fromkeys(map(approximate, closed)) if abs(value) < 1e150][:24]

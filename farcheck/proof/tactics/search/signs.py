@@ -14,7 +14,8 @@ from farcheck.proof.kernel.logic.terms import ONE, Term, le, lift, lt
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.field import factorise
 from farcheck.proof.tactics.search import intervals
-from farcheck.proof.tactics.search.canonical import Prove, factored, field_of, identity, normal, product
+from farcheck.proof.tactics.search.algebra import factored, field_of, normal, product
+from farcheck.proof.tactics.search.canonical import Prove, identity
 from farcheck.proof.tactics.search.monotone import Curve
 from farcheck.proof.tactics.search.sampling import unknowns
 from farcheck.proof.tactics.search.scope import SearchScope, calls, restated, signed, size

@@ -12,6 +12,7 @@ from farcheck.proof.kernel.oracles.smt.encoding import visible
 from farcheck.proof.tactics import derived
 from farcheck.proof.tactics.search.calculus import take_apart
 from farcheck.proof.tactics.search.portfolio import Portfolio
+from farcheck.proof.tactics.search.powers import by_order_of_powers
 from farcheck.proof.tactics.search.sampling import is_unknown, unknowns
 from farcheck.proof.tactics.search.scope import (
     Allowance,
@@ -65,6 +66,8 @@ def _by_calculus(portfolio: Portfolio) -> Theorem | None:
 def search(portfolio: Portfolio, effort: int) -> Theorem | None:
     """Try each method that the effort (0, 1 or 2) allows, until one proves the portfolio's goal."""
     solved = portfolio.quick()
+    if not solved and (proof := by_order_of_powers(portfolio.problem, 0.25 if effort else 0.05)):
+        return proof
     if not solved and effort >= 2:
         solved = portfolio.light()
         if not solved and not portfolio.hopeless and (proof := _by_calculus(portfolio)):
