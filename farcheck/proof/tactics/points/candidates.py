@@ -12,15 +12,28 @@ import numpy as np
 from farcheck.proof.kernel.logic.binders import replace, substitute
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
 from farcheck.proof.kernel.logic.derivative import derivative
+from farcheck.proof.kernel.logic.functions import FUNCTIONS
 from farcheck.proof.kernel.logic.sorts import SortError
-from farcheck.proof.kernel.logic.terms import FALSE, RELATIONS, SYMBOLS, Term, is_integer, lift, subterms
+from farcheck.proof.kernel.logic.terms import (
+    FALSE,
+    ONE,
+    PI,
+    RELATIONS,
+    SYMBOLS,
+    ZERO,
+    Term,
+    is_integer,
+    lift,
+    subterms,
+)
 from farcheck.proof.kernel.oracles.balls import (
     PRECISIONS,
     Evaluation,
+    Value,
     approximate,
     precision,
 )
-from farcheck.proof.kernel.oracles.smt.encoding import visible
+from farcheck.proof.kernel.oracles.smt.encoding import is_atom, visible
 from farcheck.proof.tactics.search.anchors import simplest, tidy, zeros
 from farcheck.proof.tactics.search.sampling import PointSearch, constants_in
 from farcheck.proof.tactics.search.scalar import entails
@@ -39,6 +52,13 @@ _EXTREME = [
     for k in (-1, 2, -2, 3, -3, 6, -6, 12, -12, 40, -40, 200, -200)
     for sign in (1, -1)
 ]
+_HUGE = [
+    *(lift(10**k) for k in (4, 5, 7, 8, 9, 20, 80, 400, 900)),
+    *(Term("exp", lift(k)) for k in (10**4, 10**5, 10**6, 6 * 10**6)),
+]
+"""Sizes at which floats overflow, in the point itself or in an exponential of it."""
+_PERIODS = {"sin": PI / 2, "cos": PI / 2, "floor": ONE}
+"""The distance between the special arguments of a function."""
 
 Values = dict[Term, Term]
 
@@ -152,6 +172,43 @@ class _Finder:
         """Points with one very large or very small coordinate."""
         return self._varied(dict.fromkeys(self.free, _EXTREME))
 
+    def far_out(self) -> Iterator[Values]:
+        """Points beyond the range of floats, in one coordinate or in all. Only balls can test them."""
+        if not any(part.op in FUNCTIONS or (part.op == "pow" and is_atom(part)) for part in self.parts):
+            return  # Z3 finds a point for polynomials, wherever it lies.
+        edges = dict.fromkeys([ZERO, *(part for part in self.parts if part.op == "num")][:4])
+        groups = dict.fromkeys([tuple(self.free), *((symbol,) for symbol in self.free[:4])])
+        for size, group in product(_HUGE, groups):
+            near = [edge + side / size for edge in edges for side in (ONE, -ONE) if size.op == "num"]
+            for value in [size, -size, *(near or [ONE / size])]:
+                values = dict.fromkeys(self.free, ONE) | dict.fromkeys(group, value)
+                if self._holds_in_balls(values):
+                    yield {symbol: tidy(each) for symbol, each in values.items()}
+
+    def _holds_in_balls(self, values: Values) -> bool:
+        with suppress(GaveUp), precision(PRECISIONS[0]):
+            point: dict[Term, Value] = {}
+            for symbol, value in (values | self.search.defined).items():
+                if (number := Evaluation(point).value(value)) is None:
+                    return False
+                point[symbol] = number
+            return Evaluation(point).truth(self.search.formula) is True
+        return False
+
+    def periodic(self) -> Iterator[Values]:
+        """Points near the formulas' constants at which a sine or cosine is 0 or ±1, or a floor jumps."""
+        choices: dict[Term, list[Term]] = {symbol: [] for symbol in self.free}
+        constants = [part for part in self.parts if part.op == "num"][:6]
+        for part, symbol in product(self.parts, self.free):
+            if part.op in _PERIODS and part.names == symbol.names:
+                (argument,), step = part.args, _PERIODS[part.op]
+                for constant in constants:
+                    if math.isfinite(count := approximate(replace(argument, {symbol: constant}) / step)):
+                        for k in range(math.floor(count) - 2, math.floor(count) + 4):
+                            choices[symbol] += zeros(argument - step * k, symbol)
+        if any(choices.values()):
+            yield from self._varied({symbol: list(dict.fromkeys(found)) for symbol, found in choices.items()})
+
     def numeric(self) -> Iterator[Values]:
         """The shortest rationals near the best points of a random search."""
         cloud = self.search.climb(self.search.draw(2000), rounds=40, enough=8)
@@ -176,7 +233,8 @@ class _Finder:
         """Complete points without repeats, from the cheap sources first."""
         quick, longer = partial(self.solved, 0), partial(self.solved, 1)
         sources: list[Callable[[], Iterator[Values]]]
-        sources = [self.simple, self.boundaries, quick, self.numeric, self.extreme, longer]
+        sources = [self.simple, self.boundaries, self.periodic, quick]
+        sources += [self.numeric, self.extreme, self.far_out, longer]
         seen = set()
         for source in sources if self.symbols else sources[:1]:
             seconds_left()

@@ -3,6 +3,7 @@
 Each step is first evaluated at random points, so few false steps reach the solver.
 """
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -21,6 +22,7 @@ from farcheck.proof.tactics.search.scope import (
     DeadEnd,
     SearchScope,
     calls,
+    may_have_sign,
     restated,
     sample,
     sides,
@@ -154,6 +156,12 @@ def _by_factors(scope: SearchScope, term: Term, sign: int, strict: bool) -> Theo
     if changing := [base for base in signs if not signs[base] and powers[base] % 2]:
         cut = min(changing, key=lambda base: (len(calls(base)), size(base)))
         return _split(scope.deeper(), signed(term, sign, strict), [le(0, cut), le(cut, 0)])
+    if constant * math.prod(signs[base] for base in signs if powers[base] % 2) * sign < 0:
+        # A factor that is 0 throughout has both signs, so it can take the one that is needed.
+        for base in [
+            base for base in signs if powers[base] % 2 and may_have_sign(scope.cloud, base, -signs[base])
+        ][:1]:
+            signs[base] *= -1
     premises = [
         _irreducible(SignAttempts(scope, base, signs[base], nonzero[base], term, prove))
         if signs[base]

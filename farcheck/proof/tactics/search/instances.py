@@ -11,11 +11,11 @@ from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpz
 from farcheck.proof.kernel.logic import laws
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
 from farcheck.proof.kernel.logic.functions import INCREASING
-from farcheck.proof.kernel.logic.terms import ONE, RELATIONS, SYMBOLS, ZERO, Term, lift
+from farcheck.proof.kernel.logic.terms import ONE, RELATIONS, SYMBOLS, ZERO, Term, lift, lt
 from farcheck.proof.kernel.oracles.balls import enclosure, evaluated
 from farcheck.proof.kernel.oracles.field import Field, factorise, generators, rational
 from farcheck.proof.kernel.oracles.smt.encoding import is_atom
-from farcheck.proof.tactics.search.algebra import LARGEST_WEIGHT
+from farcheck.proof.tactics.search.algebra import LARGEST_WEIGHT, normal, summands
 from farcheck.proof.tactics.search.problem import Problem
 from farcheck.proof.tactics.search.waves import WAVES, additions
 
@@ -164,6 +164,10 @@ class Instances:
                 use(enclosure(atom, 32))
         if not atom.args:
             return
+        if atom.op == "floor":
+            with suppress(GaveUp):  # A quotient of whole numbers by d is at least 1/d below the next one.
+                scale = math.lcm(*(part.denominator for part in summands(atom.args[0]).values()))
+                use(laws.whole(lt(normal(atom.args[0] * scale), (atom + 1) * scale)))
         family = self.families[atom.op, atom.data]
         if (atom.op in SYMBOLS or atom.op in INCREASING) and len(family) < LARGEST_FAMILY:
             for other in family:

@@ -21,6 +21,8 @@ from farcheck.proof.tactics.search.sampling import Array, Cloud
 from farcheck.proof.tactics.search.scope import DeadEnd, calls, signed
 
 _RADII = (1, 2, 4, 8, 16, 64)
+_EDGE_BITS = 28
+"""An irrational edge is rounded outwards more coarsely than Z3 knows it, so that Z3 can confirm the bound."""
 
 
 def _column(curve: Curve) -> Array:
@@ -35,7 +37,7 @@ def _along(curve: Curve, term: Term, values: Array) -> tuple[Array, Array]:
 
 def _edges(curve: Curve) -> tuple[Fraction | None, Fraction | None]:
     """The bounds that the facts seem to put on the unknown."""
-    closed = [found for edge in curve.edges() if not edge.names and (found := bounds(edge, 40))]
+    closed = [found for edge in curve.edges() if not edge.names and (found := bounds(edge, _EDGE_BITS))]
     values = _column(curve)
     lows, highs = (
         [low for low, _ in closed if low <= values[0]],

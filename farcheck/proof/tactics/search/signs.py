@@ -13,7 +13,7 @@ from farcheck.proof.kernel.logic.sorts import SortError
 from farcheck.proof.kernel.logic.terms import ONE, Term, le, lift, lt
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.field import factorise
-from farcheck.proof.tactics.search import intervals
+from farcheck.proof.tactics.search import contact, intervals
 from farcheck.proof.tactics.search.algebra import factored, field_of, normal, product
 from farcheck.proof.tactics.search.canonical import Prove, identity
 from farcheck.proof.tactics.search.monotone import Curve
@@ -153,6 +153,20 @@ class SignAttempts:
                 queue.append((cost + 4, i, partial(curve.from_end, *end, self.strict)))
             queue.sort(key=lambda entry: entry[:2])
 
+    def _near_contacts(
+        self, curve: Curve, divisor: dict[Term, int], split: Callable[[list[Term]], Theorem]
+    ) -> Iterator[Attempt]:
+        """Attempts that first settle the surroundings of a point at which the term touches zero."""
+
+        def then_the_rest(near: Attempt, cases: list[Term]) -> Theorem:
+            self.scope.remember(near())
+            return split(cases)
+
+        with suppress(GaveUp):
+            for plan, cases in contact.near_contacts(curve, self.strict):
+                for near in self._undivided(curve, divisor, plan):
+                    yield partial(then_the_rest, near, cases)
+
     def in_order(self, split: Callable[[list[Term]], Theorem]) -> Iterator[Attempt]:
         """All attempts, the most promising first. `split` proves the goal by the cases that it is given."""
         yield from self._inversions()
@@ -164,6 +178,7 @@ class SignAttempts:
         yield from islice(self._monotone(curves), max(_TRIES - self.scope.depth, 1))
         yield partial(self.scope.solve, signed(self.base, self.sign, self.strict), stage="light")
         if line:
+            yield from self._near_contacts(*line, split)
             easiest, x = (
                 min((curve for curve, _ in curves), key=lambda c: _difficulty(c.slope)),
                 line[0].variable,

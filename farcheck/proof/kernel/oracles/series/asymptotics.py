@@ -95,8 +95,36 @@ class _Expansion(SeriesArithmetic):
         self._facts = [lt(1, x)]  # each is true for all large x
 
     def limit(self, term: Term) -> Term | float:
-        s = self.series(term)
-        return self.direction(s) * math.inf if self.direction(s) else self.centre(s)[0].term()
+        try:
+            s = self.series(term)
+            return self.direction(s) * math.inf if self.direction(s) else self.centre(s)[0].term()
+        except CannotExpand:
+            # An exponent may have endlessly many terms that grow. Then only the logarithm has an expansion.
+            sign, logarithm = self._magnitude(term)
+            if not (direction := self.direction(logarithm)):
+                raise
+            return sign * math.inf if direction > 0 else ZERO
+
+    def _magnitude(self, term: Term) -> tuple[int, Series]:
+        """The sign of a term that is not 0 far out, and the series of log |term|."""
+        with suppress(CannotExpand):
+            s = self.series(term)
+            return self.sign(s), self.log(self.absolute(s))
+        if term.op == "exp":
+            return 1, self.series(term.args[0])
+        if term.op not in ARITHMETIC:
+            raise CannotExpand
+        parts = list(map(self._magnitude, term.args))
+        if term.op == "add":
+            for place, (sign, logarithm) in enumerate(parts):
+                others = parts[:place] + parts[place + 1 :]
+                if all(self.direction(self.add(logarithm, self.scale(each, -1))) > 0 for _, each in others):
+                    return sign, self.add(logarithm, BOUNDED)
+            raise CannotExpand
+        exponents = {"div": [1, -1], "pow": [term.data]}.get(term.op, [1] * len(parts))
+        powers = [(sign ** abs(k), self.scale(s, k)) for (sign, s), k in zip(parts, exponents, strict=True)]
+        sign = math.prod(sign for sign, _ in powers)
+        return -sign if term.op == "neg" else sign, self.add(*(s for _, s in powers))
 
     def truth(self, formula: Term) -> bool:
         if self.x.data not in formula.names:
@@ -149,6 +177,9 @@ class _Expansion(SeriesArithmetic):
         except CannotExpand:
             if term.op == "floor":
                 return self.add(self.series(term.args[0]), BOUNDED)
+            if term.op == "ite":
+                then, otherwise = map(self.series, term.args[1:])
+                return self._between(then, otherwise)
             if term.op in _BOUNDED_FUNCTIONS:
                 return BOUNDED
             raise
@@ -159,9 +190,12 @@ class _Expansion(SeriesArithmetic):
         for part in subterms(term) if any(s.error is not None for s in summands) else ():
             is_shared = self._series.get(part) is BOUNDED and sum(part in subterms(a) for a in term.args) > 1
             if is_shared and _is_linear(term, part):
-                rest, with_one = (self.series(replace(term, {part: value})) for value in (ZERO, lift(1)))
-                return self.add(rest, self.multiply(self.add(with_one, self.scale(rest, -1)), BOUNDED))
+                return self._between(*(self.series(replace(term, {part: lift(k)})) for k in (0, 1)))
         return self.add(*summands)
+
+    def _between(self, a: Series, b: Series) -> Series:
+        """a + t·(b − a), for any bounded t."""
+        return self.add(a, self.multiply(self.add(b, self.scale(a, -1)), BOUNDED))
 
     def _constant(self, term: Term) -> Series:
         # Looking inside lets more coefficients cancel, but is not worth a case split.
