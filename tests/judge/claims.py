@@ -55,6 +55,8 @@ _TEXT = {
 }
 _PYTHON = {
     **{name: f"sp.{name}({{0}}, **raw)" for name in ("exp", "log", "asin", "tanh", "cosh", "sinh")},
+    **{name: f"sp.{name}({{0}}, **raw)" for name in ("sin", "cos", "tan", "atan", "erf", "floor", "sign")},
+    "ceil": "sp.ceiling({0}, **raw)",
     **{name: f"{name}({{all}})" for name in ("sqrt", "sigmoid", "Phi", "relu", "lim", "component", "entry")},
     **{name: f"{name}(({{0}}, {{1}}), {{2}})" for name in ("least", "expect", "integral")},
     **{

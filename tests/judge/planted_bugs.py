@@ -175,6 +175,9 @@ BUGS = {
     "the logarithm is defined at 0": PlantedBug(
         "scalars", [(functions.FUNCTIONS, "log", lambda record: replace(record, domain=lambda u: le(0, u)))]
     ),
+    "the floor is smooth at whole numbers": PlantedBug(
+        "functions", [(functions.FUNCTIONS, "floor", lambda record: replace(record, interior=lambda u: TRUE))]
+    ),
     "generalise takes a variable that is in use": PlantedBug(
         "basic steps",
         [

@@ -26,6 +26,7 @@ FUNCTIONS = frozenset(
         "softplus",
         "relu",
         "abs",
+        *("sin", "cos", "tan", "atan", "erf", "floor", "ceil", "sign"),
     }
 )
 RELATIONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}

@@ -13,6 +13,7 @@ FUNCTIONS = {
     "exp": mpmath.exp,
     "sigmoid": lambda x: 1 / (1 + mpmath.exp(-x)),
     "Phi": mpmath.ncdf,
+    **{name: getattr(mpmath, name) for name in ("sin", "cos", "atan", "floor")},
     "abs": abs,
     "max": max,
     "min": min,

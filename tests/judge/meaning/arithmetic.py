@@ -17,8 +17,12 @@ _WIDEST_TIE = floats.mpf("1e-25")
 _EXACT = {
     "exp": (0, 1), "log": (1, 0), "asin": (0, 0), "Phi": (0, HALF),
     "sigmoid": (0, HALF), "tanh": (0, 0), "sinh": (0, 0), "cosh": (0, 1),
+    "sin": (0, 0), "cos": (0, 1), "atan": (0, 0), "erf": (0, 0),
 }  # fmt: skip
-_SATURATED_BEYOND = {"exp": 40, "sigmoid": 40, "softplus": 40, "cosh": 40, "sinh": 40, "tanh": 20, "Phi": 9}
+_SATURATED_BEYOND = {
+    "exp": 40, "sigmoid": 40, "softplus": 40, "cosh": 40, "sinh": 40, "tanh": 20, "Phi": 9, "erf": 6,
+    "sin": 1e20, "cos": 1e20,
+}  # fmt: skip
 
 
 class HasNoValue(Exception):
@@ -123,6 +127,12 @@ class Arithmetic:
             return self.greater(x, -x if name == "abs" else ZERO)
         if name in {"sqrt", "cbrt"}:
             return self._root(x, 2 if name == "sqrt" else 3)
+        if name == "sign":
+            return Fraction(self.sign(x))
+        if name in {"floor", "ceil"}:
+            return self._floor(x) if name == "floor" else -self._floor(-x)
+        if name == "tan":
+            return self.divide(self.apply("sin", x), self.apply("cos", x))
         if name == "log" and self.sign(x) <= 0:
             raise HasNoValue
         if name == "asin" and (beyond := self.compare(self.apply("abs", x), ONE)) >= 0:
@@ -134,6 +144,15 @@ class Arithmetic:
             if size > 1e200:
                 raise CannotTell
         return _elementary(name, x)
+
+    def _floor(self, x):
+        if isinstance(x, Fraction):
+            return Fraction(math.floor(x))
+        low, high = ends(x)
+        if high - low > 0.25 or largest_size(x) > 1e100:
+            raise CannotTell
+        nearest = Fraction(int(floats.nint(low)))
+        return nearest if self.compare(x, nearest) >= 0 else nearest - 1
 
     def _root(self, x, degree):
         sign = self.sign(x)
@@ -168,6 +187,9 @@ def _elementary(name, x):
             return (exp(x) + exp(-x)) / 2
         case "sinh":
             return (exp(x) - exp(-x)) / 2
-    # mpmath has no intervals for the last two. Both increase, and Phi is within the blur of 0 or 1 beyond 30.
-    function = floats.asin if name == "asin" else lambda end: floats.ncdf(max(-30, min(end, 30)))
-    return blurred(intervals.mpf([function(end) for end in ends(x)]), "1e-110")
+        case "sin" | "cos":
+            return getattr(intervals, name)(x)
+    # mpmath has no intervals for the rest. All increase, and beyond 30 Phi and erf move less than the blur.
+    points = [max(-30, min(end, 30)) for end in ends(x)] if name in {"Phi", "erf"} else ends(x)
+    function = getattr(floats, "ncdf" if name == "Phi" else name)
+    return blurred(intervals.mpf([function(end) for end in points]), "1e-110")

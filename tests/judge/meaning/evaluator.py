@@ -1,7 +1,7 @@
 """Evaluates trees at a point, by following the conventions of docs/kernel.md one at a time.
 
 A formula's result is the set of the `Truth`s that it may have. A set with several members means that the
-judge cannot tell which. Derivatives are difference quotients, and limits are read off two samples far out.
+judge cannot tell which. Derivatives are difference quotients, and limits are read off samples far out.
 """
 
 import operator
@@ -33,7 +33,7 @@ _STEP = Fraction(1, 10**40)
 _LARGEST_SIZE = 50
 _REAL_SAMPLES = [Fraction(text) for text in ("0", "1", "-1", "2", "-2", "1/2", "-1/2", "3", "-7", "11")]
 _MAY_BE_UNDEFINED = {
-    *("divide", "real_power", "log", "sqrt", "asin", "slope", "least", "entry", "inverse"),
+    *("divide", "real_power", "log", "sqrt", "asin", "tan", "slope", "least", "entry", "inverse"),
     *("expect", "integral", "component"),
 }
 
@@ -191,8 +191,10 @@ class Evaluator:
 
     def _require_smooth(self, tree, terms):
         match tree.op:
-            case "sqrt" | "cbrt" | "abs" | "relu":
+            case "sqrt" | "cbrt" | "abs" | "relu" | "sign":
                 distance = terms[0]
+            case "floor" | "ceil":
+                distance = subtract(terms[0], self.arithmetic.apply("floor", terms[0]))
             case "real_power" if self._moves(tree.args[0]):
                 distance = terms[0]
             case "asin":
@@ -223,18 +225,18 @@ class Evaluator:
         if isinstance(at, NoLimit):
             raise CannotTell
         side = -1 if kind in {"lim_at_minus_infinity", "lim_from_below"} else 1
-        path = [side * far if at is None else add(at, side / far) for far in _FAR_OUT]
-        nearer, farther = self._far_out(name, path)
-        last = farther.number(body)
+        path = [side * far if at is None else add(at, side / far) for far in _distances(body)]
+        nearer, *farther = self._far_out(name, path)
+        lasts = [each.number(body) for each in farther]
         try:
             first = nearer.number(body)
         except HasNoValue:
             raise CannotTell from None
-        if isinstance(first, NoLimit) or isinstance(last, NoLimit):
+        if any(isinstance(each, NoLimit) for each in (first, *lasts)):
             raise CannotTell
-        if largest_size(subtract(last, first)) < 1e-18:
-            return blurred(last, "1e-30")
-        low, high = ends(last)
+        if all(largest_size(subtract(last, first)) < 1e-18 for last in lasts):
+            return blurred(lasts[0], "1e-30")
+        low, high = min(ends(last)[0] for last in lasts), max(ends(last)[1] for last in lasts)
         bar = 1.5 * max(largest_size(first), 20)
         if low > bar or high < -bar:
             return NoLimit.RISES if low > 0 else NoLimit.FALLS
@@ -321,8 +323,8 @@ class Evaluator:
                 unseen = {TRUE, FALSE} | self._perhaps_undefined(body)
                 return _joined(_all if tree.op == "forall" else _any, [unseen, *seen])
             case "eventually", (variable, body):
-                first, last = (each.truths(body, tested) for each in self._far_out(variable.value, _FAR_OUT))
-                return first | last
+                samples = self._far_out(variable.value, _distances(body))
+                return set().union(*(each.truths(body, tested) for each in samples))
         return {TRUE if self._atom(tree) else FALSE}
 
     def _atom(self, tree):
@@ -366,6 +368,12 @@ class Evaluator:
                 else Tree("forall", (name, formula))
             )
         return {UNDEFINED if each is UNDEFINED else TRUE for each in self.truths(formula)}
+
+
+def _distances(body):
+    """Where to sample far out. Two samples of a body that may oscillate could agree by chance."""
+    oscillates = any(each.op in {"sin", "cos", "tan", "floor", "ceil"} for each in body.walk())
+    return [*_FAR_OUT, *(_FAR_OUT[-1] * Fraction(k + 23, 23) for k in range(1, 20) if oscillates)]
 
 
 def _inside(items, index):

@@ -19,7 +19,9 @@ _ALIKE = [
     ["lim", "lim_at_minus_infinity"],
     ["lim_from_above", "lim_from_below"],
     ["exp", "cosh", "sinh", "softplus"],
-    ["sigmoid", "Phi", "tanh"],
+    ["sigmoid", "Phi", "tanh", "erf", "atan"],
+    ["sin", "cos", "tan"],
+    ["floor", "ceil", "sign"],
     ["abs", "relu", "sqrt", "log"],
 ]
 _FOR_A_REAL = ["x", "y", "-_1", "_1 + 1", "_1 * y / y", "sqrt(_1)**2", "exp(log(_1))", "abs(_1)"]

@@ -12,6 +12,7 @@ from tests.judge.trees import Conjecture, Tree, read
 
 FAMILIES = {
     "scalars": formulas.SCALARS,
+    "functions": formulas.FUNCTIONS,
     "logic": formulas.LOGIC,
     "limits": formulas.LIMITS,
     "derivatives": formulas.DERIVATIVES,

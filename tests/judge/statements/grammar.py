@@ -19,9 +19,18 @@ GRAMMAR = {
     "Poly": "Linear; Linear; Linear; Var**2; x * y; Var**2 - Const; Var * Linear",
     "Total": "Poly; Poly; Poly; Everywhere(Linear); max(Atom1, Atom2); min(Atom1, Atom2)",
     "Everywhere": """
-        exp(_1); sigmoid(_1); tanh(_1); abs(_1); relu(_1); softplus(_1); cosh(_1); sinh(_1); Phi(_1)
+        exp(_1); sigmoid(_1); tanh(_1); abs(_1); relu(_1); softplus(_1); cosh(_1); sinh(_1); Phi(_1);
+        Wave(_1); Step(_1); atan(_1); erf(_1)
     """,
-    "Somewhere": "1 / _1; 1 / _1; log(_1); log(_1); sqrt(_1); sqrt(_1); asin(_1); _1**-2; _1**1.5; _1**y",
+    "Wave": "sin(_1); cos(_1)",
+    "Step": "floor(_1); floor(_1); ceil(_1); sign(_1)",
+    "Angle": "Linear; Linear; Var + Turn; Turn - Var; Turn * Var",
+    "Turn": "pi; pi / 2; 2 * pi; -pi / 2; 3 * pi / 2; pi / 3; pi / 4; k * pi; 2 * k * pi",
+    "High": "_1**5; _1**6; _1**9; _1**14; _1**21",
+    "Somewhere": """
+        1 / _1; 1 / _1; log(_1); log(_1); sqrt(_1); sqrt(_1); asin(_1); _1**-2; _1**1.5; _1**y;
+        tan(pi * _1 / 2)
+    """,
     "Partial": "Somewhere(Linear); Somewhere(Var); Atom / Linear",
     "Any": "Total; Total; Partial; Total + Partial; Atom * Partial; Total if Test else Partial; cbrt(Linear)",
     "Below": "_1 < _2; _1 <= _2; _1 <= _2",
@@ -32,15 +41,16 @@ GRAMMAR = {
     "Join": "_1 and _2; _2 and _1; _1 or _2; _2 or _1; implies(_1, _2); iff(_1, _2); not (_1 and _2)",
     # Functions of one argument
     "Smooth": """
-        _1**2; _1**3; Const * _1; y * _1; exp(_1); sigmoid(_1); tanh(_1); Phi(_1); softplus(_1); cosh(_1)
+        _1**2; _1**3; Const * _1; y * _1; exp(_1); sigmoid(_1); tanh(_1); Phi(_1); softplus(_1); cosh(_1);
+        Wave(_1); atan(_1); erf(_1)
     """,
     "Curve": """
         Smooth(_1); Smooth(_1); Somewhere(_1); Somewhere(_1 + Const); _1 * Smooth(_1); Smooth1(Smooth2(_1));
-        Smooth(_1) / (_1 + Const); Smooth1(_1) if Below(_1, Const) else Smooth2(_1)
+        Smooth(_1) / (_1 + Const); Smooth1(_1) if Below(_1, Const) else Smooth2(_1); Step(_1); _1 * Step(_1)
     """,
     "Vanishing": """
         1 / _1; Atom / _1; exp(-_1); _1 * exp(-_1); 1 / (_1**2 + Const); log(_1) / _1; sigmoid(-_1);
-        1 / sqrt(_1); sqrt(_1 + 1) - sqrt(_1); Atom / (_1 + y)
+        1 / sqrt(_1); sqrt(_1 + 1) - sqrt(_1); Atom / (_1 + y); Wave(_1) / _1; Step(Wave(_1)) / _1
     """,
     "Growing": "_1; _1**2; log(_1); exp(_1); sqrt(_1); _1 + Atom; _1**2 - Atom * _1; softplus(_1)",
     "Depending": """
@@ -51,8 +61,16 @@ GRAMMAR = {
     "Tail": "Depending(_1); Depending(_1); Atom + Vanishing(_1); Growing(_1); Depending(_1) + Vanishing(_1)",
     "Small": """
         _1 * log(_1); (exp(_1) - 1) / _1; abs(_1) / _1; Var / _1; log(1 + Var * _1) / _1; Smooth(_1);
-        sqrt(_1)
+        sqrt(_1); Wave(_1) / _1; _1 * Wave(1 / _1); Step(Atom + _1); asin(Const + _1); atan(Var / _1)
     """,
+    "Swinging": """
+        Wave(_1); Wave(Var * _1); _1 - floor(_1); Step(Wave(_1)); exp(Wave(_1)); Wave(_1)**2; atan(Wave(_1))
+    """,
+    "Close": """
+        _1 - _1**3 / 6 + _1**5 / 120 - _1**7 / 5040 + Const * _1**9 / 10**6 - sin(_1);
+        cosh(_1) - 1 - _1**2 / 2 - _1**4 / 24 - _1**6 / 720 - _1**8 / 45000 + Const * _1 * (1 - _1) / 10**5
+    """,
+    "Tower": "exp(exp(_1) * _1 / (_1 + Const)); exp(exp(_1)); exp(_1 * exp(1 / _1)); exp(-_1); Const; _1",
     # Ranges
     "Size": "n; n; n; n; m; n + 1; n - 1; 0; 1; 2; 3; 5",
     "Index": "k; k; k; 0; 1; 2; -1; k + 1; n - 1; n",

@@ -104,6 +104,9 @@ ANALYSIS_STEPS = [
     Template("Sign(Var)", proof="MeanValue(Smooth(Var), Var, Const1, Const2)"),
     Template("Curve(x) < Const", "0 <= x, x <= 1", proof="Enclose(Curve(t) < Const, t, 0, 1)"),
     Template("Const < Smooth(x)", "-1 <= x, x <= 2", proof="Enclose(Const < Smooth(t), t, -1, 2)"),
+    Template(
+        "Close(x) < Positive / 10**6", "0 <= x, x <= 1", proof="Enclose(Close(t) < Positive / 10**6, t, 0, 1)"
+    ),
 ]
 
 MATRIX_STEPS = [

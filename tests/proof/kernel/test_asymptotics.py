@@ -60,6 +60,22 @@ def context(*facts):
         ("x/sqrt(1+pi/8*x**2*sigmoid(-2))", math.sqrt(8 / math.pi * (1 + math.exp(2)))),
         ("root(x**2-x**3, 3)+x", 1 / 3),
         ("max(x/(1+x)+1/(1+x), 1)", 1),
+        ("x**3*(asin(1/x)-1/x)", 1 / 6),
+        ("x*(asin(1/2+1/x)-asin(1/2))", 2 / math.sqrt(3)),
+        ("sqrt(x)*(asin(1/x-1)-asin(-1))", math.sqrt(2)),
+        ("x*(pi/2+atan(-x))", 1),
+        ("x**2*(atan(1+1/x)-atan(1)-1/(2*x))", -1 / 4),
+        ("x*(cos(2+1/x)-cos(2))", -math.sin(2)),
+        ("x**9*(sin(1/x)-1/x+1/(6*x**3)-1/(120*x**5)+1/(5040*x**7))", 1 / 362880),
+        ("(x+sin(x))/(x+cos(x))", 1),
+        ("exp(sin(x))/x", 0),
+        ("(1+1/x)*sin(x**2)-sin(x**2)", 0),
+        ("(1 if sin(x) < 0 else 3)/x", 0),
+        ("floor(2*x)/x", 2),
+        ("floor(3-1/x)+10*floor(3+1/x)+100*floor(pi-1/x)", 332),
+        ("exp(exp(x)*x/(x+1))-exp(exp(x))", -INF),
+        ("exp(exp(x)*x/(x+1))**2/(1-exp(exp(x)))", -INF),
+        ("exp(exp(x)*x/(x+1))/exp(exp(x))", 0),
     ],
 )
 def test_known_limits(body, expected):
@@ -68,7 +84,28 @@ def test_known_limits(body, expected):
     assert (limit if isinstance(limit, float) else approximate(limit)) == pytest.approx(expected, abs=1e-14)
 
 
-@pytest.mark.parametrize("body", ["sqrt(-x)/x", "log(1-x)", "1/(x-x)", "x/(x/(1+x)+1/(1+x)-1)", "asin(1/x)"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "sin(x)",
+        "x*cos(x)",
+        "x-floor(x)",
+        "floor(sin(x)/x)",
+        "sin(x)**2-sin(x)",
+        "sin(x)*sin(x)-sin(x)",
+        "(1+1/x)*sin(x)-cos(x)",
+        "exp(x*sin(x))",
+        "exp(exp(x)*x/(x+1))*sin(x)",
+        "1 if sin(x) < 0 else 0",
+    ],
+)
+def test_what_oscillates_gets_no_limit(body):
+    assert limits(parse(body), X, nothing) == []
+
+
+@pytest.mark.parametrize(
+    "body", ["sqrt(-x)/x", "log(1-x)", "1/(x-x)", "x/(x/(1+x)+1/(1+x)-1)", "asin(1+1/x)"]
+)
 def test_no_answer_outside_the_domains_and_the_rules(body):
     assert limits(parse(body), X, nothing) == []
 

@@ -109,5 +109,20 @@ def test_bisection_misses_no_zero_and_no_gap_in_the_domain(read, text):
     assert positive_on(read(text), X, Fraction(0), Fraction(1), most_boxes=300) is None
 
 
+def test_bisection_settles_a_close_approximation_in_few_boxes(read):
+    def boxes(bound):
+        # The error is greatest near x = 0.9, where it is 1.0572e-7.
+        error = "sin(x) - (x - x^3/6 + x^5/120 - x^7/5040 + x^10/400000)"
+        return positive_on(read(f"{bound} - ({error})"), X, Fraction(0), Fraction(1))
+
+    assert boxes("3e-7") < 400
+    assert boxes("1e-7") is None
+
+
+def test_bisection_sees_a_jump(read):
+    assert positive_on(read("x - floor(x) - 1/1000"), X, Fraction(1, 2), Fraction(99, 100))
+    assert positive_on(read("x - floor(x) - 1/1000"), X, Fraction(1, 2), Fraction(7, 4)) is None
+
+
 def test_bisection_needs_no_derivative(read):
     assert positive_on(read("abs(x) + 1/10 - x/2"), X, Fraction(-1), Fraction(1))

@@ -54,6 +54,7 @@ def operator(op):
 
 a, b, f, v = map(symbol, "abfv")
 exp, log, sigmoid, both, iff = map(operator, ["exp", "log", "sigmoid", "and", "iff"])
+sin, cos = map(operator, ["sin", "cos"])
 
 
 def every(variable, formula):
@@ -287,6 +288,26 @@ USES = [
     ("evaluated", [P], TRUE),
     ("enclosure", [exp(ZERO), 8], eq(exp(ZERO), 1)),
     ("enclosure", [log(ZERO), 8], TRUE),
+    ("powers", [X**3, Y**3], same_order(X, Y, X**3, Y**3)),
+    ("powers", [X**2, Y**2], same_order(Term("abs", X), Term("abs", Y), X**2, Y**2)),
+    ("powers", [X**7, Y**2], implies(both(eq(X, Y), P), same_order(ONE, X, Y**2, X**7))),
+    (
+        "angle_sum",
+        [Y, ((X, True),), K],
+        implies(
+            eq(Y, PI * 2 * K - X),
+            both(eq(cos(Y), ONE * cos(X) - ZERO * -sin(X)), eq(sin(Y), ZERO * cos(X) + ONE * -sin(X))),
+        ),
+    ),
+    (
+        "wave_taylor",
+        [cos(X), Y, 2],
+        le(
+            Term("abs", cos(X) - (cos(Y) * (X - Y) ** 0 / 1 + -sin(Y) * (X - Y) ** 1 / 1)),
+            Term("abs", X - Y) ** 2 / 2,
+        ),
+    ),
+    ("arc", [Term("asin", X)], implies(both(le(-1, X), le(X, 1)), eq(sin(Term("asin", X)), X))),
     (
         "bisected",
         [log(T), T, Fraction(2), Fraction(3), 9],
@@ -388,6 +409,11 @@ MISUSES = [
     ("monotone", [bind(T, f(T)), X, Y, "le", True], "f"),
     ("product", [((sigmoid(X), 1),)], "only an exp or a log"),
     ("tangent", [((f(X), 1),)], "only an exp or a log"),
+    ("powers", [X**0, Y**0], "two powers"),
+    ("angle_sum", [X, (), HALF], "must be whole"),
+    ("wave_taylor", [exp(X), ZERO, 2], "a sine or a cosine"),
+    ("wave_taylor", [sin(X), ZERO, -1], "number of terms"),
+    ("arc", [sin(X)], "an arcsine"),
     ("by_z3", [query(P, Q)], "does not confirm"),
     ("by_z3", [query(le(0, X * X), hidden=[X * X])], "does not confirm"),
     ("bisected", [T, T, Fraction(0), Fraction(1), 99], "did not confirm"),

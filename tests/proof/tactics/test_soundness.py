@@ -12,6 +12,7 @@ from farcheck.proof.kernel.logic import laws
 from farcheck.proof.kernel.logic.binders import substitute
 from farcheck.proof.kernel.logic.budget import GaveUp
 from farcheck.proof.kernel.logic.derivative import derivative
+from farcheck.proof.kernel.logic.functions import FUNCTIONS
 from farcheck.proof.kernel.logic.sealing import RULES
 from farcheck.proof.kernel.logic.terms import PI, Term, eq, le, lift, lt
 from farcheck.proof.kernel.oracles.balls import decide, enclosure, evaluated
@@ -24,7 +25,7 @@ X, Y = (Term("real", data=name) for name in "xy")
 NUMBERS = [lift(Fraction(k, 2)) for k in (0, 1, 2, 2, -2, 4, -1, 6)]
 GRID = [k / 4 for k in range(-12, 13)] + [sign * size for sign in (1, -1) for size in (2**-10, 1 + 2**-10, 5)]
 SMOOTH = ["add", "add", "mul", "div", "neg", "pow", "root", "exp", "log", "sigmoid", "Phi"]
-EVERY = [*SMOOTH, "asin", "abs", "max", "min"]
+EVERY = [*SMOOTH, "asin", "abs", "max", "min", "sin", "cos", "atan", "floor"]
 
 
 def draw(rng, depth, leaves, ops=EVERY):
@@ -68,13 +69,19 @@ def test_decide_agrees_with_the_reference(reference):
 
 def test_every_lemma_is_true_inside_and_outside_the_domains(reference):
     rng, used = random.Random(1), set()
-    for _ in range(30 * SCALE):
-        op = rng.choice(["div", "root", "pow", "exp", "log", "sigmoid", "Phi", "asin"])
+    for op in ["div", "root", "pow", *FUNCTIONS] * 3 * SCALE:
         first = draw(rng, 1, [X, -X], [op])
         second = first.with_args(draw(rng, 0, [Y, X + Y]) for _ in first.args)
         weights = {draw(rng, 1, [X, Y, X - Y], ["exp", "log"]): rng.randint(-2, 2) for _ in range(3)}
         closed = draw(rng, 2, [PI])
+        angles = tuple((rng.choice([X, Y, X * Y, PI / 2]), rng.random() < 0.5) for _ in range(3))
+        turns = lift(rng.randint(-1, 1))
+        angle = sum((-u if subtracted else u for u, subtracted in angles), PI * turns * rng.choice([1, 2, 2]))
         calls = [
+            (laws.powers, X ** rng.randint(1, 4), rng.choice([X, Y]) ** rng.randint(1, 4)),
+            (laws.angle_sum, angle, angles, turns),
+            (laws.wave_taylor, draw(rng, 1, [X], ["sin", "cos"]), rng.choice(NUMBERS), rng.randrange(7)),
+            (laws.arc, draw(rng, 1, [X], ["asin", "atan"])),
             *((lemma, first) for lemma in (laws.meaning, laws.through_exp)),
             *((lemma, first, second) for lemma in (laws.related, laws.mirrored)),
             (rng.choice([laws.product, laws.tangent]), tuple(weights.items())),

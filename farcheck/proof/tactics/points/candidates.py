@@ -22,6 +22,7 @@ from farcheck.proof.kernel.logic.terms import (
     SYMBOLS,
     ZERO,
     Term,
+    conjuncts,
     is_integer,
     lift,
     subterms,
@@ -223,6 +224,19 @@ class _Finder:
         ranked = sorted(rows, key=lambda row: (sum(len(str(x)) for x in row), row))
         return self._plausible([[lift(x) for x in row] for row in ranked])
 
+    def other_roots(self) -> Iterator[Values]:
+        """An equation determines a symbol by its first root. These points try the others."""
+        several = [
+            formula
+            for formula in conjuncts(*self.formulas)
+            if formula.op == "eq"
+            and any(len(zeros(formula.args[0] - formula.args[1], s)) > 1 for s in self.search.defined)
+        ]
+        if several:
+            # Under a connective, an equation is only tested.
+            finder = _Finder([Term("or", f) if f in several else f for f in conjuncts(*self.formulas)])
+            yield from filter(None, map(finder.complete, chain(finder.boundaries(), finder.periodic())))
+
     def solved(self, effort: int) -> Iterator[Values]:
         """The model that Z3 finds, if it finds one."""
         if model := entails(self.formulas, FALSE, effort).model:
@@ -233,7 +247,7 @@ class _Finder:
         """Complete points without repeats, from the cheap sources first."""
         quick, longer = partial(self.solved, 0), partial(self.solved, 1)
         sources: list[Callable[[], Iterator[Values]]]
-        sources = [self.simple, self.boundaries, self.periodic, quick]
+        sources = [self.simple, self.boundaries, self.periodic, self.other_roots, quick]
         sources += [self.numeric, self.extreme, self.far_out, longer]
         seen = set()
         for source in sources if self.symbols else sources[:1]:

@@ -136,6 +136,9 @@ def landmarks(term: Term, variable: Term) -> Iterator[Term]:
         yield from zeros(
             call.args[0] - (FUNCTIONS[call.op].exact[0] if call.op in FUNCTIONS else 0), variable
         )
+    for call in calls:
+        for right_angles in (1, -1, 2) if call.op in {"sin", "cos"} else ():
+            yield from zeros(call.args[0] - PI * right_angles / 2, variable)
     for first, second in combinations(calls[:8], 2):
         if first.op == second.op:
             yield from zeros(first.args[0] - second.args[0], variable)

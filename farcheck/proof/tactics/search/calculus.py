@@ -156,11 +156,11 @@ def _by_factors(scope: SearchScope, term: Term, sign: int, strict: bool) -> Theo
     if changing := [base for base in signs if not signs[base] and powers[base] % 2]:
         cut = min(changing, key=lambda base: (len(calls(base)), size(base)))
         return _split(scope.deeper(), signed(term, sign, strict), [le(0, cut), le(cut, 0)])
-    if constant * math.prod(signs[base] for base in signs if powers[base] % 2) * sign < 0:
+    odd = [base for base in signs if powers[base] % 2]
+    for base in odd:
         # A factor that is 0 throughout has both signs, so it can take the one that is needed.
-        for base in [
-            base for base in signs if powers[base] % 2 and may_have_sign(scope.cloud, base, -signs[base])
-        ][:1]:
+        is_opposite = constant * math.prod(signs[each] for each in odd) * sign < 0
+        if is_opposite and may_have_sign(scope.cloud, base, -signs[base]):
             signs[base] *= -1
     premises = [
         _irreducible(SignAttempts(scope, base, signs[base], nonzero[base], term, prove))

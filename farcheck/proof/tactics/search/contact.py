@@ -55,9 +55,8 @@ def _descend(curve: Curve, anchor: Term, order: int, strict: bool) -> Theorem:
                 slope = normal(inner.slope)
                 # The depth limits a search. This descent ends by itself.
                 level = replace(scope, depth=curve.scope.depth)
-                below = _descend(
-                    Curve(level, slope * sign, inner.between, curve.prove), anchor, order - 1, is_strict
-                )
+                next_curve = Curve(level, slope * sign, inner.between, curve.prove)
+                below = _descend(next_curve, anchor, order - 1, is_strict)
                 known = scope.combine(signed(slope, sign, is_strict), [below], [slope])
                 return restated(identity(scope, inner.slope, slope, curve.prove), known, sign)
         return curve.prove(scope, goal)

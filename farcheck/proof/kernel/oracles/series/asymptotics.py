@@ -38,6 +38,8 @@ from farcheck.proof.kernel.oracles.series.expansions import (
 from farcheck.proof.kernel.oracles.series.splitting import Adviser, Computed, NeedsSplit, Region, by_cases
 
 ORDERS = (2, 4, 9)
+DEEPEST_ORDER = 18
+"""This is tried last, and only without parameters, which would make the coefficients too long."""
 ARITHMETIC = frozenset({"add", "mul", "neg", "div", "pow"})
 _BOUNDED_FUNCTIONS = frozenset({"sin", "cos", "atan", "sigmoid", "Phi"})
 
@@ -63,12 +65,13 @@ def _solve(
 ) -> list[tuple[Term, Computed]]:
     x = far_variable(term)
     term = apply(bind(variable, term), x)
+    orders = (*ORDERS, DEEPEST_ORDER) if term.names == x.names else ORDERS
 
     def compute(case: Region) -> Computed:
-        for order in ORDERS[:-1]:
+        for order in orders[:-1]:
             with suppress(CannotExpand):
                 return method(_Expansion(x, case, order), term)
-        return method(_Expansion(x, case, ORDERS[-1]), term)
+        return method(_Expansion(x, case, orders[-1]), term)
 
     def advise(question: Term) -> bool:
         return holds(Term("forall", bind(x, question)) if x.data in question.names else question)
