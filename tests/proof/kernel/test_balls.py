@@ -111,12 +111,12 @@ def test_bisection_misses_no_zero_and_no_gap_in_the_domain(read, text):
 
 def test_bisection_settles_a_close_approximation_in_few_boxes(read):
     def boxes(bound):
-        # The error is greatest near x = 0.9, where it is 1.0572e-7.
+        # The error is greatest near x = 0.98, where it is 2.35e-7.
         error = "sin(x) - (x - x^3/6 + x^5/120 - x^7/5040 + x^10/400000)"
         return positive_on(read(f"{bound} - ({error})"), X, Fraction(0), Fraction(1))
 
-    assert boxes("3e-7") < 400
-    assert boxes("1e-7") is None
+    assert boxes("2.36e-7") < 400
+    assert boxes("2.34e-7") is None
 
 
 def test_bisection_sees_a_jump(read):

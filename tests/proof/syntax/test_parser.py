@@ -85,7 +85,7 @@ def test_every_entry_of_the_corpus_is_a_statement():
         ("x) < 1", 2, "closes no bracket"),
         ("α² ≤ 2x", 7, "2*x"),
         ("x <", 4, "ends too early"),
-        ("1 < sin(x)", 5, "none of the functions"),
+        ("1 < sec(x)", 5, "none of the functions"),
         ("(x+1)(x-1) < 0", 1, "product"),
         ("x < log", 5, "needs arguments"),
         ("x < exp(1, 2)", 5, "2 arguments"),
