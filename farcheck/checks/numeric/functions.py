@@ -62,7 +62,7 @@ def _floor(value: Number) -> Number:
     """A whole number if the ball lies between two jumps, so that it can serve as an index."""
     x = arb(value)
     low, high = x.lower().floor(), x.upper().floor()
-    return int(low.unique_fmpz()) if low == high and abs(low) < 2**1024 else low.union(high)
+    return int(low.fmpz()) if low == high and abs(low) < 2**1024 else low.union(high)
 
 
 def _larger(left: Number, right: Number) -> Number:

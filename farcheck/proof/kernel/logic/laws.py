@@ -147,7 +147,8 @@ def powers(first: Term, second: Term) -> Term:
     require(all(each.op == "pow" and each.data > 0 for each in (first, second)), "two powers are needed")
     (a,), (b,) = first.args, second.args
     if first.data == second.data:
-        return same_order(*(u if first.data % 2 else Term("abs", u) for u in (a, b)), first, second)
+        sizes = (a, b) if first.data % 2 else (Term("abs", a), Term("abs", b))
+        return same_order(*sizes, first, second)
     lower, higher = (first, second) if first.data < second.data else (second, first)
     return implies(all_of([eq(a, b), lt(0, a)]), same_order(ONE, a, lower, higher))
 

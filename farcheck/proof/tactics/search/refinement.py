@@ -102,8 +102,8 @@ class Refinement:
         whole = [atom for atom in self.problem.values if is_integer(atom)][:_MOST_POINTS]
         for first, second in combinations(whole, 2):
             for total in (first - second, first + second) if "floor" in (first.op, second.op) else ():
-                if isinstance(value := self._model.value(total), Fraction) and value.denominator > 1:
-                    added |= self.problem.use(laws.whole(le(total, math.floor(value))))
+                if isinstance(number := self._model.value(total), Fraction) and number.denominator > 1:
+                    added |= self.problem.use(laws.whole(le(total, math.floor(number))))
         return added
 
     def products(self, only_equal: bool) -> bool:

@@ -29,6 +29,8 @@ from farcheck.proof.kernel.logic.terms import (
 from farcheck.proof.kernel.oracles.series.coefficients import CannotExpand, atom, number
 from farcheck.proof.kernel.oracles.series.expansions import (
     BOUNDED,
+    BOUNDED_FUNCTIONS,
+    EXPANSIONS,
     ONE,
     Series,
     SeriesArithmetic,
@@ -41,7 +43,6 @@ ORDERS = (2, 4, 9)
 DEEPEST_ORDER = 18
 """This is tried last, and only without parameters, which would make the coefficients too long."""
 ARITHMETIC = frozenset({"add", "mul", "neg", "div", "pow"})
-_BOUNDED_FUNCTIONS = frozenset({"sin", "cos", "atan", "sigmoid", "Phi"})
 
 
 def limits(body: Term, variable: Term, holds: Adviser) -> list[tuple[Term, Term | float]]:
@@ -183,7 +184,7 @@ class _Expansion(SeriesArithmetic):
             if term.op == "ite":
                 then, otherwise = map(self.series, term.args[1:])
                 return self._between(then, otherwise)
-            if term.op in _BOUNDED_FUNCTIONS:
+            if term.op in BOUNDED_FUNCTIONS:
                 return BOUNDED
             raise
 
@@ -227,20 +228,8 @@ class _Expansion(SeriesArithmetic):
                 return self.root(self._signed(args[0]), term.data)
             case "log":
                 return self.log(self._signed(args[0]))
-            case "exp":
-                return self.exp(self.series(args[0]))
-            case "sigmoid":
-                return self.sigmoid(self.series(args[0]))
-            case "Phi":
-                return self.normal_cdf(self.series(args[0]))
-            case "sin" | "cos":
-                return self.wave(self.series(args[0]), term.op)
-            case "atan":
-                return self.atan(self.series(args[0]))
-            case "asin":
-                return self.asin(self.series(args[0]))
-            case "floor":
-                return self.floor(self.series(args[0]))
+            case op if op in EXPANSIONS:
+                return EXPANSIONS[op](self, self.series(args[0]))
             case "abs":
                 return self.absolute(self._signed(args[0]))
             case "max" | "min":

@@ -9,9 +9,9 @@ A remainder O(m) is at most a constant times m from some x on. Both may depend o
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import cmp_to_key, lru_cache
+from functools import cmp_to_key, lru_cache, partial
 from math import factorial, floor, prod
 from typing import NamedTuple, TypeAlias
 
@@ -291,3 +291,18 @@ class SeriesArithmetic:
     def absolute(self, s: Series) -> Series:
         s = self.trim(s)
         return self.scale(s, self.sign(s)) if s.terms else s
+
+
+EXPANSIONS: dict[str, Callable[[SeriesArithmetic, Series], Series]] = {
+    "exp": SeriesArithmetic.exp,
+    "sigmoid": SeriesArithmetic.sigmoid,
+    "Phi": SeriesArithmetic.normal_cdf,
+    "sin": partial(SeriesArithmetic.wave, op="sin"),
+    "cos": partial(SeriesArithmetic.wave, op="cos"),
+    "atan": SeriesArithmetic.atan,
+    "asin": SeriesArithmetic.asin,
+    "floor": SeriesArithmetic.floor,
+}
+"""The series of a function's value, from that of its argument."""
+BOUNDED_FUNCTIONS = frozenset({"sin", "cos", "atan", "sigmoid", "Phi"})
+"""These are O(1), whatever their argument is."""
