@@ -11,6 +11,7 @@ from farcheck.proof.kernel.logic.definitions import head
 from farcheck.proof.kernel.logic.derivative import continuous, derivative, smooth
 from farcheck.proof.kernel.logic.functions import FUNCTIONS, interior
 from farcheck.proof.kernel.logic.lowering import lower, without_limits
+from farcheck.proof.kernel.logic.lowering import symmetric as symmetric
 from farcheck.proof.kernel.logic.rules import require_unused
 from farcheck.proof.kernel.logic.sealing import Sequent, axiom, hypotheses_of, rule
 from farcheck.proof.kernel.logic.sorts import Sort
@@ -90,6 +91,27 @@ def minimum(least: Term) -> Term:
     missed = _each(size, "i", lambda i: negate(eq(least, apply(body, i))))
     return Term(
         "and", _each(size, "i", lambda i: le(least, apply(body, i))), implies(le(1, size), negate(missed))
+    )
+
+
+@axiom
+def same_point(body: Term, first: Term, second: Term) -> Term:
+    """A function has equal values at two points that are made of equal coordinates."""
+    require(first.op == second.op == "point_of" and first.args[0] is second.args[0], "two vectors are needed")
+    same = _each(first.args[0], "i", lambda i: eq(apply(first.args[1], i), apply(second.args[1], i)))
+    return _suffices(eq(apply(body, first), apply(body, second)), same)
+
+
+@axiom
+def power_rules(base: Term, exponent: Term) -> Term:
+    """b⁰ = 1 and bᵏ⁺¹ = b·bᵏ for a whole k, and bᵏ = exp(k·log b) if b is positive."""
+    power = Term("whole_power", base, exponent)
+    following = eq(Term("whole_power", base, exponent + 1), base * power)
+    return Term(
+        "and",
+        implies(eq(exponent, 0), eq(power, 1)),
+        implies(Term("or", le(0, exponent), negate(eq(base, 0))), following),
+        implies(lt(0, base), eq(power, Term("exp", exponent * Term("log", base)))),
     )
 
 
@@ -242,12 +264,6 @@ def definite_by_form(claim: Term, vector: Term, premise: Theorem) -> Sequent:
     require_unused(use.data, claim, *hypotheses)
     require(premise.goal is lower(strict if claim.op == "matrix_definite" else weak), "the sign is needed")
     return hypotheses, Term("implies", symmetric(lower(claim)), lower(claim))
-
-
-def symmetric(claim: Term) -> Term:
-    """The formula that the matrix in a core `definite` or `semidefinite` is symmetric."""
-    size, cells = claim.args
-    return _each(size, "i", lambda i: _each(size, "j", lambda j: eq(apply(cells, i, j), apply(cells, j, i))))
 
 
 @axiom

@@ -8,7 +8,14 @@ from farcheck.proof.kernel.logic.definitions import Definition
 from farcheck.proof.kernel.logic.derivative import smooth
 from farcheck.proof.kernel.logic.functions import domain
 from farcheck.proof.kernel.logic.guards import on_parts
-from farcheck.proof.kernel.logic.lowering import has_limit, limits_exist, lower, refusing_what_has_no_rule
+from farcheck.proof.kernel.logic.lowering import (
+    entries,
+    has_limit,
+    limits_exist,
+    lower,
+    refusing_what_has_no_rule,
+    symmetric,
+)
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import (
     ONE,
@@ -101,6 +108,14 @@ class _Conditions:
                 return self._unless_evident([within(index, self._dimensions[point])])
             case "matrix_inverse", (matrix,):
                 return Term("matrix_definite", matrix)
+            case "general_inverse", (matrix,):
+                return negate(eq(Term("determinant", *entries(matrix)), 0))
+            case "eigenvalue", (size, cells):
+                return all_of([le(1, size), symmetric(term)])
+            case "whole_power", (base, exponent):
+                return any_of([le(0, exponent), negate(eq(base, 0))])
+            case "gradient", (size, body, _, index):
+                return all_of([Term("differentiable", size, body), self._inside([index], [size])])
             case "inverse", (size, cells, *indices):
                 return all_of([Term("definite", size, cells), self._inside(indices, (size, size))])
             case "entry", (matrix, *indices):

@@ -12,7 +12,7 @@ from farcheck.proof.kernel.logic.budget import GaveUp, OutOfTime
 from farcheck.proof.kernel.logic.derivative import derivative
 from farcheck.proof.kernel.logic.functions import DERIVED, FUNCTIONS
 from farcheck.proof.kernel.logic.guards import on_parts
-from farcheck.proof.kernel.logic.sorts import CORE, Sort, mismatch
+from farcheck.proof.kernel.logic.sorts import CORE, FUNCTION_CLASSES, Sort, SortError, mismatch
 from farcheck.proof.kernel.logic.terms import (
     CONNECTIVES,
     ONE,
@@ -82,6 +82,8 @@ def lower(term: Term) -> Term:
         return all_of([lower(on_parts(limit, _limits_exist)), diverges])
     if term.op in {"forall_index", "exists_index", "definite", "semidefinite"}:
         without_limits(term.args[0], "a size")
+    if term.op in FUNCTION_CLASSES:
+        without_limits(term, "a property of a function")
     node = map_args(without_limits(term, "`Integrable`") if term.op == "integrable" else term, lower)
     if term.op not in _MEANINGS and term.op not in _UNCHANGED:
         raise InputError(f"the checker does not know the function {term.op}")
@@ -135,7 +137,7 @@ def cell(matrix: Term, row: Term, column: Term) -> Term:
             return Term("add", *(cell(part, row, column) for part in parts))
         case "scale", (factor, inner):
             return lower(factor) * cell(inner, row, column)
-        case "matrix_inverse", (inner,):
+        case "matrix_inverse" | "general_inverse", (inner,):
             return Term("inverse", *_square(inner), row, column)
     raise mismatch("entry", matrix.sort, Sort.MATRIX)
 
@@ -146,12 +148,29 @@ def _over(op: str, size: Term, hint: str, body: Callable[[Term], Term]) -> Term:
 
 
 def _square(matrix: Term) -> tuple[Term, Term]:
-    """The size of a square matrix, and its entries as λi λj."""
+    size, cells = entries(matrix)
+    return lower(size), map_body(cells, lambda each: cell(*each.args))
+
+
+def entries(matrix: Term) -> tuple[Term, Term]:
+    """The size of a square matrix and its entries as λi λj, both as they are displayed."""
+    if matrix.shape[0] is not matrix.shape[1]:
+        raise SortError("the matrix must be square")
 
     def row(i: Term) -> Term:
-        return function("j", Sort.INTEGER, lambda j: cell(matrix, i, j))
+        return function("j", Sort.INTEGER, lambda j: Term("entry", matrix, i, j))
 
-    return lower(matrix.shape[0]), function("i", Sort.INTEGER, row)
+    return matrix.shape[0], function("i", Sort.INTEGER, row)
+
+
+def symmetric(term: Term) -> Term:
+    """The formula that the matrix in a core `definite`, `semidefinite` or `eigenvalue` is symmetric."""
+    size, cells = term.args
+
+    def each(hint: str, body: Callable[[Term], Term]) -> Term:
+        return Term("forall_index", size, function(hint, Sort.INTEGER, body))
+
+    return each("i", lambda i: each("j", lambda j: eq(apply(cells, i, j), apply(cells, j, i))))
 
 
 def _of_matrices(term: Term) -> Term:

@@ -14,7 +14,7 @@ class Sort(StrEnum):
     INTEGER = "integer"
     """A number whose form makes it whole. It may stand wherever a real number may."""
     POINT = "point"
-    """What an integral or an expectation ranges over. Only `component` looks inside one."""
+    """What an integral ranges over, and a function of a vector takes. Only `component` looks inside one."""
     FORMULA = "formula"
     MATRIX = "matrix"
     """Each term of this sort also has a shape."""
@@ -83,6 +83,16 @@ CORE = {
     **_each("integral expect", (_WHOLE, _OF_A_POINT), _REAL),  # over ℝⁿ; under the standard normal law
     **_each("integrable", (_WHOLE, _OF_A_POINT), _FORMULA),  # The `data` is "integral" or "expect".
     **_each("component", (Sort.POINT, _WHOLE), _REAL),
+    **_each("point_of", (_WHOLE, _SEQUENCE), Sort.POINT),  # It has these n coordinates, and then zeros.
+    **_each("whole_power", (_REAL, _WHOLE), _REAL),
+    **_each("determinant", (_WHOLE, _CELLS), _REAL),
+    **_each("eigenvalue", (_WHOLE, _CELLS), _REAL),  # the largest value of yᵀMy at a y of length 1
+    # These take the λ as a function on ℝⁿ, with the Euclidean norm.
+    **_each("gradient", (_WHOLE, _OF_A_POINT, Sort.POINT, _WHOLE), _REAL),  # one entry, at a point
+    **_each("differentiable", (_WHOLE, _OF_A_POINT), _FORMULA),
+    **_each("convex", (_WHOLE, _OF_A_POINT, _REAL), _FORMULA),  # f(x) − μ‖x‖²/2 is convex
+    **_each("lipschitz", (_WHOLE, _OF_A_POINT, _REAL), _FORMULA),  # |f(x) − f(y)| ≤ G‖x − y‖
+    **_each("smooth", (_WHOLE, _OF_A_POINT, _REAL), _FORMULA),  # ∇f exists, and ‖∇f(x) − ∇f(y)‖ ≤ L‖x − y‖
 }
 """The operators that rules and oracles understand, beside numbers, symbols and those in `functions`."""
 
@@ -99,7 +109,7 @@ ABBREVIATIONS = {
     **_each("identity", (_WHOLE,), _MATRIX),
     **_each("matrix_add", (_MATRIX,), _MATRIX, repeats=True),
     **_each("matrix_mul", (_MATRIX, _MATRIX), _MATRIX),
-    **_each("transpose matrix_inverse", (_MATRIX,), _MATRIX),
+    **_each("transpose matrix_inverse general_inverse", (_MATRIX,), _MATRIX),
     **_each("scale", (_REAL, _MATRIX), _MATRIX),
     **_each("entry", (_MATRIX, _WHOLE, _WHOLE), _REAL),
     **_each("trace", (_MATRIX,), _REAL),
@@ -107,6 +117,8 @@ ABBREVIATIONS = {
     **_each("matrix_definite matrix_semidefinite", (_MATRIX,), _FORMULA),
 }
 """The operators that a statement displays, and that `lowering` spells out in core ones."""
+
+FUNCTION_CLASSES = frozenset({"differentiable", "convex", "lipschitz", "smooth"})
 
 OPERATORS = CORE | ABBREVIATIONS
 NAMED_FUNCTION = Operator((_REAL,), _REAL)

@@ -41,6 +41,7 @@ CONNECTIVES = frozenset({"and", "or", "not", "implies", "iff"})
 _LEAST_DATA = {"bound": 0, "pow": 0, "root": 2}
 _WITH_DATA = {"num", "lambda", "integrable", *_LEAST_DATA, *SYMBOLS}
 _OF_MATRICES = {op for op, each in OPERATORS.items() if Sort.MATRIX in (each.gives, *each.takes)}
+_OF_SQUARE_MATRICES = {"matrix_inverse", "general_inverse", "trace", "matrix_definite", "matrix_semidefinite"}
 _VARIABLE_SORTS = (Sort.REAL, Sort.INTEGER, Sort.POINT)
 _NO_NAMES: frozenset[Any] = frozenset()
 _known: weakref.WeakValueDictionary[tuple[object, ...], Term] = weakref.WeakValueDictionary()
@@ -253,7 +254,7 @@ def _shape(term: Term) -> tuple[Term, Term]:
             return rows, columns
         case "matrix_add" | "matrix_eq" | "scale" | "entry", _ if len(set(shapes)) == 1:
             return shapes[0]
-        case "matrix_inverse" | "trace" | "matrix_definite" | "matrix_semidefinite", [(rows, columns)]:
+        case op, [(rows, columns)] if op in _OF_SQUARE_MATRICES:
             if rows is not columns:
                 raise SortError("the matrix must be square")
             return rows, columns

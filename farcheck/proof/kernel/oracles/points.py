@@ -11,14 +11,14 @@ from functools import reduce
 from itertools import combinations
 from typing import TypeAlias
 
-from farcheck.proof.kernel.logic.binders import apply, map_args, map_body
+from farcheck.proof.kernel.logic.binders import apply, fresh, map_args, map_body
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
 from farcheck.proof.kernel.logic.conditions import defined
 from farcheck.proof.kernel.logic.definitions import Definition
 from farcheck.proof.kernel.logic.lowering import has_limit, lower
 from farcheck.proof.kernel.logic.plain import require_plain
 from farcheck.proof.kernel.logic.sealing import Sequent, hypotheses_of, rule
-from farcheck.proof.kernel.logic.sorts import Sort
+from farcheck.proof.kernel.logic.sorts import FUNCTION_CLASSES, Sort
 from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import (
     FALSE,
@@ -33,14 +33,17 @@ from farcheck.proof.kernel.logic.terms import (
     eq,
     implies,
     is_integer,
+    ite,
     le,
     lift,
     lt,
     negate,
     product_of,
     sum_of,
+    within,
 )
 from farcheck.proof.kernel.logic.theorem import Oracle, Theorem
+from farcheck.proof.kernel.oracles import explicit
 from farcheck.proof.kernel.oracles.balls import decide
 
 MAX_TERMS = 1000
@@ -116,7 +119,31 @@ class Assignment:
                     raise GaveUp("an index lies outside its matrix")
                 minor = [line[:i] + line[i + 1 :] for line in matrix[:j] + matrix[j + 1 :]]
                 return _fold(_fold(self._determinant(minor) * (-1) ** (i + j)) / self._determinant(matrix))
+            case "determinant", (size, cells):
+                return self._determinant(self._matrix(size, cells))
+            case "eigenvalue", (size, cells):
+                return self(explicit.largest_eigenvalue(self._matrix(size, cells)))
+            case "whole_power", (base, exponent):
+                return self(base ** _whole(self(exponent)))
+            case "point_of", (size, body):
+                return explicit.point(list(self._each(size, body)))
+            case "component", (point, index) if point.op == "point_of" and "#" not in "".join(index.names):
+                return self(ite(within(index, point.args[0]), apply(point.args[1], index), 0))
+            case "gradient", (size, body, point, index):
+                variables, value = self._formula_of(size, body)
+                at = {x.data: self(Term("component", point, lift(i))) for i, x in enumerate(variables)}
+                return self(explicit.partial_derivative(value, variables, _whole(self(index)), at))
+            case op, (size, body, *constants) if op in FUNCTION_CLASSES:
+                variables, value = self._formula_of(size, body)
+                return self(explicit.membership(op, value, variables, *map(self, constants)))
         return _fold(map_args(term, self))
+
+    def _formula_of(self, size: Term, body: Term) -> tuple[list[Term], Term]:
+        """A new variable for each coordinate of a point, and a function's value at that point."""
+        if not 1 <= (dimension := _whole(self(size))) <= MAX_ORDER:
+            raise GaveUp(f"a witness's function must have 1 to {MAX_ORDER} variables")
+        variables = [fresh("x") for _ in range(dimension)]
+        return variables, self(apply(body, explicit.point(variables)))
 
     def _each(self, size: Term, body: Term) -> Iterable[Term]:
         if (count := _whole(self(size))) > MAX_TERMS:

@@ -45,6 +45,7 @@ from farcheck.proof.kernel.oracles.sums.ordering import OPENED, arrange, digest,
 MAX_PRODUCTS = 20_000
 MAX_POWER = 64
 UNROLLED = 4
+_LOOK_ONLY_IN_RANGE = {"forall_index", "minimum", "point_of", "determinant", "eigenvalue"}
 
 Polynomial = dict[tuple[Term, ...], Fraction]
 
@@ -189,6 +190,9 @@ class Normaliser(Final):
                 return self._sum(self._normal(size), body)
             case "ite", (test, then, otherwise) if self._normal(test) in (TRUE, FALSE):
                 return self._expand(then if self._normal(test) is TRUE else otherwise)
+            case "component", (Term(op="point_of", args=(size, body)), index):
+                inside = TRUE if self._ranges.get(index) is self._normal(size) else within(index, size)
+                return self._expand(ite(inside, apply(body, index), 0))
         equation = self._unfold.get(term.data) if term.op in SYMBOLS else None
         if equation is not None and (unfolded := equation.value(term)) is not None:
             return self._expand(unfolded)
@@ -209,7 +213,7 @@ class Normaliser(Final):
             return self._normal(arg)
         if parent.op in {"definite", "semidefinite", "inverse"} and _is_matrix_symbol(arg):
             return arg  # kept whole, so that it is still recognised when its definition is unfolded
-        size = self._normal(parent.args[0]) if parent.op in {"forall_index", "minimum"} else None
+        size = self._normal(parent.args[0]) if parent.op in _LOOK_ONLY_IN_RANGE else None
         variable = self._open(arg.variable, size, arg)
         return bind(variable, self._argument(parent, apply(arg, variable)))
 
