@@ -8,7 +8,9 @@ from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.syntax.printing.scope import NamedMatrix
+from farcheck.proof.syntax.structures import chance
 from farcheck.reporting.medium import Medium
+from farcheck.reporting.notes import notes
 from farcheck.support.text import counted, listing
 
 
@@ -31,6 +33,8 @@ def declarations(
     # Plain numbers come first, and real ones before whole ones.
     for name, use in sorted(scope.uses.items(), key=lambda item: (bool(item[1].args), item[1].op != "real")):
         matrices = scope.matrices_of(name)
+        if scope.has_chance and name in chance.OWN_NAMES:
+            continue
         if name not in defined or matrices or use.sort is not Sort.REAL:
             group = others if name in defined else free
             group[_kind(use, matrices, medium)].append((symbol or medium.name)(name))
@@ -48,6 +52,7 @@ def statement_record(statement: Statement, medium: Medium) -> dict[str, object]:
         "assume": [medium.formula(hypothesis) for hypothesis in statement.hypotheses],
         "define": [medium.formula(definition.shown) for definition in statement.definitions],
         "symbols": _symbol_records(statement, medium),
+        "notes": notes(statement, medium),
     }
 
 
@@ -74,6 +79,11 @@ def _argument_sorts(use: Term) -> list[Sort]:
 
 def _kind(use: Term, matrices: list[NamedMatrix], medium: Medium) -> tuple[str, str]:
     """The words before and after the names of all symbols of this kind."""
+    scope = medium.printer.scope
+    if use.data in scope.random:
+        return "random variables", ""
+    if use.data in scope.dimensions:
+        return "real functions", f" of a vector of length {medium.formula(scope.dimensions[use.data])}"
     if not use.args:
         return "points" if use.sort is Sort.POINT else use.op, ""
     sorts = _argument_sorts(use)

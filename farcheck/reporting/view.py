@@ -10,6 +10,7 @@ from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.tactics.results import Closing, Obstacle, Point, Result, StepResult, Verdict
 from farcheck.reporting.declarations import declarations
 from farcheck.reporting.medium import Medium, notebook, terminal
+from farcheck.reporting.notes import misreadings, notes
 from farcheck.reporting.side_conditions import SideConditions
 from farcheck.reporting.steps import broken
 from farcheck.reporting.witnesses import defining_values, spell
@@ -60,6 +61,10 @@ class ResultView:
     def _headline(self) -> str:
         if self.is_fact:
             return "taken on trust"
+        read = " and ".join(misreadings(self.result.statement))
+        return f"{self._verdict()}, with {read}" if read else self._verdict()
+
+    def _verdict(self) -> str:
         verdict = self.result.verdict
         if failed := broken(self.steps):
             first = min(failed)
@@ -106,8 +111,7 @@ class _Rows:
         declared = declarations(statement, self.medium)
         yield from (("for all", phrase) for phrase in declared.free)
         yield from (("defining", phrase) for phrase in declared.defined)
-        if "e" in self.medium.printer.scope.uses.keys() - {each.name for each in statement.definitions}:
-            yield "note", "e is a variable here; write exp(1) for Euler's number"
+        yield from (("note", self.medium.words(note)) for note in notes(statement, self.medium))
 
     def _step(self, label: str, step: StepResult) -> Iterator[_Row]:
         """One step, followed by the reason for which it fails, if it does."""

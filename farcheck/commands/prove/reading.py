@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import TypeGuard
 
 from farcheck.proof.kernel.logic.budget import seconds_left
 from farcheck.proof.kernel.logic.statement import Statement
@@ -17,13 +18,19 @@ from farcheck.proof.syntax.operators import Expr
 from farcheck.proof.syntax.printing.scope import Scope, drawn
 from farcheck.proof.syntax.printing.tex import LatexPrinter
 from farcheck.proof.syntax.statements import statement_of
+from farcheck.proof.syntax.structures import chance
+from farcheck.proof.syntax.structures.vectors import is_matrix, matrix_symbol
+from farcheck.proof.syntax.text.declarations import Declarations
 from farcheck.proof.syntax.text.lines import statements_in
-from farcheck.proof.syntax.text.parser import Kind, name_uses, parse
+from farcheck.proof.syntax.text.parser import parse
+from farcheck.proof.syntax.text.scalars import Kind, name_uses
 from farcheck.proof.tactics.proving.chains import compose
 from farcheck.support.errors import InputError
 
 MAX_PARTS = 200
 
+_DECLARED = object()
+"""Keeps the number of an assumption that was only a declaration."""
 _CONTINUES = re.compile(r"\s*[<>=≤≥⩽⩾]")
 _ORDERS = frozenset({"eq", "lt", "le", "gt", "ge"})
 
@@ -45,6 +52,7 @@ def read_claim(
 ) -> Claim:
     """Build the claim, with `steps` as its proof. If the steps form one chain, `claim` may be None."""
     reader = _PartReader()
+    assume = reader.without_declarations(assume)
     definitions = [reader.definition(symbol, value) for symbol, value in _limited(_pairs(define))]
     hypotheses = reader.assumptions(assume)
     proof = reader.proof(
@@ -62,8 +70,10 @@ def read_claim(
 def with_assumptions(claim: Claim, assume: Iterable[Expr] | Expr) -> Claim:
     """The claim with further hypotheses."""
     reader = _PartReader()
-    if not (further := reader.assumptions(assume)):
+    if not (assume := listed(assume)):
         return claim
+    reader.declarations.meanings |= Scope(*statement_of(claim).formulas).meanings()
+    further = reader.assumptions(reader.without_declarations(assume))
     extended = replace(claim, assume=[*claim.assume, *further])
     reader.check_names()
     reader.check_functions(statement_of(extended))
@@ -106,6 +116,7 @@ class _PartReader:
     """Parses the parts of one claim, and keeps what it has read so that their names can be compared."""
 
     def __init__(self) -> None:
+        self.declarations = Declarations()
         self.uses_euler = False
         self.terms: list[Term] = []
         self.functions: set[str] = set()
@@ -116,9 +127,10 @@ class _PartReader:
         if not isinstance(part, str):
             return part
         with _reading(where):
-            if kind == "statement" and len(statements_in(part, after)) > 1:
+            declared = self.declarations.meanings
+            if kind == "statement" and len(statements_in(part, after, declared)) > 1:
                 raise InputError("Its lines are separate statements. Join them with `and`, or give one.")
-            term = parse(part, kind, after)
+            term = parse(part, kind, after, declared)
         uses = name_uses(part)
         self.uses_euler |= uses.euler
         self.functions |= uses.functions
@@ -126,19 +138,57 @@ class _PartReader:
         self.terms.append(term)
         return term
 
-    def assumptions(self, assume: Iterable[Expr] | Expr) -> list[Expr]:
+    def without_declarations(self, assume: Iterable[Expr] | Expr) -> list[Expr]:
+        """Read the declarations, which hold for the whole claim, and return what else is assumed."""
+        rest = []
+        for number, each in enumerate(listed(assume), 1):
+            with _reading(f"assumption {number}"):
+                left = self.declarations.take_from(each) if isinstance(each, str) else each
+            rest.append(_DECLARED if left is not each and not left.strip() else left)
+        return rest
+
+    def assumptions(self, assume: list[Expr]) -> list[Expr]:
         """Read the hypotheses. One string may hold several, on separate lines."""
         parts: list[Expr] = []
-        for each in listed(assume):
+        for each in assume:
             with _reading(f"assumption {len(parts) + 1}"):
-                parts += statements_in(each) if isinstance(each, str) else [each]
-        return [self.read(each, "statement", f"assumption {n}") for n, each in enumerate(_limited(parts), 1)]
+                is_text = isinstance(each, str)
+                parts += statements_in(each, declared=self.declarations.meanings) if is_text else [each]
+        numbered = ((n, each) for n, each in enumerate(_limited(parts), 1) if each is not _DECLARED)
+        read = [self.read(each, "statement", f"assumption {n}") for n, each in numbered]
+        return [*read, *self.declarations.hypotheses()]
 
     def definition(self, name: Expr, value: Expr) -> Define:
-        symbol = self.read(name, "number", "the name of a definition")
-        if isinstance(symbol, Term) and symbol.op != "real":
+        """A name that is not declared takes the shape of its value, and is random if that is."""
+        is_identity = name == "I" and "I" not in self.declarations.meanings
+        symbol = (
+            Term("real", data="I") if is_identity else self.read(name, "value", "the name of a definition")
+        )
+        is_declared = isinstance(name, str) and name.strip() in self.declarations.meanings
+        if isinstance(symbol, Term) and not is_declared and (symbol.op != "real" or symbol.args):
             raise InputError(f"only a plain name can be defined, and {name!r} is none")
-        return Define(symbol, self.read(value, "number", f"the definition of {name}"))
+        term = self.read(value, "value", f"the definition of {name}")
+        is_random = (
+            isinstance(value, str)
+            and chance.SPACE in self.declarations.hypotheses()
+            and chance.is_random(term)
+        )
+        if isinstance(name, str) and isinstance(value, str):
+            if is_matrix(term) and is_random:
+                raise InputError(
+                    f"{name} would be a random vector or matrix, and only a number can be random"
+                )
+            if not is_declared:
+                own = chance.random(symbol.data) if is_random else symbol
+                symbol = matrix_symbol(own.data, *term.shape) if is_matrix(term) else own
+                self.declarations.add(own.data, symbol)
+            if is_matrix(symbol) != is_matrix(term) or (is_random and symbol.args != (chance.OUTCOME,)):
+                raise InputError(f"{name} is declared as one kind of thing, and defined as another")
+        if isinstance(symbol, Term) and symbol.args == (chance.OUTCOME,):
+            return Define(symbol, term, (chance.OUTCOME, chance.OUTCOMES))
+        if is_random:
+            raise InputError(f"the value of {name} is random, so give its name as text")
+        return Define(symbol, term)
 
     def proof(self, lines: Sequence[WrittenStep | Step]) -> list[Step]:
         """Read the steps. Consecutive relations form a chain if each starts where the last one ended."""
@@ -158,6 +208,8 @@ class _PartReader:
                 runs.append([])
             runs[-1] += [Have(link, note=line.note) for link in links or [formula]]
             end = links[-1].args[1] if links else None
+            if isinstance(formula, Term) and formula.op == "matrix_eq":
+                end = formula.args[1]
         return [run[0] if len(run) == 1 else Chain(run) for run in runs]
 
     def check_names(self) -> None:
@@ -214,6 +266,10 @@ def _links(formula: Expr) -> list[Term]:
     return links if chained else []
 
 
+def _is_matrix_equation(step: Step) -> TypeGuard[Have]:
+    return isinstance(step, Have) and isinstance(step.formula, Term) and step.formula.op == "matrix_eq"
+
+
 def _implied_goal(proof: Sequence[Step]) -> Expr:
     """The claim that goes without saying: the only step, or the relation between the ends of a chain."""
     match proof:
@@ -222,4 +278,7 @@ def _implied_goal(proof: Sequence[Step]) -> Expr:
         case [Chain(links)]:
             stated = [convert(link.formula if isinstance(link, Have) else link) for link in links]
             return compose(stated, lambda term: term)
+    sides = [step.formula.args for step in proof if _is_matrix_equation(step)]
+    if len(sides) == len(proof) > 0 and all(a[1] is b[0] for a, b in pairwise(sides)):
+        return Term("matrix_eq", sides[0][0], sides[-1][1])
     raise InputError("state the claim; it may be left out only where all the steps form one chain")

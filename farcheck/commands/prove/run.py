@@ -54,7 +54,7 @@ def prove(
             read = assemble(claim, assume, define, steps)
             statement = statement_of(read)
             bound = (node.data for node in subterms(*statement.formulas) if node.op == "lambda")
-            check_spellings([*statement.signature(), *bound])
+            check_spellings([*statement.signature(), *(name for name in bound if "#" not in name)])
     except OutOfTime:
         result = _out_of_time(_UNREAD, statement_of(_UNREAD))
         result = replace(result, reason="the time limit was reached while the claim was being read")

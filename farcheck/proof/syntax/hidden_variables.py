@@ -35,12 +35,22 @@ def _refuse(definitions: Sequence[Definition], hypotheses: Sequence[Term], goals
     ]
     everything, numbers = {node.data for node in symbols}, {node.data for node in symbols if not node.args}
     reals = {node.data for node in symbols if node.op == "real" and not node.args}
+    shapes = (
+        node.shape
+        for node in subterms(*(each.shown for each in definitions), *formulas)
+        if node.op == "matrix"
+    )
+    sizes = {name for shape in shapes for size in shape for name in size.names} - {
+        each.name for each in definitions
+    }
     defined = {definition.name for definition in definitions}
     premises = (node.args[0] for node in subterms(*goals) if node.op == "implies")
     assumed, tested = conjuncts(*hypotheses, *premises), list(_tested(*goals))
 
-    def check(what: str, function: Term, suspects: Set[str], ties: Sequence[Term]) -> None:
-        if (name := function.data) not in numbers:
+    def check(
+        what: str, function: Term, suspects: Set[str], ties: Sequence[Term], is_derivative: bool = False
+    ) -> None:
+        if (name := function.data) not in (everything if is_derivative else numbers):
             return
         held = function.names
         if function.variable is Sort.INTEGER:
@@ -59,7 +69,10 @@ def _refuse(definitions: Sequence[Definition], hypotheses: Sequence[Term], goals
         conditions = [*(each for each in assumed if not _ties_nothing(each, binder, function)), *tested]
         conditions += (each.shown for each in definitions if each.name == function.data)
         suspects, ties = (reals, equations) if binder.op in {"forall", "exists"} else (everything, conditions)
-        check("a sum, limit or quantifier over", function, suspects, ties)
+        if binder.op == "derivative":  # It may be by a whole vector, and no size moves with that.
+            check("a derivative by", function, suspects - sizes, ties, is_derivative=True)
+        else:
+            check("a sum, limit or quantifier over", function, suspects, ties)
     for definition in definitions:
         for parameter in definition.named:
             check(

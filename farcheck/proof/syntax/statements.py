@@ -13,6 +13,7 @@ from farcheck.proof.syntax.claim import Approach, Claim, Define, Enclose, Step
 from farcheck.proof.syntax.from_sympy import Converter, check_bound_declaration
 from farcheck.proof.syntax.hidden_variables import refuse_hidden_variables
 from farcheck.proof.syntax.operators import Expr
+from farcheck.proof.syntax.structures.calculus import gradients_exist
 from farcheck.support.errors import InputError
 
 
@@ -29,7 +30,8 @@ def read_statement(define: Iterable[Define], assume: Iterable[Expr], goal: Expr)
     terms = converter.together([*(part for each in define for part in (each.symbol, each.value)), *stated])
     *hypotheses, conclusion = terms[2 * len(define) :]
     definitions = tuple(read_definition(each, converter) for each in define)
-    statement = Statement(definitions, tuple(dict.fromkeys([*converter.assumed, *hypotheses])), conclusion)
+    assumed = dict.fromkeys([*converter.assumed, *hypotheses, *gradients_exist(*terms)])
+    statement = Statement(definitions, tuple(assumed), conclusion)
     refuse_hidden_variables(statement)
     _check_shapes(*statement.formulas)
     return statement

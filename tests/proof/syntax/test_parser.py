@@ -6,7 +6,8 @@ import pytest
 
 from farcheck.proof.kernel.logic.binders import bind
 from farcheck.proof.kernel.logic.terms import ONE, PI, Term, eq, le, lift, lt
-from farcheck.proof.syntax.text.parser import INFINITY, parse
+from farcheck.proof.syntax.text.parser import parse
+from farcheck.proof.syntax.text.scalars import INFINITY
 from farcheck.support.errors import InputError
 
 X, Y, E = (Term("real", data=name) for name in "xye")

@@ -14,8 +14,11 @@ from typing import ClassVar, NamedTuple
 
 from farcheck.proof.kernel.logic.binders import apply, fresh
 from farcheck.proof.kernel.logic.lowering import has_limit
-from farcheck.proof.kernel.logic.terms import ONE, SYMBOLS, ZERO, Term, lift, subterms
+from farcheck.proof.kernel.logic.terms import ONE, SYMBOLS, ZERO, Term, is_integer, lift, subterms
 from farcheck.proof.syntax.printing.scope import Scope, cell_of, drawn, named_matrix
+from farcheck.proof.syntax.structures import chance
+from farcheck.proof.syntax.structures.calculus import Function
+from farcheck.proof.syntax.structures.folding import folded
 
 MAX_LENGTH = 20_000
 """A formula is shortened after this many operations and characters of names and numbers.
@@ -31,6 +34,19 @@ Level = IntEnum("Level", "ANY IMPLIES OR AND NOT RELATION SUM SIGNED OPEN PRODUC
 A SIGNED piece starts with a minus sign. An OPEN one, such as a sum over an index, extends to the right as far
 as it can, so it needs brackets if a factor follows.
 """
+
+NAMED_OF_ONE = (
+    "softmax",
+    "logsumexp",
+    "lambda_max",
+    "lambda_min",
+    "symmetric",
+    "differentiable",
+    "convex",
+    "increasing",
+)
+NAMED_OF_TWO = ("strongly_convex", "smooth", "lipschitz")
+"""The constructs that are shown as a call of their own name, with one argument or two."""
 
 _RISING, _FALLING = {"lt", "le", "eq"}, {"gt", "ge", "eq"}
 _SLOT = re.compile(r"@(\d)(?::([A-Z]+):)?")
@@ -52,6 +68,8 @@ class Printer(ABC):
     `@1` is the first argument. `@1:POWER:` is the same, in brackets if its precedence is below POWER.
     A λ counts as two arguments, its variable and its body.
     """
+    constructs: ClassVar[Mapping[str, Piece]]
+    """The same for what `folding` recognises."""
     words: ClassVar[Mapping[str, str]]
     """How `and`, `or` and the names of functions are written."""
 
@@ -62,6 +80,8 @@ class Printer(ABC):
         self._taken: set[str] = set()
         self._room, self._depth, self.is_shortened = 0, 0, False
         self._assign_free_names(scope)
+        if scope.has_chance and chance.OUTCOME.data not in self.spelt:
+            self.assign_name(chance.OUTCOME.data)
         self._taken_by_scope = self._taken
 
     def show(self, term: Term, limit: int = MAX_LENGTH) -> str:
@@ -128,7 +148,9 @@ class Printer(ABC):
 
     def fill(self, op: str, *args: Term | Piece) -> Piece:
         """Put the arguments into the slots of the operator's form."""
-        form = self.forms[op]
+        return self.filled(self.forms[op], *args)
+
+    def filled(self, form: Piece, *args: Term | Piece) -> Piece:
         text = _SLOT.sub(lambda slot: self.at(args[int(slot[1]) - 1], Level[slot[2] or "ANY"]), form.text)
         return Piece(text, form.level)
 
@@ -148,7 +170,7 @@ class Printer(ABC):
             return self._omission()
         self._room -= len(term.data.partition("#")[0]) if term.op in SYMBOLS else 1
         self._depth += 1
-        piece = self.written_out(term)
+        piece = self.construct(term) or self.written_out(term)
         self._depth -= 1
         if term.op == "num":
             self._room -= len(piece.text) - 1
@@ -167,6 +189,21 @@ class Printer(ABC):
         self.is_shortened = True
         return self.forms["omitted"]
 
+    def construct(self, term: Term) -> Piece | None:
+        """The term as the norm, gradient, expectation or the like that it spells out, if it does."""
+        if self.scope.has_chance and term is chance.SPACE:
+            return self.fill("chance")
+        if self.scope.has_chance and term.op == "real" and term.args == (chance.OUTCOME,):
+            return self.symbol(term, hidden=1) if term.data in self.scope.random else None
+        if (found := folded(term, self.scope.has_chance)) is None:
+            return None
+        parts = [
+            piece
+            for each in found.arguments
+            for piece in ([Piece(self.spelt[each.name])] if isinstance(each, Function) else self.opened(each))
+        ]
+        return self.filled(self.constructs[found.construct], *parts)
+
     def written_out(self, term: Term) -> Piece:
         match term.op, term.args:
             case "real" | "integer" | "point", _:
@@ -181,10 +218,14 @@ class Printer(ABC):
                 return self.connect(term.op, parts)
             case "pow", [base]:
                 return self.power(self.piece(base), self.number(Fraction(term.data)))
+            case "whole_power", [base, exponent]:
+                return self.power(self.piece(base), self.piece(exponent))
             case "rpow", [base, exponent]:
                 below, above = self.piece(base), self.piece(exponent)
                 # With a whole exponent, the usual notation would allow a negative base.
-                is_whole = re.fullmatch(r"-?\d+", above.text)
+                is_whole = re.fullmatch(r"-?\d+", above.text) or (
+                    is_integer(exponent) and exponent.names and not (base.op == "num" and base.data > 0)
+                )
                 return self.fill("real_power", below, above) if is_whole else self.power(below, above)
             case "root", [radicand]:
                 return self.fill("sqrt" if term.data == 2 else "root", radicand, lift(term.data))
@@ -236,6 +277,8 @@ class Printer(ABC):
     def product(self, term: Term) -> Piece:
         if term.op == "neg":
             return Piece("-" + self.at(term.args[0], Level.OPEN), Level.SIGNED)
+        if term.op == "scale" and term.args[0].op == "div" and term.args[0].args[0] is ONE:
+            return self.fill("div", term.args[1], term.args[0].args[1])
         first, *rest = [factor for factor in term.args if factor is not ONE] or [ONE]
         if not rest:
             return self.piece(first)

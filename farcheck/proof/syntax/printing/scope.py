@@ -4,8 +4,11 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from farcheck.proof.kernel.logic.sorts import Sort
+from farcheck.proof.kernel.logic.sorts import FUNCTION_CLASSES, Sort
 from farcheck.proof.kernel.logic.terms import ONE, SYMBOLS, Term, subterms
+from farcheck.proof.syntax.structures import chance
+from farcheck.proof.syntax.structures.calculus import Function
+from farcheck.proof.syntax.structures.vectors import matrix_symbol
 
 PLAIN_NAME = re.compile(r"[^\W\d]\w*'*")
 """Any other name is shown in quotes. SymPy takes any text as a name, and a+b must not read as a sum."""
@@ -41,7 +44,17 @@ class Scope:
         self.bound_names: set[str] = set()
         self.index_places: set[tuple[str, int]] = set()
         """Each name and place of an argument at which a whole-number variable stands somewhere."""
+        self.has_chance = chance.SPACE in terms
+        self.random = chance.random_names(*terms) if self.has_chance else set()
+        self.dimensions: dict[str, Term] = {}
+        """The length of the vector that each function takes, if it takes one."""
         for node in subterms(*terms):
+            if node.op == "real" and [arg.op for arg in node.args] == ["point_of"]:
+                self.dimensions.setdefault(node.data, node.args[0].args[0])
+            elif node.op in {"gradient", *FUNCTION_CLASSES}:
+                (use,) = node.args[1].args
+                if use.op == "real" and [arg.op for arg in use.args] == ["bound"]:
+                    self.dimensions.setdefault(use.data, node.args[0])
             if node.op in SYMBOLS:
                 self.uses.setdefault(node.data, node)
                 for place, arg in enumerate(node.args):
@@ -51,6 +64,21 @@ class Scope:
                 self.bound_names.add(node.data)
             elif node.op == "matrix" and (matrix := named_matrix(node)) is not None:
                 self.matrices.setdefault((matrix.name, matrix.indices), matrix)
+
+    def meanings(self) -> dict[str, Term | Function]:
+        """What each name would be declared as in a text. Plain real numbers need no declaration."""
+        meanings: dict[str, Term | Function] = {}
+        for name, use in self.uses.items():
+            whole = [each for each in self.matrices_of(name) if each.indices == len(use.args)]
+            if name in self.random:
+                meanings[name] = chance.random(name)
+            elif whole:
+                meanings[name] = matrix_symbol(name, whole[0].rows, whole[0].columns)
+            elif use.op == "real" and use.args:
+                meanings[name] = Function(name, self.dimensions.get(name))
+            elif use.op == "integer" and not use.args:
+                meanings[name] = use
+        return meanings
 
     def matrices_of(self, name: str) -> list[NamedMatrix]:
         return [self.matrices[name, indices] for indices in (2, 1) if (name, indices) in self.matrices]

@@ -14,7 +14,14 @@ from types import MappingProxyType
 from farcheck.proof.kernel.logic.binders import apply
 from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term
 from farcheck.proof.syntax.functions import NOTATIONS
-from farcheck.proof.syntax.printing.layout import MAX_LENGTH, Level, Piece, Printer
+from farcheck.proof.syntax.printing.layout import (
+    MAX_LENGTH,
+    NAMED_OF_ONE,
+    NAMED_OF_TWO,
+    Level,
+    Piece,
+    Printer,
+)
 from farcheck.proof.syntax.printing.scope import PLAIN_NAME, Scope, drawn
 
 _SMALL = (
@@ -87,10 +94,39 @@ _FORMS = {
     "identity": Piece(r"\mathbf{I}_{@1}"),
     "transpose": Piece(r"@1:ATOM:^{\top}", Level.POWER),
     "matrix_inverse": Piece("@1:ATOM:^{-1}", Level.POWER),
+    "general_inverse": Piece(r"\mathrm{inv}\left(@1\right)"),
+    "chance": Piece(r"\text{each expectation exists}", Level.ANY),
     "matrix_definite": Piece(r"@1:SUM: \succ 0", Level.RELATION),
     "matrix_semidefinite": Piece(r"@1:SUM: \succeq 0", Level.RELATION),
     "omitted": Piece(r"\ldots"),
     "shortened": Piece(r"@1 \quad \text{[shortened; fingerprint @2]}"),
+}
+_NORM = r"\left\lVert @1 \right\rVert"
+_CONSTRUCTS = {
+    **{name: Piece(rf"\text{{{name.replace('_', ' ')}}}\left(@1\right)") for name in NAMED_OF_ONE},
+    **{name: Piece(rf"\text{{{name.replace('_', ' ')}}}\left(@1, @2\right)") for name in NAMED_OF_TWO},
+    "lambda_max": Piece(r"\lambda_{\max}\left(@1\right)"),
+    "lambda_min": Piece(r"\lambda_{\min}\left(@1\right)"),
+    "squared_norm": Piece(_NORM + "^{2}", Level.POWER),
+    "squared_frobenius": Piece(_NORM + "_{F}^{2}", Level.POWER),
+    "euclidean_norm": Piece(_NORM),
+    "spectral_norm": Piece(_NORM + "_{2}"),
+    "frobenius_norm": Piece(_NORM + "_{F}"),
+    "sum_norm": Piece(_NORM + "_{1}"),
+    "max_norm": Piece(_NORM + r"_{\infty}"),
+    "dot": Piece(r"@1:ATOM:^{\top} @2:OPEN:", Level.OPEN),
+    "determinant": Piece(r"\det\left(@1\right)"),
+    "point_of": Piece("@1"),
+    "gradient": Piece(r"\nabla @1\left(@2\right)"),
+    "derivative": Piece(r"\frac{\partial}{\partial @2} @1:OPEN:", Level.OPEN),
+    "maximum": Piece(r"\max_{@2 \lt @1} @3:OPEN:", Level.OPEN),
+    "range_maximum": Piece(r"\max_{@1 \le @3 \le @2} @4:OPEN:", Level.OPEN),
+    "range_minimum": Piece(r"\min_{@1 \le @3 \le @2} @4:OPEN:", Level.OPEN),
+    "range_forall": Piece(r"\forall @3 = @1, \ldots, @2\colon~ @4", Level.ANY),
+    "expectation": Piece(r"\mathbb{E}\left[@1\right]"),
+    "variance": Piece(r"\mathrm{Var}\left[@1\right]"),
+    "probability": Piece(r"\mathbb{P}\left[@1\right]"),
+    "almost_surely": Piece(r"@1:RELATION: \text{ almost surely}", Level.ANY),
 }
 _WORDS = {
     **{name: notation.latex for name, notation in NOTATIONS.items()},
@@ -101,7 +137,18 @@ _WORDS = {
     "trace": r"\mathrm{tr}",
 }
 _UPRIGHT = re.compile(r"\\mathrm|[\\{}]")
-_CALLS = {*_WORDS, "lim", *(_UPRIGHT.sub("", word) for word in _WORDS.values()), "σ", "Φ"}
+_CALLS = {
+    *_WORDS,
+    *NAMED_OF_ONE,
+    *NAMED_OF_TWO,
+    "det",
+    "inv",
+    "Var",
+    "lim",
+    *(_UPRIGHT.sub("", word) for word in _WORDS.values()),
+    "σ",
+    "Φ",
+}
 """The names under which an unknown function would look like a known one."""
 # Commands that make a formula taller than a line, so that brackets around it must grow.
 _TALL = re.compile(r"\\(frac|sum|int|lim|begin|left|min_)")
@@ -151,7 +198,7 @@ def _outside_brackets(text: str) -> str:
 class LatexPrinter(Printer):
     """The notation of a paper, in which indices are subscripts and factors stand side by side."""
 
-    forms, words = _FORMS, _WORDS
+    forms, constructs, words = _FORMS, _CONSTRUCTS, _WORDS
 
     def __init__(
         self, scope: Scope, templates: Callable[[str, int], str | None] = lambda name, arity: None

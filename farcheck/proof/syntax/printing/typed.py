@@ -5,9 +5,17 @@ from __future__ import annotations
 import json
 
 from farcheck.proof.kernel.logic.terms import Term
-from farcheck.proof.syntax.printing.layout import MAX_LENGTH, Level, Piece, Printer
+from farcheck.proof.syntax.printing.layout import (
+    MAX_LENGTH,
+    NAMED_OF_ONE,
+    NAMED_OF_TWO,
+    Level,
+    Piece,
+    Printer,
+)
 from farcheck.proof.syntax.printing.scope import PLAIN_NAME, Scope, drawn
-from farcheck.proof.syntax.text.parser import CALLABLE, RESERVED
+from farcheck.proof.syntax.text.calls import STRUCTURED_CALLS
+from farcheck.proof.syntax.text.scalars import CALLABLE, RESERVED
 from farcheck.support.text import printable
 
 _RELATIONS = {"eq": "=", "matrix_eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
@@ -53,26 +61,56 @@ _FORMS = {
     "zeros": Piece("zeros(@1, @2)"),
     "ones": Piece("ones(@1, @2)"),
     "identity": Piece("eye(@1)"),
-    "transpose": Piece("@1:ATOM:.T"),
-    "matrix_inverse": Piece("inv(@1)"),
+    "transpose": Piece("@1:ATOM:^T", Level.POWER),
+    "matrix_inverse": Piece("@1:ATOM:^-1", Level.POWER),
+    "general_inverse": Piece("inv(@1)"),
+    "chance": Piece("each expectation exists", Level.ANY),
     "matrix_definite": Piece("@1:SUM: is positive definite", Level.RELATION),
     "matrix_semidefinite": Piece("@1:SUM: is positive semidefinite", Level.RELATION),
     "omitted": Piece("…"),
     "shortened": Piece("@1 [shortened; fingerprint @2]"),
 }
-_KEYWORDS = RESERVED | {"and", "or", "not", "if", "else"}
-_CALLS = CALLABLE | {
-    "real_power",
-    "sum",
-    "derivative",
-    "integral",
-    "mean",
-    "zeros",
-    "ones",
-    "eye",
-    "inv",
-    "trace",
+_CONSTRUCTS = {
+    "squared_norm": Piece("norm(@1)^2", Level.POWER),
+    "squared_frobenius": Piece("norm(@1, fro)^2", Level.POWER),
+    "euclidean_norm": Piece("norm(@1)"),
+    "spectral_norm": Piece("norm(@1)"),
+    "frobenius_norm": Piece("norm(@1, fro)"),
+    "sum_norm": Piece("norm(@1, 1)"),
+    "max_norm": Piece("norm(@1, oo)"),
+    "dot": Piece("dot(@1, @2)"),
+    **{name: Piece(f"{name}(@1)") for name in NAMED_OF_ONE},
+    **{name: Piece(f"{name}(@1, @2)") for name in NAMED_OF_TWO},
+    "determinant": Piece("det(@1)"),
+    "point_of": Piece("@1"),
+    "gradient": Piece("grad(@1, @2)"),
+    "derivative": Piece("diff(@1, @2)"),
+    "maximum": Piece("max(@3 for @2 < @1)"),
+    "range_maximum": Piece("max(@4 for @3 in @1..@2)"),
+    "range_minimum": Piece("min(@4 for @3 in @1..@2)"),
+    "range_forall": Piece("for all @3 in @1..@2: @4", Level.ANY),
+    "expectation": Piece("E[@1]"),
+    "variance": Piece("Var[@1]"),
+    "probability": Piece("P[@1]"),
+    "almost_surely": Piece("@1:RELATION: almost surely", Level.ANY),
 }
+_KEYWORDS = RESERVED | {"and", "or", "not", "if", "else"}
+_CALLS = (
+    CALLABLE
+    | STRUCTURED_CALLS
+    | {
+        "real_power",
+        "sum",
+        "derivative",
+        "integral",
+        "mean",
+        "zeros",
+        "ones",
+        "eye",
+        "inv",
+        "trace",
+    }
+)
 
 
 def plain(term: Term, limit: int = MAX_LENGTH) -> str:
@@ -83,7 +121,7 @@ def plain(term: Term, limit: int = MAX_LENGTH) -> str:
 class TextPrinter(Printer):
     """The notation that users type."""
 
-    forms = _FORMS
+    forms, constructs = _FORMS, _CONSTRUCTS
     words = {"and": " and ", "or": " or "}  # noqa: RUF012
 
     def spell(self, name: str, is_function: bool) -> str:

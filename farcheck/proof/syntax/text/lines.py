@@ -5,6 +5,7 @@ import re
 from farcheck.proof.kernel.logic.budget import seconds_left
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.syntax.text.parser import parse
+from farcheck.proof.syntax.text.structures import NOTHING, Declared
 from farcheck.proof.syntax.text.tokens import spellings
 from farcheck.support.errors import InputError
 
@@ -12,10 +13,10 @@ _INFIX = frozenset({"*", "/", "**", "<", ">", "<=", ">=", "==", "!=", ",", "and"
 _SIGNS = frozenset({"+", "-"})
 
 
-def statements_in(text: str, after: Term | None = None) -> list[str]:
+def statements_in(text: str, after: Term | None = None, declared: Declared = NOTHING) -> list[str]:
     """Split the text at each line break that stands between two statements.
 
-    `after` is the missing left side of the first statement, as in `parse`.
+    `after` is the missing left side of the first statement. It and `declared` are as in `parse`.
     """
     first, *others = _plainly_joined(text) or [text]
     statements, took_a_sign = [first], False
@@ -24,7 +25,8 @@ def statements_in(text: str, after: Term | None = None) -> list[str]:
         # A sign or a bar can open a statement, and can also stand between two parts of one.
         may_continue = start in _SIGNS or start == "|" or before.rstrip().endswith("|")
         if may_continue and not (
-            _is_statement(line) and _is_statement(before, after if len(statements) == 1 else None)
+            _is_statement(line, None, declared)
+            and _is_statement(before, after if len(statements) == 1 else None, declared)
         ):
             statements[-1] += f"\n{line}"
             took_a_sign |= start in _SIGNS
@@ -47,7 +49,8 @@ def _plainly_joined(text: str) -> list[str]:
         seconds_left()
         if not (words := spellings(line)):
             continue
-        if lines and (depth > 0 or last in {*_INFIX, *_SIGNS, "not"} or words[0] in _INFIX):
+        continues = words[0] in _INFIX or re.match(r"for\s", words[0])
+        if lines and (depth > 0 or last in {*_INFIX, *_SIGNS, "not"} or continues):
             lines[-1].append(line)
         else:
             lines.append([line])
@@ -56,9 +59,9 @@ def _plainly_joined(text: str) -> list[str]:
     return ["\n".join(parts) for parts in lines]
 
 
-def _is_statement(text: str, after: Term | None = None) -> bool:
+def _is_statement(text: str, after: Term | None, declared: Declared) -> bool:
     try:
-        parse(text, "statement", after)
+        parse(text, "statement", after, declared)
     except InputError:
         return False
     return True

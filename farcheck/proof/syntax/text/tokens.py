@@ -16,23 +16,29 @@ MAX_NESTING = 50
 LIMITS = frozenset({"Limit", "limit", "lim"})
 
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_INDEX = r"(?!(?:if|else|and|or)\b)[^\W\d]\w*'*"
 _TOKEN = re.compile(
-    r"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    rf"""(?P<binder>for\s+(?P<all>all\s+)?(?P<indices>{_INDEX}(?:\s*,\s*{_INDEX})*)(?P<range>\s+(?:in\b|∈))?)
+      | (?P<number>(?:[0-9]+(?:\.(?!\.))?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
       | (?P<side>(?:dir\s*=\s*)?(?P<quote>['"])(?:\+-|\+|-)(?P=quote))
-      | (?P<raised>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)
-      | (?P<name>π(?![_0-9₀-₉])|[∞√]|(?![¼-¾⅐-⅞⁰¹²³⁴-⁹])[^\W\d](?:(?![π¼-¾⅐-⅞⁰¹²³⁴-⁹])\w)*'*)
-      | (?P<other>\*\*|[<>=!]=(?!>)|=?=>|->|&&|\S)""",
+      | (?P<raised>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+|ᵀ)
+      | (?P<name>π(?![_0-9₀-₉])|[∞√⊤]|(?![¼-¾⅐-⅞⁰¹²³⁴-⁹])[^\W\d](?:(?![πᵀ¼-¾⅐-⅞⁰¹²³⁴-⁹])\w)*'*)
+      | (?P<other>\*\*|[<>=!]=(?!>)|=?=>|->|&&|\.\.|\S)""",
     re.VERBOSE,
 )
 _SPELLINGS = "+|- − –|* · ⋅ ×|/ ÷|** ^|<|>|<= ≤ ⩽|>= ≥ ⩾|== =|!= ≠|,|and & && ∧|or ∨|not ~ ¬|if|else"
 _OPERATORS = {"|": "or"} | {word: same.split()[0] for same in _SPELLINGS.split("|") for word in same.split()}
-_CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖", "∥": "∥"}
+_BARS = {"|": "abs", "‖": "norm", "∥": "norm"}
 _ARROWS = ("->", "→")
 
 
 class Token(NamedTuple):
     kind: str
-    """`number`, `name` or `side` for a leaf, which Python sees as `_`; otherwise empty."""
+    """`number`, `name`, `side` or `range` for a leaf, which Python sees as `_`; otherwise empty.
+
+    A `range` stands for one that was left out.
+    """
     text: str
     place: int
     python: str = "_"
@@ -62,15 +68,15 @@ def tokenize(text: str) -> tuple[Token, ...]:
         after_value = bool(tokens) and tokens[-1].python in {"_", ")"}
         power = _OPERATORS.get(word) == "**" or match.lastgroup == "raised"
         in_limit = bool(opened) and opened[-1][2]
-        if opened and word == _CLOSERS[opened[-1][0]] and (word != "|" or after_value):
+        if opened and word == _CLOSERS[opened[-1][0]] and (word not in _BARS or after_value):
             opened.pop()
             tokens.append(Token("", word, place, ")"))
-        elif word in _CLOSERS and (word != "|" or not after_value):
+        elif word in _CLOSERS and (word not in _BARS or not after_value):
             opened.append((word, place, after_value and tokens[-1].text in LIMITS))
             if len(opened) > MAX_NESTING:
                 raise located(text, place, f"Brackets are nested deeper than the limit of {MAX_NESTING}")
-            if word == "|":
-                tokens.append(Token("name", "abs", place))
+            if word in _BARS:
+                tokens.append(Token("name", _BARS[word], place))
             tokens.append(Token("", word, place, "("))
         elif power and text[:place].rstrip()[-1:] in {*"⁰¹²³⁴⁵⁶⁷⁸⁹"}:
             raise located(text, place, "A power of a power needs brackets")
@@ -95,6 +101,12 @@ def _spell(text: str, match: re.Match[str], after_value: bool) -> Iterator[Token
     word, place, kind = match[0], match.start(), match.lastgroup
     if word in _OPERATORS:
         yield Token("", word, place, _OPERATORS[word])
+    elif word == "..":
+        yield Token("", word, place, "|")  # This binds more loosely than arithmetic does.
+    elif kind == "binder":
+        yield from _binder(match)
+    elif word == "ᵀ":
+        yield from (Token("", word, place, "**"), Token("name", "⊤", place))
     elif kind == "raised":
         digits = word.translate(_RAISED)
         yield Token("", word, place, "** -" if digits[0] == "-" else "**")
@@ -109,3 +121,15 @@ def _spell(text: str, match: re.Match[str], after_value: bool) -> Iterator[Token
         raise located(text, place, "Write an implication as Implies(a, b) and a limit as lim(f, x -> oo)")
     else:
         raise located(text, place, f"The character {word!r} has no meaning here")
+
+
+def _binder(match: re.Match[str]) -> Iterator[Token]:
+    """`for i`, `for all i, j` or `for t in`, as the head of a generator expression."""
+    word, place = "for all" if match["all"] else "for", match.start()
+    yield Token("", word, place, "for")
+    for part in re.finditer(r"[^\s,]+|,", match["indices"]):
+        at = match.start("indices") + part.start()
+        yield Token("", ",", at, ",") if part[0] == "," else Token("name", part[0], at)
+    yield Token("", word, place, "in")
+    if not match["range"]:
+        yield Token("range", word, place)

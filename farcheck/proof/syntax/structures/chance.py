@@ -1,0 +1,92 @@
+"""Random variables, as tables over finitely many outcomes of positive probability.
+
+That loses nothing. By Richter's theorem, finitely many integrable functions on any probability space have the
+same expectations under some distribution on finitely many of its points, and these can be taken outside any
+null set. So a statement with finitely many expectations fails on a finite space if it fails on any.
+"""
+
+from farcheck.proof.kernel.logic.binders import apply, bind
+from farcheck.proof.kernel.logic.terms import Term, conjuncts, eq, ite, le, lt, subterms
+from farcheck.support.errors import InputError
+
+OUTCOME, OUTCOMES = Term("integer", data="outcome"), Term("integer", data="outcomes")
+WEIGHT = Term("real", OUTCOME, data="probability")
+OWN_NAMES = frozenset({OUTCOME.data, OUTCOMES.data, WEIGHT.data})
+
+_OVER_INFINITELY_MANY = {"forall", "exists", "eventually", "limit", "derivative", "integral", "expect"}
+
+
+def random(name: str) -> Term:
+    return Term("real", OUTCOME, data=name)
+
+
+def is_random(term: Term) -> bool:
+    return OUTCOME.data in term.names
+
+
+def expectation(value: Term) -> Term:
+    return Term("sum", OUTCOMES, bind(OUTCOME, WEIGHT * value))
+
+
+def variance(value: Term) -> Term:
+    return expectation((value - expectation(value)) ** 2)
+
+
+def probability(event: Term) -> Term:
+    return expectation(ite(event, 1, 0))
+
+
+def almost_surely(formula: Term) -> Term:
+    return Term("forall_index", OUTCOMES, bind(OUTCOME, formula))
+
+
+def at_an_outcome(binder: Term) -> Term:
+    """The body of a sum or a quantifier over the outcomes."""
+    return apply(binder.args[1], OUTCOME)
+
+
+def closed(formula: Term) -> Term:
+    """The formula with each part that is about a random variable said to hold almost surely."""
+    if not is_random(formula):
+        return formula
+    parts = [almost_surely(part) if is_random(part) else part for part in conjuncts(formula)]
+    return Term("and", *parts) if len(parts) > 1 else parts[0]
+
+
+SPACE = Term(
+    "and", le(1, OUTCOMES), almost_surely(lt(0, WEIGHT)), eq(Term("sum", OUTCOMES, bind(OUTCOME, WEIGHT)), 1)
+)
+"""The hypothesis of every statement with a random variable."""
+
+
+def random_names(*terms: Term) -> set[str]:
+    """The symbols that these terms read at each outcome."""
+    binders = (node for node in subterms(*terms) if node.args[:1] == (OUTCOMES,) and len(node.args) == 2)
+    return {name for node in binders for name in _read_at(node.args[1], -1)} - OWN_NAMES
+
+
+def _read_at(term: Term, depth: int) -> set[str]:
+    """The symbols whose one argument is the variable of the λ that lies `depth` others away."""
+    if term.op == "real" and [(arg.op, arg.data) for arg in term.args] == [("bound", depth)]:
+        return {term.data}
+    inner = depth + 1 if term.op == "lambda" else depth
+    return {name for arg in set(term.args) if len(arg.loose) > inner for name in _read_at(arg, inner)}
+
+
+def require_finitely_many(term: Term) -> None:
+    """Refuse an expectation that varies with a real variable around it. Richter's theorem would not apply."""
+    for node in subterms(term):
+        if node.op in _OVER_INFINITELY_MANY and OUTCOMES.data in node.names:
+            body = next(arg for arg in node.args if arg.op == "lambda")
+            if _varies(body.args[0], 0):
+                raise InputError(
+                    f"An expectation may not depend on {body.data.partition('#')[0]} where that takes "
+                    "infinitely many values. State it at the value that you need"
+                )
+
+
+def _varies(term: Term, depth: int) -> bool:
+    if len(term.loose) <= depth or term.loose[depth] is None or OUTCOMES.data not in term.names:
+        return False
+    inner = depth + 1 if term.op == "lambda" else depth
+    return term.args[0] is OUTCOMES or any(_varies(arg, inner) for arg in set(term.args))
