@@ -20,6 +20,7 @@ from farcheck.proof.tactics.proving.claims import ClaimProof, Hypotheses, prove_
 from farcheck.proof.tactics.proving.context import Context
 from farcheck.proof.tactics.proving.steps import Prover, Rejected, explained
 from farcheck.proof.tactics.results import Point, Result, StepResult, Verdict
+from farcheck.proof.tactics.structured import textbook
 from farcheck.support.errors import InputError
 
 
@@ -112,7 +113,10 @@ class Checker:
         """The result with the ruling's verdict. This is the only place where a claim gets one."""
         uses = tuple(dict.fromkeys(cited))
         behind = ([each] if isinstance(each, Fact) else self._judged[each].facts for each in uses)
-        facts = sorted(dict.fromkeys(fact for each in behind for fact in each), key=lambda fact: fact.id)
+        own = filter(None, map(textbook.stating, dict.fromkeys(ruling.trusted)))
+        facts = sorted(
+            dict.fromkeys(fact for each in (*behind, own) for fact in each), key=lambda fact: fact.id
+        )
         if not set(ruling.trusted) <= {self._read(fact) for fact in facts}:
             raise Rejected("the proof rests on a fact that it does not cite")
         self.rulings[result.claim] = ruling

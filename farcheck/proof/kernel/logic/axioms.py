@@ -273,6 +273,13 @@ def definite_is_semidefinite(size: Term, cells: Term) -> Term:
 
 
 @axiom
+def semidefinite_is_symmetric(size: Term, cells: Term) -> Term:
+    """A semidefinite matrix is symmetric."""
+    claim = Term("semidefinite", size, cells)
+    return Term("implies", claim, symmetric(claim))
+
+
+@axiom
 def same_entries(claim: Term, others: Term) -> Term:
     """If two matrices have the same entries and one is (semi)definite, then so is the other."""
     require(claim.op in {"definite", "semidefinite"}, "a definite or semidefinite matrix is needed")

@@ -40,3 +40,14 @@ def seconds_left() -> float:
     if left <= 0:
         raise OutOfTime
     return left
+
+
+@contextmanager
+def unless_given_up() -> Iterator[None]:
+    """Leave the block if something in it is too large or has no rule. Running out of time still raises."""
+    try:
+        yield
+    except OutOfTime:
+        raise
+    except GaveUp:
+        return

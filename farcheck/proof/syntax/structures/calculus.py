@@ -101,10 +101,12 @@ def increasing(function: Function) -> Term:
 
 
 def gradients_exist(*terms: Term) -> list[Term]:
-    """That each unknown function is differentiable whose gradient these terms take."""
+    """That each unknown function is differentiable whose gradient these terms take, unless they speak of it."""
     taken = (node.args[:2] for node in subterms(*terms) if node.op == "gradient")
     unknown = (parts for parts in taken if parts[1].args[0].op in SYMBOLS and not any(x.loose for x in parts))
-    return list(dict.fromkeys(Term("differentiable", *parts) for parts in unknown))
+    spoken_of = {node for node in subterms(*terms) if node.op == "differentiable"}
+    wanted = dict.fromkeys(Term("differentiable", *parts) for parts in unknown)
+    return [formula for formula in wanted if formula not in spoken_of]
 
 
 def _moved(variable: Term, step: Term, row: Term, place: Term) -> Term:

@@ -11,7 +11,8 @@ from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.tactics.derived import follows
 from farcheck.proof.tactics.proving.context import Context
 from farcheck.proof.tactics.proving.premises import PremisePool
-from farcheck.proof.tactics.search.scalar import entails
+from farcheck.proof.tactics.search.scalar import Entailment, entails
+from farcheck.proof.tactics.structured.strategy import applies, described, prove
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def settle(
         methods = dict.fromkeys(method for each in parts for method in each.methods)
         scripts = (script for each in parts for script in each.scripts)
         return Justification(follows(goal, *(each.theorem for each in parts)), tuple(methods), tuple(scripts))
-    if not _is_scalar(goal) and (theorem := _by_normal_form(context, goal)) is not None:
+    if not _is_scalar(goal) and (theorem := context.by_normal_form(goal)) is not None:
         return Justification(theorem, ("normal form",))
     if goal.op == "eventually" and is_elementary(apply(goal.args[0], far := fresh("delta")), far):
         found = _solve(context, goal, cited, local, 0)
@@ -48,19 +49,22 @@ def settle(
     inner = context.child()
     rest = inner.open(goal)
     if rest is goal:
-        return _solve(context, goal, cited, local, context.effort)
+        return _with_effort(context, goal, cited, local)
     found = settle(inner, rest, cited, [*local, *inner.facts[len(context.facts) :]])
     return found and replace(found, theorem=inner.leave(found.theorem))
 
 
-def _by_normal_form(context: Context, goal: Term) -> Theorem | None:
-    normal = context.normal(goal)
-    if normal is TRUE:
-        return follows(goal, context.normal_equation(goal))
-    for fact in context.facts:
-        if context.normal(fact) is normal:
-            return follows(goal, context.normal_equation(goal), context.normalised(context.proofs[fact]))
-    return None
+def _with_effort(
+    context: Context, goal: Term, cited: Sequence[Term], local: Sequence[Term]
+) -> Justification | None:
+    """The solver's quick attempt, then the methods for sums and matrices, then the solver's longer attempts."""
+    if context.effort and applies(context, goal):
+        if found := _solve(context, goal, cited, local, 0):
+            return found
+        if (theorem := prove(context, goal)) is not None:
+            answer = Entailment(theorem)
+            return Justification(theorem, (described(theorem),), answer.scripts)
+    return _solve(context, goal, cited, local, context.effort)
 
 
 def _solve(

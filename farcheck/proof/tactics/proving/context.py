@@ -52,6 +52,8 @@ class Context:
         """The variables in scope. An index comes with the size that it lies below."""
         self.depth = 0
         """How many questions of the series oracle are being answered here, one inside another."""
+        self.explained: frozenset[Term] = frozenset()
+        """The terms of which the textbook's facts have been added already."""
         self._exits: list[Callable[[Theorem], Theorem]] = []
         self._matrices: tuple[Term, ...] = ()
         self._ranges: dict[Term, Term] = {}
@@ -133,7 +135,17 @@ class Context:
             self._ranges[variable] = self.normal(universal.args[0])
             self.learn(inside)
 
-    def obtain(self, existence: Theorem) -> None:
+    def new_index(self, size: Term) -> Term:
+        """A symbol that normal forms take to lie below a size in normal form. No fact here speaks of it."""
+        index = Term("integer", data=f"k#v{next(self._serial)}")
+        self._ranges[index] = size
+        return index
+
+    def size_above(self, index: Term) -> Term | None:
+        """The size, in normal form, that this symbol is known to lie below."""
+        return self._ranges.get(index)
+
+    def obtain(self, existence: Theorem) -> Term:
         """From ¬∀x φ(x), name a value at which φ fails."""
         universal = existence.goal.args[0]
         witness = self.new_variable(universal.args[-1])
@@ -141,6 +153,7 @@ class Context:
         self._fix(universal, witness, follows(rules.in_range(universal, witness), existence, chosen))
         self.learn(follows(negate(apply(universal.args[-1], witness)), existence, chosen))
         self._exits.append(lambda theorem: without_witness(theorem, universal, witness))
+        return witness
 
     def introduce(self, goal: Term) -> Term:
         """Fix the goal's variables and assume its premises.
@@ -184,6 +197,16 @@ class Context:
         """The theorem with its goal in normal form."""
         goal = self.normal(theorem.goal)
         return theorem if goal is theorem.goal else follows(goal, theorem, self.normal_equation(theorem.goal))
+
+    def by_normal_form(self, goal: Term) -> Theorem | None:
+        """The goal, if its normal form is true or is that of a fact."""
+        normal = self.normal(goal)
+        if normal is TRUE:
+            return follows(goal, self.normal_equation(goal))
+        for fact in self.facts:
+            if self.normal(fact) is normal:
+                return follows(goal, self.normal_equation(goal), self.normalised(self.proofs[fact]))
+        return None
 
     def resolved(self, theorem: Theorem) -> Theorem:
         """An oracle's theorem, with each hypothesis that is known here replaced by its proof."""

@@ -1,0 +1,183 @@
+"""What the textbook says of the inverses, determinants, eigenvalues and definite matrices that occur."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import combinations, product
+
+from farcheck.proof.kernel.logic import axioms, rules
+from farcheck.proof.kernel.logic.binders import apply, bind, function
+from farcheck.proof.kernel.logic.lowering import lower, symmetric
+from farcheck.proof.kernel.logic.sorts import Sort
+from farcheck.proof.kernel.logic.terms import ONE, TRUE, Term, conjuncts, eq, ite, lt, subterms
+from farcheck.proof.kernel.logic.theorem import Theorem
+from farcheck.proof.syntax.structures.vectors import matrix_symbol
+from farcheck.proof.tactics.derived import conclude, follows
+from farcheck.proof.tactics.proving.context import Context
+from farcheck.proof.tactics.structured import textbook
+from farcheck.proof.tactics.structured.arithmetic import gap
+from farcheck.proof.tactics.structured.equations import propose_multiple
+from farcheck.proof.tactics.structured.workspace import Show, Workspace
+
+DEFINITENESS = frozenset({"definite", "semidefinite"})
+_NO_VECTOR = function("i", Sort.INTEGER, lambda _: ONE)
+
+
+def _cells(cell: Callable[[Term, Term], Term]) -> Term:
+    return function("i", Sort.INTEGER, lambda i: function("j", Sort.INTEGER, lambda j: cell(i, j)))
+
+
+_IDENTITY = _cells(lambda i, j: ite(eq(i, j), 1, 0))
+
+
+def _square_matrices(space: Workspace, parts: Sequence[Term], *ops: str) -> list[tuple[Term, Term]]:
+    """The size and the entries of each matrix that one of these operators takes, once for each normal form."""
+    found: dict[Term, tuple[Term, Term]] = {}
+    for part in subterms(*parts):
+        if part.op in ops and not any(arg.loose or space.indices_in(arg) for arg in part.args[:2]):
+            found.setdefault(
+                space.context.normal(Term("determinant", *part.args[:2])), (part.args[0], part.args[1])
+            )
+    return list(found.values())
+
+
+def _learn(space: Workspace, theorem: Theorem | None) -> None:
+    """Add to the context, since normal forms use what is definite."""
+    if theorem is not None:
+        space.context.learn(theorem)
+
+
+def prepare(space: Workspace, terms: Sequence[Term]) -> None:
+    """Add to the context what holds of each inverse and eigenvalue. This must come before any simplifying."""
+    context = space.context
+    for size, cells in _square_matrices(space, terms, "inverse", "determinant"):
+        claim = Term("definite", size, cells)
+        may_be_symmetric = context.normal(symmetric(claim)) is TRUE or any(
+            fact.op in DEFINITENESS for fact in context.facts
+        )
+        is_new = not context.by_normal_form(lt(0, Term("determinant", size, cells)))
+        if is_new and may_be_symmetric and (theorem := space.show(claim)):
+            _learn(space, theorem)
+            _learn(space, space.meet(textbook.instance("definite", n=size, A=cells)))
+    for size, cells in _square_matrices(space, terms, "inverse"):
+        theorem = textbook.instance("inverse", n=size, A=cells)
+        if context.normal(theorem.goal.args[0]) is not TRUE and not context.by_normal_form(
+            theorem.goal.args[0]
+        ):
+            _learn(space, space.meet(theorem))
+    for size, cells in _square_matrices(space, terms, "eigenvalue"):
+        largest = Term("eigenvalue", size, cells)
+        is_new = largest not in context.explained
+        context.explained |= {largest}
+        if is_new and (existence := space.meet(textbook.instance("largest-eigenvalue", n=size, A=cells))):
+            context.obtain(existence)
+    for fact in [fact for fact in context.facts if fact.op in DEFINITENESS]:
+        weak = [axioms.definite_is_semidefinite(*fact.args)] if fact.op == "definite" else []
+        if context.normal(symmetric(fact)) is not TRUE and symmetric(fact) not in context.proofs:
+            _learn(
+                space,
+                follows(
+                    symmetric(fact), context.proofs[fact], *weak, axioms.semidefinite_is_symmetric(*fact.args)
+                ),
+            )
+
+
+def semidefinite(space: Workspace) -> list[Theorem]:
+    context = space.context
+    return list(
+        {
+            context.normal(fact): context.proofs[fact] for fact in context.facts if fact.op in DEFINITENESS
+        }.values()
+    )
+
+
+def symbols(space: Workspace, parts: Sequence[Term], size: Term) -> list[Term]:
+    """The entries of each square matrix symbol and of each inverse of this size."""
+    found = []
+    for part in parts:
+        if part.op in {"real", "inverse"} and len(part.args) == (2 if part.op == "real" else 4):
+            if all(space.context.size_above(each) is size for each in part.args[-2:]):
+                found.append(_cells(lambda i, j, part=part: part.with_args([*part.args[:-2], i, j])))  # type: ignore[misc]
+    return list(dict.fromkeys(found))
+
+
+def propose_traces(space: Workspace) -> None:
+    """The trace of a product of two semidefinite matrices is not negative, nor is that of one."""
+    known = [(space.context.normal(each.goal.args[0]), each.goal.args[1]) for each in semidefinite(space)]
+    pairs = [(size, a, b) for (size, a), (other, b) in combinations(known, 2) if size is other]
+    for size, a, b in [*pairs, *((size, a, _IDENTITY) for size, a in known)]:
+        theorem = textbook.instance("trace-of-product", n=size, A=a, B=b)
+        space.propose(theorem.goal, partial(space.meet, theorem))
+
+
+def propose_determinants(space: Workspace, terms: Sequence[Term]) -> None:
+    """The rules for determinants, at the matrices, vectors and numbers that stand in those that occur."""
+    for size, cells in _square_matrices(space, terms, "determinant"):
+        size = space.context.normal(size)
+        row = space.index(size)
+        inner = space.parts_of(apply(cells, row, space.index(size, row)))
+        matrices = symbols(space, inner, size)[:3] or [_IDENTITY]
+        numbers = [
+            each
+            for each in inner
+            if each.op in {"real", "num", "div"} and not space.indices_in(each) and each.sort.fits(Sort.REAL)
+        ][:3]
+        vectors = [
+            bind(each.args[0], each)
+            for each in inner
+            if each.op == "real" and len(each.args) == 1 and each.args[0] in space.free_indices
+        ]
+        pairs = list(product(matrices, repeat=2))
+        rules_at = [
+            textbook.instance("determinant", n=size, A=a, B=b, c=c)
+            for (a, b), c in [*product(pairs, [ONE]), *product(zip(matrices, matrices, strict=True), numbers)]
+        ]
+        rules_at += [textbook.instance("inverse", n=size, A=a) for a in matrices]
+        rules_at += [
+            textbook.instance("rank-one-update", n=size, A=a, x=x, y=y)
+            for a, x, y in product([*matrices[:1], _IDENTITY], vectors[:2], vectors[:2])
+        ]
+        for theorem in rules_at:
+            for part in conjuncts(theorem.goal):
+                if part.op == "eq":
+                    space.propose(part, partial(space.meet, theorem))
+
+
+def by_quadratic_form(context: Context, goal: Term, show: Show) -> Theorem | None:
+    """Prove that a matrix is definite or semidefinite, from the sign of its form at a new vector."""
+    size, cells = goal.args
+    if goal.op == "semidefinite" and (definite := context.by_normal_form(Term("definite", size, cells))):
+        return conclude(axioms.definite_is_semidefinite(size, cells), definite)
+    claim = Term(f"matrix_{goal.op}", Term("matrix", size, size, cells))
+    vector = matrix_symbol(context.new_variable(_NO_VECTOR).data, size)
+    weak, strict = axioms.quadratic_form(claim, vector)
+    mirrored = show(context, symmetric(lower(claim)))
+    sign = mirrored and show(context, lower(strict if goal.op == "definite" else weak))
+    if not (mirrored and sign):
+        return None
+    theorem = conclude(axioms.definite_by_form(claim, vector, sign), mirrored)
+    return follows(goal, context.normalised(theorem), context.normal_equation(goal))
+
+
+def cleared_of_inverses(space: Workspace, goal: Term) -> Iterator[None]:
+    """Show an equation between entries with both sides multiplied by a matrix whose inverse stands in it.
+
+    Each time that works, this proposes the equations that lead back to the goal, and yields.
+    """
+    context = space.context
+    for size, cells in _square_matrices(space, [goal], "inverse"):
+        normal = context.normal(size)
+        for place in [
+            each for each in context.fixed if context.size_above(each) is normal and each.data in goal.names
+        ][:1]:
+            difference, k = bind(place, gap(goal)), space.index(normal)
+            row = space.index(normal, k)
+            cleared = space.show(eq(space.sum_over(apply(cells, row, k) * apply(difference, k), k), 0))
+            inverse = cleared and space.meet(textbook.instance("inverse", n=normal, A=cells))
+            if cleared and inverse:
+                everywhere = rules.generalise(
+                    Term("forall_index", normal, bind(row, cleared.goal)), row, cleared
+                )
+                left_inverse = follows(inverse.goal.args[1], inverse)
+                propose_multiple(space, everywhere, [row], Term("inverse", size, cells, place, row), [row])
+                propose_multiple(space, left_inverse, [place, k], apply(difference, k), [k])
+                yield

@@ -1,0 +1,135 @@
+"""Sums over a range that may be cut in two, whole powers, and induction on the upper end of a range."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+
+from farcheck.proof.kernel.logic import axioms, rules
+from farcheck.proof.kernel.logic.binders import apply, function, substitute
+from farcheck.proof.kernel.logic.budget import GaveUp
+from farcheck.proof.kernel.logic.sorts import Sort
+from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, all_of, eq, ite, le, lift, subterms
+from farcheck.proof.kernel.logic.theorem import Theorem
+from farcheck.proof.tactics.derived import conclude, cut, follows, instance, needs
+from farcheck.proof.tactics.proving.context import Context
+from farcheck.proof.tactics.search.scalar import entails
+from farcheck.proof.tactics.structured.workspace import Workspace
+
+_M, _N = Term("integer", data="m"), Term("integer", data="n")
+
+
+def _term(index: Term) -> Term:
+    return Term("real", index, data="g")
+
+
+def _total(size: Term, first: Term = ZERO) -> Term:
+    return Term("sum", size, function("i", Sort.INTEGER, lambda i: _term(i + first)))
+
+
+def _split_formula(head: Term, tail: Term) -> Term:
+    return eq(_total(head + tail), _total(head) + _total(tail, head))
+
+
+def _solved(space: Workspace, goal: Term, *premises: Theorem) -> Theorem:
+    for premise in premises:
+        space.learn(premise)
+    if (theorem := space.solve(goal, 2)) is None:
+        raise GaveUp("the solver did not confirm how a sum is split")
+    return theorem
+
+
+def _workspace(*assumed: Term) -> Workspace:
+    space = Workspace(Context(2), lambda context, goal: None)
+    for formula in assumed:
+        space.learn(rules.assume(formula))
+    return space
+
+
+@cache
+def _last_term() -> Theorem:
+    """If 0 ≤ n, a sum of n + 1 terms is that of n, and one more."""
+    space = _workspace(le(0, _N))
+    without = Term(
+        "sum", _N + 1, function("i", Sort.INTEGER, lambda i: _term(i) - ite(eq(i, _N), _term(i), 0))
+    )
+    axiom = axioms.compare_sums(eq(without, _total(_N)))
+    each, index = needs(axiom)[1], Term("integer", data="i")
+    shown = entails([le(0, _N)], apply(each.args[1], index)).theorem
+    if shown is None:
+        raise GaveUp("the solver did not confirm how a sum is split")
+    compared = conclude(axiom, rules.generalise(each, index, shown))
+    return _solved(space, eq(_total(_N + 1), _total(_N) + _term(_N)), compared)
+
+
+@cache
+def _split() -> Theorem:
+    """If 0 ≤ m and 0 ≤ n, a sum of m + n terms is that of the first m, and that of the n others."""
+    axiom = axioms.induction(
+        Term("forall_index", _N + 1, function("l", Sort.INTEGER, partial(_split_formula, _M)))
+    )
+    (base, step), level = needs(axiom), Term("integer", data="l")
+    premise, conclusion = apply(step.args[1], level).args
+    inside = rules.in_range(step, level)
+    space = _workspace(le(0, _M), inside, premise)
+    shifted = function("i", Sort.INTEGER, lambda i: _term(i + _M))
+    longer = []
+    for values in ((("n", _M + level),), (("n", level), ("g", shifted))):
+        theorem = rules.substitute(_last_term(), values)
+        longer.append(cut(theorem, *(_solved(space, each) for each in theorem.hypotheses)))
+    successor = rules.generalise(step, level, rules.discharge(_solved(space, conclusion, *longer), premise))
+    space = _workspace(le(0, _M), le(0, _N))
+    everywhere = conclude(axiom, follows(base, _solved(space, base.args[1])), successor)
+    return instance(everywhere, _N, _solved(space, rules.in_range(everywhere.goal, _N)))
+
+
+def propose_splits(space: Workspace, parts: Sequence[Term]) -> list[Term]:
+    """Cut each sum where another one ends, and take off its first and its last term."""
+    sums = [part for part in parts if part.op == "sum" and not space.indices_in(part)]
+    sizes, formulas = list(dict.fromkeys(total.args[0] for total in sums)), []
+    for total in sums:
+        size, body = total.args
+        cuts = [(other, size - other) for other in sizes if other is not size]
+        if any(arg.op == "add" for part in subterms(body) for arg in part.args if part.op == "real") or cuts:
+            cuts += [(size, ONE), (ONE, size), (size - 1, ONE), (ONE, size - 1)]
+        for head, tail in cuts:
+            if space.solve(all_of([le(0, head), le(0, tail)])):
+                theorem = rules.substitute(_split(), (("m", head), ("n", tail), ("g", body)))
+                space.propose(theorem.goal, partial(space.meet, theorem))
+                formulas.append(theorem.goal)
+    return formulas
+
+
+def learn_powers(space: Workspace, parts: Sequence[Term]) -> None:
+    for power in (part for part in parts if part.op == "whole_power"):
+        base, exponent = power.args
+        for each in (exponent, exponent - 1):
+            for part in axioms.power_rules(base, each).goal.args[: 3 if each is exponent else 2]:
+                space.learn(follows(part, axioms.power_rules(base, each)))
+
+
+def upper_ends(goal: Term) -> list[Term]:
+    """The whole numbers on which induction may work: those in a range, an exponent or a sequence's argument."""
+    places = []
+    for part in subterms(goal):
+        if part.op == "sum" and part.args[0].args:  # A vector's length is a plain symbol.
+            places.append(part.args[0])
+        elif part.op == "whole_power" or (part.op == "real" and part.args):
+            places.append(part.args[-1])
+    found = (each for each in subterms(*places) if each.op == "integer" and not each.args)
+    return [each for each in found if "#" not in each.data]
+
+
+def by_induction(space: Workspace, goal: Term, end: Term) -> Theorem | None:
+    """Prove the goal with each value up to `end` in its place. The hypotheses stay as they are."""
+    for first in map(lift, (0, 1, 2, 3, 4, 5)):
+        if not space.solve(le(first, end)):
+            return None
+        claim = function(
+            "l", Sort.INTEGER, lambda level, first=first: substitute(goal, {end.data: level + first})
+        )  # type: ignore[misc]
+        axiom = axioms.induction(Term("forall_index", end - first + 1, claim))
+        base, step = needs(axiom)
+        if (start := space.show(base)) and (successor := space.show(step)):
+            everywhere, last = conclude(axiom, start, successor), end - first
+            inside = space.solve(rules.in_range(everywhere.goal, last))
+            return inside and space.restated(instance(everywhere, last, inside), goal)
+    return None

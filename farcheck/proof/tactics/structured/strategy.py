@@ -1,0 +1,261 @@
+"""The order in which the methods are tried, and the ways in which a goal is reduced to others."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from farcheck.proof.kernel.logic import axioms, rules
+from farcheck.proof.kernel.logic.budget import unless_given_up
+from farcheck.proof.kernel.logic.sorts import FUNCTION_CLASSES
+from farcheck.proof.kernel.logic.terms import TRUE, Term, le, subterms
+from farcheck.proof.kernel.logic.theorem import Theorem
+from farcheck.proof.tactics.derived import follows
+from farcheck.proof.tactics.proving.context import Context
+from farcheck.proof.tactics.structured import equations, functions, instances, matrices, ranges, termwise
+from farcheck.proof.tactics.structured.arithmetic import is_relation, law
+from farcheck.proof.tactics.structured.combination import by_combination
+from farcheck.proof.tactics.structured.vectors import Vectors
+from farcheck.proof.tactics.structured.workspace import Workspace, is_plain
+
+MOST_DEPTH = 3
+"""How many goals may be open at once, each for the sake of the one before."""
+MOST_FACTS = 60
+_STRUCTURES = {
+    "sum",
+    "minimum",
+    "point_of",
+    "whole_power",
+    "inverse",
+    "determinant",
+    "eigenvalue",
+    *matrices.DEFINITENESS,
+    *FUNCTION_CLASSES,
+}
+_BEYOND = {*axioms.LIMITS, "integral", "expect", "integrable"}
+
+
+def applies(context: Context, goal: Term) -> bool:
+    """Whether the goal or a fact has a structure that these methods know, and the goal has no other."""
+    return (
+        _BEYOND.isdisjoint(part.op for part in subterms(goal))
+        and len(context.facts) <= MOST_FACTS
+        and any(
+            part.op in _STRUCTURES or (part.op == "forall_index") for part in subterms(goal, *context.facts)
+        )
+    )
+
+
+def described(theorem: Theorem) -> str:
+    """A short phrase for readers."""
+    used = {each.rule for each in theorem.history()}
+    phrases = {
+        axioms.induction.__name__: "induction",
+        axioms.compare_sums.__name__: "sums compared term by term",
+        axioms.form_sign.__name__: "quadratic forms",
+        rules.trust.__name__: "textbook facts",
+    }
+    return (
+        ", ".join([*(phrase for rule, phrase in phrases.items() if rule in used), "normal form"]) + " and Z3"
+    )
+
+
+def prove(context: Context, goal: Term, above: tuple[Term, ...] = ()) -> Theorem | None:
+    """Prove a core formula. `above` are the goals that wait for this one."""
+    if goal is TRUE or goal in context.facts:
+        return context.proofs.get(goal) or follows(TRUE)
+    with unless_given_up():
+        if (theorem := context.by_normal_form(goal)) is not None:
+            return theorem
+        if goal.op == "and":
+            proofs = []
+            for part in goal.args:
+                if (theorem := prove(context, part, above)) is None:
+                    return None
+                proofs.append(theorem)
+            return follows(goal, *proofs)
+        inner = context.child()
+        if (rest := inner.open(goal)) is not goal:
+            theorem = prove(inner, rest, above)
+        elif goal in above or len(above) > MOST_DEPTH:
+            return None
+        elif goal.op in matrices.DEFINITENESS:
+            theorem = matrices.by_quadratic_form(inner, goal, partial(prove, above=(*above, goal)))
+        else:
+            theorem = _Attempt(inner, goal, (*above, goal)).run()
+        return theorem and inner.leave(theorem)
+    return None
+
+
+class _Attempt:
+    """One goal that has no quantifier at its top."""
+
+    def __init__(self, context: Context, goal: Term, above: tuple[Term, ...]) -> None:
+        self.goal, self.space = goal, Workspace(context, partial(prove, above=above))
+
+    def _facts(self) -> list[Theorem]:
+        context = self.space.context
+        usable = (
+            fact
+            for fact in dict.fromkeys(context.facts)
+            if _BEYOND.isdisjoint(part.op for part in subterms(fact))
+        )
+        return [context.proofs[fact] for fact in usable]
+
+    def _learn(self) -> None:
+        """Take in the hypotheses, and what follows from them at once."""
+        space = self.space
+        for fact in self._facts():
+            if not any(part.op == "lambda" for part in subterms(fact.goal)):
+                space.learn(fact)
+        matrices.prepare(space, [self.goal, *(fact.goal for fact in self._facts())])
+        space.take_values(self._facts())
+        for fact in self._facts():
+            space.learn(fact)
+        self.written = [
+            self.goal,
+            *(fact.goal for fact in self._facts() if is_plain(fact.goal) or fact.goal.op == "forall_index"),
+        ]
+        instances.name_extrema(space, space.parts_of(*self.written))
+        self._look()
+        instances.instantiate(space, self.parts, functions.points(space, self.parts))
+        instances.learn_signs(space, space.parts_of(*self.written))
+        ranges.learn_powers(space, self.parts)
+
+    def _look(self) -> None:
+        space = self.space
+        known = (fact for fact in space.known if not space.indices_in(fact))
+        self.parts = space.parts_of(*self.written, *map(space.simplified, self.written), *known)
+
+    def _propose(self) -> Iterator[None]:
+        """Add candidates, the cheap and the likely ones first, and yield after each batch."""
+        space, goal = self.space, self.space.simplified(self.goal)
+        inequalities = functions.learn_classes(space, self.parts)
+        self.written += [
+            *inequalities,
+            *ranges.propose_splits(
+                space, space.parts_of(goal, *(each for each in space.known if not space.indices_in(each)))
+            ),
+        ]
+        self._look()
+        instances.instantiate(space, self.parts, functions.points(space, self.parts))
+        functions.learn_equal_points(space, self.parts)
+        instances.learn_signs(space, space.parts_of(*inequalities))
+        roots = {part for part in self.parts if part.op == "root" and part is space.simplified(part)}
+        for root in roots:
+            _propose_square_of(space, root)
+        for index in list(space.free_indices):
+            termwise.propose_facts(space, index)
+        matrices.propose_determinants(space, self.written)
+        equations.propose_equations(space, goal)
+        yield
+        groups = self._vectors()
+        forms = [
+            (group, form) for group in groups for form in group.inner_products(matrices.semidefinite(space))
+        ]
+        relations = [
+            each
+            for each in map(space.simplified, [goal, *self.written[1:]])
+            if is_relation(each) and not space.indices_in(each)
+        ]
+        for group, form in forms:
+            form.propose_squares(roots)
+            form.propose_completed_squares(relations, group.basis)
+        matrices.propose_traces(space)
+        termwise.propose_lines(space, self.parts)
+        if self.goal.op in {"le", "lt"}:
+            termwise.propose_remainders(
+                space, self.goal, [each for each in self.written[1:] if is_relation(each)]
+            )
+        equations.propose_equations(space, goal)
+        yield
+        for _, form in forms:
+            form.propose_cauchy_schwarz()
+        yield
+
+    def _vectors(self) -> list[Vectors]:
+        space = self.space
+        sizes = list(dict.fromkeys(space.free_indices.values()))
+        singles = [Vectors(space, self.parts, (space.index(size),)) for size in sizes]
+        for group, size in zip(singles, sizes, strict=True):
+            group.with_images(matrices.symbols(space, self.parts, size))
+        has_matrices = any(part.op == "real" and len(part.args) == 2 for part in self.parts)
+        shapes = {
+            tuple(space.free_indices[each] for each in space.indices_in(part)): tuple(space.indices_in(part))
+            for part in reversed(self.parts)
+            if part.op == "real" and len(part.args) == 2 == len(space.indices_in(part))
+        }
+        doubles = (
+            [
+                Vectors(space, self.parts, (first := space.index(rows), space.index(columns, first)))
+                for rows, columns in shapes
+            ]
+            if has_matrices and not any(group.all for group in singles)
+            else []
+        )
+        return [group for group in (*singles, *doubles) if group.all]
+
+    def run(self) -> Theorem | None:
+        space, goal = self.space, self.goal
+        self._learn()
+        if goal.op == "differentiable":
+            return functions.is_differentiable(space, goal)
+        if not is_plain(goal):
+            return None
+        if theorem := space.solve(goal):
+            return theorem
+        for stage, _ in enumerate(self._propose()):
+            if theorem := by_combination(space, goal, is_linear=stage < 2):
+                return theorem
+        return next(filter(None, self._reductions()), None)
+
+    def _reductions(self) -> Iterator[Theorem | None]:
+        space, goal = self.space, self.goal
+        if goal.op == "eq":
+            for _ in matrices.cleared_of_inverses(space, goal):
+                yield by_combination(space, goal, is_linear=True)
+        if goal.op in {"le", "lt"}:
+            yield _by_sides(space, goal)
+            if termwise.by_rows(space, goal):
+                yield by_combination(space, goal, is_linear=True)
+        for end in ranges.upper_ends(goal)[:2]:
+            yield ranges.by_induction(space, goal, end)
+
+
+def _propose_square_of(space: Workspace, root: Term) -> None:
+    (inside,) = root.args
+
+    def derive() -> Theorem | None:
+        sign = space.solve(le(0, inside))
+        return sign and law("Implies(0 <= u, sqrt(u)^2 = u)", sign, u=inside)
+
+    if root.data == 2:
+        space.propose(Term("eq", root**2, inside), derive)
+
+
+def _squared(term: Term) -> Term:
+    """The square of a term, in which the roots and absolute values among its factors are gone."""
+    match term.op, term.args:
+        case "root", [inside] if term.data == 2:
+            return inside
+        case "abs", [inside]:
+            return inside**2
+        case "mul" | "div", parts:
+            return term.with_args(map(_squared, parts))
+    return term**2
+
+
+def _by_sides(space: Workspace, goal: Term) -> Theorem | None:
+    """Prove |a| ≤ b for each sign of a, and √a ≤ b or a ≤ √b between the squares."""
+    left, right = goal.args
+    if left.op == "abs":
+        wanted = [goal.with_args([side, right]) for side in (left.args[0], -left.args[0])]
+    elif (squares := goal.with_args(map(_squared, goal.args))) is not goal.with_args(
+        [left**2, right**2]
+    ) and any(part.op == "root" for part in subterms(goal)):
+        wanted = [le(0, right), squares]
+    else:
+        return None
+    for formula in wanted:
+        if (theorem := space.show(formula)) is None:
+            return None
+        space.learn(theorem)
+    return by_combination(space, goal, is_linear=True) or space.solve(goal, 1)
