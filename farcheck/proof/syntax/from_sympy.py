@@ -74,6 +74,7 @@ _BUILT_IN = {
     "lim",
     "sum",
 } - UNRESERVED
+_REPEATING = {name for name, each in NOTATIONS.items() if each.spacing is not None}
 _UNDERSTOOD = {"commutative", "real", "integer", "finite", *_SIGNS}
 
 
@@ -320,9 +321,10 @@ class Converter:
             self._bound = outer
         if symbol.is_integer and variable.sort is not Sort.INTEGER:
             # The limit of a sequence is that of the same formula in a real variable, if that formula has one.
-            unknown = (node for node in subterms(value) if node.op in SYMBOLS and node.args)
+            # These parts may behave differently between the whole numbers, as floor(n + 1/2) − n does.
+            wild = (node for node in subterms(value) if node.op in SYMBOLS | _REPEATING and node.args)
             alternating = (power.base.is_negative and power.exp.has(symbol) for power in body.atoms(sp.Pow))
-            if any(alternating) or any(variable.data in node.names for node in unknown):
+            if any(alternating) or any(variable.data in node.names for node in wild):
                 raise InputError(f"{symbol} is declared whole, but would range over the reals here")
         return bind(variable, value)
 

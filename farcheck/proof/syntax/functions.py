@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import sympy as sp
 
+from farcheck.proof.kernel.logic.terms import ONE, PI, Term
+
 
 class FunctionNotation(NamedTuple):
     numpy: Callable[[Any], Any]
@@ -21,6 +23,8 @@ class FunctionNotation(NamedTuple):
     """What it may be called in text, beside its own name."""
     is_reserved: bool = False
     """Whether no symbol may have these names. A new function must leave them free, as they have been."""
+    spacing: Term | None = None
+    """If the function's shape repeats, the distance between its special arguments, such as zeros or jumps."""
 
 
 NOTATIONS = {
@@ -46,13 +50,13 @@ NOTATIONS = {
     "relu": FunctionNotation(
         lambda x: np.maximum(x, 0), lambda x: sp.Max(x, 0), r"\mathrm{relu}", ("ReLU",), is_reserved=True
     ),
-    "sin": FunctionNotation(np.sin, sp.sin, r"\sin"),
-    "cos": FunctionNotation(np.cos, sp.cos, r"\cos"),
-    "tan": FunctionNotation(np.tan, sp.tan, r"\tan"),
+    "sin": FunctionNotation(np.sin, sp.sin, r"\sin", spacing=PI / 2),
+    "cos": FunctionNotation(np.cos, sp.cos, r"\cos", spacing=PI / 2),
+    "tan": FunctionNotation(np.tan, sp.tan, r"\tan", spacing=PI / 2),
     "atan": FunctionNotation(np.arctan, sp.atan, r"\arctan", ("arctan",)),
     "erf": FunctionNotation(np.vectorize(math.erf, otypes=[np.float64]), sp.erf, r"\mathrm{erf}"),
-    "floor": FunctionNotation(np.floor, sp.floor, r"\mathrm{floor}"),
-    "ceil": FunctionNotation(np.ceil, sp.ceiling, r"\mathrm{ceil}", ("ceiling",)),
+    "floor": FunctionNotation(np.floor, sp.floor, r"\mathrm{floor}", spacing=ONE),
+    "ceil": FunctionNotation(np.ceil, sp.ceiling, r"\mathrm{ceil}", ("ceiling",), spacing=ONE),
     "sign": FunctionNotation(np.sign, sp.sign, r"\mathrm{sign}", ("sgn",)),
 }
 

@@ -141,6 +141,16 @@ def test_a_sequence_is_not_read_as_a_function_of_a_real_number():
     assert verdict(Equal(lim(n, 1 / n), 0)) == "proved"
 
 
+@pytest.mark.parametrize("repeating", [sp.sin, sp.cos, sp.tan, sp.floor, sp.ceiling])
+def test_a_sequence_says_nothing_of_what_a_function_does_between_the_whole_numbers(repeating):
+    def at_most_two(variable):
+        return Eventually(variable, sp.Le(repeating(variable / 2), 2, evaluate=False))
+
+    with pytest.raises(InputError, match="declared whole"):
+        verdict(at_most_two(x), assume=[at_most_two(n)])
+    assert verdict(Equal(lim(n, repeating(sp.S.One / 2) / n), 0)) == "proved"
+
+
 def test_a_float_keeps_all_its_digits():
     assert fc.prove(x <= 0.3, x <= 0.1 + 0.2).verdict == "refuted"
     assert fc.prove(x <= Rational(3, 10), x <= 0.3)
