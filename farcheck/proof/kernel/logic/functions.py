@@ -1,5 +1,6 @@
 """All that the kernel knows about each function of one number. To add a function, add its record here."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -52,6 +53,8 @@ class Function:
     """Whether f increases strictly on its whole domain."""
     mirror_sum: Term | None = None
     """The constant f(u) + f(−u), if it is one."""
+    on_rationals: Callable[[Fraction], Fraction | int] | None = None
+    """f itself, if its value at every rational is rational."""
 
 
 def _exp(u: Term) -> Term:
@@ -140,6 +143,7 @@ FUNCTIONS = {
         laws=lambda u, y: [le(y, u), lt(u, y + 1)],
         interior=lambda u: lt(Term("floor", u), u),
         jumps=True,
+        on_rationals=math.floor,
     ),
 }
 

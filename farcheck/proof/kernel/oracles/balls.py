@@ -69,8 +69,6 @@ def _exact(op: str, args: list[Fraction], degree: int) -> Fraction | None:
             return -x
         case "abs", [x]:
             return abs(x)
-        case "floor", [x]:
-            return Fraction(math.floor(x))
         case "max" | "min", _:
             return max(args) if op == "max" else min(args)
         case "pow", [x]:
@@ -78,6 +76,8 @@ def _exact(op: str, args: list[Fraction], degree: int) -> Fraction | None:
         case "root", [x] if x >= 0 and degree < EXACT_BITS:
             root = Fraction(*(int(fmpz(part).root(degree)) for part in x.as_integer_ratio()))
             return root if root**degree == x else None
+        case _, [x] if op in FUNCTIONS and (function := FUNCTIONS[op].on_rationals):
+            return Fraction(function(x))
         case _, [x] if op in FUNCTIONS and x == FUNCTIONS[op].exact[0]:
             return Fraction(FUNCTIONS[op].exact[1])
     return None

@@ -15,6 +15,7 @@ from farcheck.proof.kernel.logic.binders import apply, map_args, map_body
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
 from farcheck.proof.kernel.logic.conditions import defined
 from farcheck.proof.kernel.logic.definitions import Definition
+from farcheck.proof.kernel.logic.functions import FUNCTIONS
 from farcheck.proof.kernel.logic.lowering import has_limit, lower
 from farcheck.proof.kernel.logic.plain import require_plain
 from farcheck.proof.kernel.logic.sealing import Sequent, hypotheses_of, rule
@@ -216,8 +217,8 @@ def _fold(node: Term) -> Term:
             return lift(x**node.data)
         case "abs", [x]:
             return lift(abs(x))
-        case "floor", [x]:
-            return lift(math.floor(x))
+        case op, [x] if op in FUNCTIONS and (function := FUNCTIONS[op].on_rationals):
+            return lift(function(x))
         case (("max" | "min"), _):
             return lift(max(numbers) if node.op == "max" else min(numbers))
     return node

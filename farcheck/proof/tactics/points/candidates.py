@@ -17,7 +17,6 @@ from farcheck.proof.kernel.logic.sorts import SortError
 from farcheck.proof.kernel.logic.terms import (
     FALSE,
     ONE,
-    PI,
     RELATIONS,
     SYMBOLS,
     ZERO,
@@ -35,6 +34,7 @@ from farcheck.proof.kernel.oracles.balls import (
     precision,
 )
 from farcheck.proof.kernel.oracles.smt.encoding import is_atom, visible
+from farcheck.proof.syntax.functions import NOTATIONS
 from farcheck.proof.tactics.search.anchors import simplest, tidy, zeros
 from farcheck.proof.tactics.search.sampling import PointSearch, constants_in
 from farcheck.proof.tactics.search.scalar import entails
@@ -58,8 +58,6 @@ _HUGE = [
     *(Term("exp", lift(k)) for k in (10**4, 10**5, 10**6, 6 * 10**6)),
 ]
 """Sizes at which floats overflow, in the point itself or in an exponential of it."""
-_PERIODS = {"sin": PI / 2, "cos": PI / 2, "floor": ONE}
-"""The distance between the special arguments of a function."""
 
 Values = dict[Term, Term]
 
@@ -201,8 +199,9 @@ class _Finder:
         choices: dict[Term, list[Term]] = {symbol: [] for symbol in self.free}
         constants = [part for part in self.parts if part.op == "num"][:6]
         for part, symbol in product(self.parts, self.free):
-            if part.op in _PERIODS and part.names == symbol.names:
-                (argument,), step = part.args, _PERIODS[part.op]
+            step = NOTATIONS[part.op].spacing if part.op in NOTATIONS else None
+            if step is not None and part.names == symbol.names:
+                (argument,) = part.args
                 for constant in constants:
                     if math.isfinite(count := approximate(replace(argument, {symbol: constant}) / step)):
                         for k in range(math.floor(count) - 2, math.floor(count) + 4):

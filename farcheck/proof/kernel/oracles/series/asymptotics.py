@@ -31,6 +31,7 @@ from farcheck.proof.kernel.oracles.series.expansions import (
     BOUNDED,
     BOUNDED_FUNCTIONS,
     EXPANSIONS,
+    NEAR_THEIR_ARGUMENT,
     ONE,
     Series,
     SeriesArithmetic,
@@ -179,7 +180,7 @@ class _Expansion(SeriesArithmetic):
         try:
             return self._expand(term)
         except CannotExpand:
-            if term.op == "floor":
+            if term.op in NEAR_THEIR_ARGUMENT:
                 return self.add(self.series(term.args[0]), BOUNDED)
             if term.op == "ite":
                 then, otherwise = map(self.series, term.args[1:])

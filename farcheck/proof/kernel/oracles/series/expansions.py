@@ -306,3 +306,5 @@ EXPANSIONS: dict[str, Callable[[SeriesArithmetic, Series], Series]] = {
 """The series of a function's value, from that of its argument."""
 BOUNDED_FUNCTIONS = frozenset({"sin", "cos", "atan", "sigmoid", "Phi"})
 """These are O(1), whatever their argument is."""
+NEAR_THEIR_ARGUMENT = frozenset({"floor"})
+"""These differ from their argument by O(1)."""
