@@ -6,10 +6,13 @@ from farcheck.proof.kernel.logic.budget import GaveUp, OutOfTime
 from farcheck.proof.kernel.logic.lowering import lower
 from farcheck.proof.kernel.logic.sorts import SortError
 from farcheck.proof.kernel.logic.statement import Statement
-from farcheck.proof.kernel.logic.terms import ONE, TRUE, Term, all_of, lift, negate, subterms
+from farcheck.proof.kernel.logic.terms import ONE, TRUE, Term, all_of, lift, negate
 from farcheck.proof.kernel.oracles.points import Assignment
 from farcheck.proof.syntax.claim import Witness
 from farcheck.proof.tactics.points.candidates import candidates
+from farcheck.proof.tactics.points.climbing import Wish
+from farcheck.proof.tactics.points.layouts import DEEP, QUICK, drawn_points
+from farcheck.proof.tactics.points.unknowns import Unknowns, sizes_in
 
 _SIZES = (1, 2, 3)
 
@@ -25,16 +28,39 @@ class _Partial(Assignment):
 
 
 def points_to_try(statement: Statement, against: bool) -> Iterator[Witness]:
-    """Points that may refute the statement if `against` is set, and otherwise may meet its hypotheses.
+    """Points that may refute the statement if `against` is set, and otherwise may meet its hypotheses."""
+    if against:
+        yield from first_points(statement)
+        yield from further_points(statement)
+        return
+    yield from _written_out(statement, against=False)
+    if (unknowns := Unknowns(statement)).can_be_drawn:
+        for stage in (QUICK, DEEP):
+            yield from drawn_points(unknowns, Wish.EXAMPLE, stage)
 
-    Each sum, matrix and range is tried with the sizes 1, 2 and 3.
-    """
+
+def first_points(statement: Statement) -> Iterator[Witness]:
+    """The points against the statement that are worth trying before a proof. For scalars, those are all."""
+    if (unknowns := Unknowns(statement)).can_be_drawn:
+        return drawn_points(unknowns, Wish.COUNTEREXAMPLE, QUICK)
+    return _written_out(statement, against=True)
+
+
+def further_points(statement: Statement) -> Iterator[Witness]:
+    """The points against the statement that take seconds to find."""
+    if (unknowns := Unknowns(statement)).can_be_drawn:
+        yield from drawn_points(unknowns, Wish.COUNTEREXAMPLE, DEEP)
+        yield from _written_out(statement, against=True)
+
+
+def _written_out(statement: Statement, against: bool) -> Iterator[Witness]:
+    """The points of the scalar statements that this one comes to at the sizes 1, 2 and 3."""
     hypotheses, goal = list(map(lower, statement.provisos)), lower(statement.goal)
     conditions = all_of(map(lower, statement.conditions))
     wishes = [[*hypotheses, conditions, negate(goal)] if against else [*hypotheses, conditions]]
     if against and conditions is not TRUE:
         wishes.append([*statement.allowed, negate(conditions)])
-    sizes = _sizes(statement, [*hypotheses, goal, conditions])
+    sizes = sizes_in(statement, [*hypotheses, goal, conditions])
     for size in _SIZES if sizes else _SIZES[:1]:
         values = dict.fromkeys(sizes, lift(size))
         try:
@@ -49,14 +75,3 @@ def points_to_try(statement: Statement, against: bool) -> Iterator[Witness]:
             raise
         except (GaveUp, SortError):
             continue
-
-
-def _sizes(statement: Statement, formulas: list[Term]) -> list[str]:
-    """The free symbols on which the size of a sum, a matrix or a range depends."""
-    bodies = [*formulas, *(definition.function for definition in statement.definitions)]
-    sized = (node for node in subterms(*bodies) if len(node.args) > 1 and node.args[1].op == "lambda")
-    names = {name for node in sized for name in node.args[0].names}
-    for definition in reversed(statement.definitions):
-        if definition.name in names:
-            names = (names | definition.function.names) - {definition.name}
-    return sorted(names)
