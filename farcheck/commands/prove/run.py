@@ -64,7 +64,7 @@ def prove(
     # Printing a large claim takes a fraction of the time that reading it took, and that is kept back.
     end = start + timeout - (time.monotonic() - start) / 2
     answer = _answer(read, statement, end)
-    return replace(answer, timed_out=time.monotonic() >= end)
+    return replace(answer, timed_out=time.monotonic() >= end or answer.result.obstacle is Obstacle.TIME_LIMIT)
 
 
 def assemble(claim: Expr, assume: Expr, define: Mapping[str, Expr] | None, steps: Iterable[Expr]) -> Claim:

@@ -1,12 +1,12 @@
 """The checker, which tries the tactics on each claim and reports the kernel's ruling."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from farcheck.proof.kernel.logic import rules
-from farcheck.proof.kernel.logic.budget import GaveUp, OutOfTime, deadline
+from farcheck.proof.kernel.logic.budget import GaveUp, OutOfTime, deadline, seconds_left
 from farcheck.proof.kernel.logic.statement import Statement, declare, reached
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.kernel.verdicts import Ruling
@@ -14,13 +14,18 @@ from farcheck.proof.syntax.claim import Chain, Claim, Fact, Have, Let, Step, Wit
 from farcheck.proof.syntax.hidden_variables import refuse_hidden_variables
 from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.tactics.points.certify import example, ruling_at
-from farcheck.proof.tactics.points.proposals import points_to_try
+from farcheck.proof.tactics.points.proposals import first_points, further_points, has_further_points, points_to_try
 from farcheck.proof.tactics.proving.citation import Lemma
 from farcheck.proof.tactics.proving.claims import ClaimProof, Hypotheses, prove_claim, vacuity
 from farcheck.proof.tactics.proving.context import Context
 from farcheck.proof.tactics.proving.steps import Prover, Rejected, explained
 from farcheck.proof.tactics.results import Point, Result, StepResult, Verdict
 from farcheck.support.errors import InputError
+
+_Search = Callable[[Statement], Iterable[Witness]]
+_EVERY_POINT: _Search = partial(points_to_try, against=True)
+_SEARCH_SECONDS = 5
+"""What a proof must leave for the further search for a counterexample, unless that is much of its time."""
 
 
 class Checker:
@@ -86,17 +91,27 @@ class Checker:
         if result.verdict == Verdict.PROVED:
             return result
         # With no proof to follow, a counterexample turns up sooner than the solver gives up.
-        if self._explain and (found := self._against(result.statement, claim.witnesses, any_gap=True)):
-            ruling, point = found
-            unproved = Result(
-                claim,
-                result.statement,
-                Verdict.UNKNOWN,
-                proof=result.proof if claim.proof else (),
-                point=point,
-            )
-            return self._ruled(unproved, ruling, point.witness.using)
-        return result if claim.proof else self._try_to_prove(result, claim.effort)
+        if found := self._try_to_refute(result, first_points):
+            return found
+        searches_on = self._explain and not claim.witnesses and has_further_points(result.statement)
+        if not claim.proof:
+            left = seconds_left()
+            with deadline(max(left - _SEARCH_SECONDS, left * 3 / 4) if searches_on else left):
+                result = self._try_to_prove(result, claim.effort)
+        if searches_on and result.verdict != Verdict.PROVED:
+            with suppress(OutOfTime):  # The result says where the proof stopped, which tells more.
+                return self._try_to_refute(result, further_points) or result
+        return result
+
+    def _try_to_refute(self, result: Result, search: _Search) -> Result | None:
+        claim, statement = result.claim, result.statement
+        found = self._explain and self._against(statement, claim.witnesses or search(statement), any_gap=True)
+        if not found:
+            return None
+        ruling, point = found
+        proof = result.proof if claim.proof else ()
+        unproved = Result(claim, statement, Verdict.UNKNOWN, proof=proof, point=point)
+        return self._ruled(unproved, ruling, point.witness.using)
 
     def _try_to_prove(self, result: Result, effort: int) -> Result:
         claim, statement = result.claim, result.statement
@@ -125,15 +140,16 @@ class Checker:
             rests_on=tuple(fact.id for fact in facts),
         )
 
-    def _prover(self, claim: Claim, statement: Statement) -> Prover:
+    def _prover(self, claim: Claim, statement: Statement, search: _Search = _EVERY_POINT) -> Prover:
         def refute(formula: Term, context: Context) -> Point | None:
             definitions = reached(context.definitions, *statement.hypotheses, formula)
             # A value that a step has named or a lemma has defined is not arbitrary, and no witness gives it.
             hidden = {*context.scope, *context.equations} - {each.name for each in definitions}
             with suppress(Rejected, InputError):
                 step = Statement(definitions, statement.hypotheses, formula)
-                if hidden.isdisjoint(step.signature()) and (found := self._against(step, claim.witnesses)):
-                    return found[1]
+                if hidden.isdisjoint(step.signature()):
+                    found = self._against(step, claim.witnesses or search(step))
+                    return None if found is None else found[1]
             return None
 
         return Prover(self._lemma, refute if self._explain else None)
@@ -163,7 +179,7 @@ class Checker:
         """A counterexample, or failing that a point where something is undefined."""
         undefined = None
         try:
-            for witness in witnesses or points_to_try(statement, against=True):
+            for witness in witnesses:
                 found = ruling_at(statement, witness, list(map(self._whole, witness.using)), any_gap)
                 if found is not None and found[0].verdict == Verdict.REFUTED:
                     return found
@@ -208,7 +224,8 @@ class Checker:
         try:
             if claim.printed:
                 hypotheses, prover = Hypotheses(statement, claim.effort), self._prover(claim, statement)
-                results.extend(_shown_step(prover, hypotheses, statement, step) for step in claim.printed)
+                hasty = self._prover(claim, statement, first_points)
+                results.extend(_shown_step(prover, hasty, hypotheses, statement, step) for step in claim.printed)
         except GaveUp as error:
             reason, obstacle = explained(error)
             for step in claim.printed[len(results) :]:
@@ -220,15 +237,18 @@ class Checker:
         return tuple(results)
 
 
-def _shown_step(prover: Prover, hypotheses: Hypotheses, statement: Statement, step: Step) -> StepResult:
-    """Judge a printed step. It may use a hypothesis only once that is known to be defined."""
+def _shown_step(prover: Prover, hasty: Prover, hypotheses: Hypotheses, statement: Statement, step: Step) -> StepResult:
+    """Judge a printed step. It may use a hypothesis only once that is known to be defined.
+
+    `hasty` makes only the search for a counterexample that is worth making before a proof.
+    """
     context = hypotheses.context
     formula = context.converter().term(step.formula) if isinstance(step, Have) else None
     if formula is not None:
         # This raises if the step and the claim mean different things by a name.
         declare(dict(context.names), context.in_scope(formula))
     stated = StepResult(type(step).__name__, Verdict.UNKNOWN, formula, note=step.note)
-    result = prover.against(stated, context) or hypotheses.step(prover, step)
+    result = hasty.against(stated, context) or hypotheses.step(prover, step)
     shown = [
         each.formula
         for each in (result, *(result.steps if isinstance(step, Chain) else ()))

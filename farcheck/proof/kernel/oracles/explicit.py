@@ -4,14 +4,17 @@ Each result has the same value as the term that it stands for. Where that cannot
 """
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from functools import partial, reduce
 from itertools import combinations
+
+from flint import fmpq, fmpq_mat
 
 from farcheck.proof.kernel.logic.binders import bind, function, substitute
 from farcheck.proof.kernel.logic.budget import GaveUp
 from farcheck.proof.kernel.logic.derivative import derivative, smooth
 from farcheck.proof.kernel.logic.sorts import Sort
-from farcheck.proof.kernel.logic.terms import TRUE, ZERO, Term, all_of, conjuncts, eq, ite, le, lift, sum_of
+from farcheck.proof.kernel.logic.terms import PI, TRUE, ZERO, Term, all_of, conjuncts, eq, ite, le, lift, sum_of
 from farcheck.proof.kernel.oracles.balls import decide
 
 
@@ -28,8 +31,39 @@ def point(coordinates: Sequence[Term]) -> Term:
     return Term("point_of", lift(len(coordinates)), body)
 
 
+def rational(matrix: Sequence[Sequence[Term]]) -> fmpq_mat | None:
+    """The square matrix, if it is not empty and all its entries are rational."""
+    if not matrix or any(cell.op != "num" for row in matrix for cell in row):
+        return None
+    return fmpq_mat([[fmpq(*cell.data.as_integer_ratio()) for cell in row] for row in matrix])
+
+
+def fraction(number: fmpq) -> Fraction:
+    return Fraction(int(number.p), int(number.q))
+
+
+def _largest_root(coefficients: Sequence[Fraction]) -> Term:
+    """That of a polynomial whose roots are real and distinct. Its constant coefficient comes first."""
+    match [each / coefficients[-1] for each in coefficients[:-1]]:
+        case [c]:
+            return lift(-c)
+        case [c, b]:
+            return Term("root", lift(b * b / 4 - c), data=2) - b / 2
+        case [d, c, b]:  # Viète's formula, for t³ + pt + q with t = x + b/3
+            p, q = c - b * b / 3, d - b * c / 3 + 2 * b**3 / 27
+            radius = Term("root", lift(-4 * p / 3), data=2)
+            return radius * Term("cos", (PI / 2 - Term("asin", lift(3 * q / p) / radius)) / 3) - b / 3
+    raise GaveUp("an eigenvalue of a witness's matrix has no simple formula")
+
+
 def largest_eigenvalue(matrix: Sequence[Sequence[Term]]) -> Term:
-    """That of the matrix's symmetric part, if all but one pair of its entries off the diagonal are 0."""
+    """That of the matrix's symmetric part. If an entry is not rational, only one pair may be off the diagonal."""
+    if (exact := rational(matrix)) is not None:
+        _, factors = ((exact + exact.transpose()) / 2).charpoly().factor()
+        roots = [_largest_root(list(map(fraction, factor.coeffs()))) for factor, _ in factors]
+        # A root that is shown to be the largest stands alone, so that a rational one stays exact.
+        largest = (root for root in roots if all(decide(le(other, root)) for other in roots))
+        return next(largest, reduce(partial(Term, "max"), roots))
     order = range(len(matrix))
     pairs = [(i, j) for i, j in combinations(order, 2) if {matrix[i][j], matrix[j][i]} != {ZERO}]
     if not matrix or len(pairs) > 1:
@@ -42,17 +76,25 @@ def largest_eigenvalue(matrix: Sequence[Sequence[Term]]) -> Term:
 
 
 def _is_positive(term: Term) -> bool:
-    """Whether the term's form makes it positive, as that of exp(x) + 1 does."""
+    """Whether the term's form makes it positive, as those of exp(x) and x² + 1 do."""
     if term.op in {"add", "mul"}:
-        return bool(term.args) and all(map(_is_positive, term.args))
+        squares = [arg for arg in term.args if term.op == "add" and arg.op == "pow" and arg.data % 2 == 0]
+        others = [arg for arg in term.args if arg not in squares]
+        return bool(others) and all(map(_is_positive, others))
     return term.op == "exp" or (term.op == "num" and term.data > 0)
 
 
+def is_evident(condition: Term) -> bool:
+    """Whether each part of a side condition is true by its form or its value, whatever its variables are."""
+    return all(
+        (part.op in {"lt", "le"} and part.args[0] is ZERO and _is_positive(part.args[1])) or decide(part)
+        for part in conjuncts(condition)
+    )
+
+
 def _require_smooth(value: Term, variables: Sequence[Term]) -> None:
-    for condition in conjuncts(*(smooth(value, variable) for variable in variables)):
-        evident = condition.op == "lt" and condition.args[0] is ZERO and _is_positive(condition.args[1])
-        if not (evident or decide(condition)):
-            raise GaveUp("a witness's function may not be smooth everywhere")
+    if not all(is_evident(smooth(value, variable)) for variable in variables):
+        raise GaveUp("a witness's function may not be smooth everywhere")
 
 
 def partial_derivative(value: Term, variables: Sequence[Term], index: int, at: Mapping[str, Term]) -> Term:

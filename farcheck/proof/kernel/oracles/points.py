@@ -48,6 +48,7 @@ from farcheck.proof.kernel.oracles.balls import decide
 
 MAX_TERMS = 1000
 MAX_ORDER = 8
+MAX_RATIONAL_ORDER = 32
 
 Given: TypeAlias = "Term | tuple[tuple[Fraction, Given], ...]"
 """A symbol's value: a displayed number or λ with no symbol in it, or a table of values by first argument."""
@@ -152,11 +153,16 @@ class Assignment:
 
     def _matrix(self, size: Term, cells: Term) -> list[tuple[Term, ...]]:
         order = max(_whole(self(size)), 0)
-        if order > MAX_ORDER:
-            raise GaveUp(f"a witness's matrix has more than {MAX_ORDER} rows")
-        return [tuple(self._each(size, apply(cells, lift(row)))) for row in range(order)]
+        if order > MAX_RATIONAL_ORDER:
+            raise GaveUp(f"a witness's matrix has more than {MAX_RATIONAL_ORDER} rows")
+        matrix = [tuple(self._each(size, apply(cells, lift(row)))) for row in range(order)]
+        if order > MAX_ORDER and explicit.rational(matrix) is None:
+            raise GaveUp(f"a witness's matrix has more than {MAX_ORDER} rows, and is not rational")
+        return matrix
 
     def _determinant(self, matrix: Sequence[tuple[Term, ...]]) -> Term:
+        if (exact := explicit.rational(matrix)) is not None:
+            return lift(explicit.fraction(exact.det()))
         key = tuple(matrix)
         if matrix and key not in self._minors:
             terms = []
@@ -168,6 +174,9 @@ class Assignment:
 
     def _sylvester(self, matrix: Sequence[tuple[Term, ...]], strict: bool) -> Term:
         """Symmetry, and the leading minors positive, or all principal minors non-negative."""
+        if not strict and (exact := explicit.rational(matrix)) is not None:
+            # The coefficients of det(xI + M) are the sums of the principal minors of each order.
+            return TRUE if exact == exact.transpose() and min((-exact).charpoly().coeffs()) >= 0 else FALSE
         order = range(len(matrix))
         mirrored = [
             eq(matrix[i][j], matrix[j][i])
@@ -197,7 +206,7 @@ class Assignment:
         if value.names or has_limit(value) or not result.sort.fits(use.sort):
             kind = "whole number" if use.sort is Sort.INTEGER else "number"
             raise GaveUp(f"the witness's value for {use.data} is not a {kind}")
-        if not decide(self(apply(map_body(value, lambda body: lower(defined(body))), *arguments))):
+        if not explicit.is_evident(self(apply(map_body(value, lambda body: lower(defined(body))), *arguments))):
             raise GaveUp(f"the witness's value for {use.data} may be undefined")
         return self(result)
 

@@ -46,6 +46,10 @@ def first_points(statement: Statement) -> Iterator[Witness]:
     return _written_out(statement, against=True)
 
 
+def has_further_points(statement: Statement) -> bool:
+    return Unknowns(statement).can_be_drawn
+
+
 def further_points(statement: Statement) -> Iterator[Witness]:
     """The points against the statement that take seconds to find."""
     if (unknowns := Unknowns(statement)).can_be_drawn:
