@@ -7,7 +7,7 @@ term of the sort POINT lie along one more axis at the very end.
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Protocol
 
 import numpy as np
@@ -120,7 +120,7 @@ class Batch:
             raise GaveUp("a definition refers to itself too often to be evaluated") from None
 
     def residuals(self, formula: Term) -> list[Array]:
-        """The differences between the sides of each equation that the formula asserts, one to a row."""
+        """The difference between the sides of each equation that the formula asserts, one to a row."""
         with np.errstate(all="ignore"):
             return [each.reshape(-1, each.shape[-1]) for each in self._residuals(formula, self._top)]
 
@@ -154,7 +154,7 @@ class Batch:
         if op == "bound":
             return frame.variables[int(term.data)]
         if op in {"num", "pi"}:
-            return np.array([approximate(term)])
+            return _number(term)
         if op in _OVER_A_RANGE:
             (join, neutral), (inner, inside) = _OVER_A_RANGE[op], self._range(args[0], frame)
             each = np.where(inside, self._value(args[1].args[0], inner), neutral)
@@ -281,6 +281,11 @@ class Batch:
     def _entry(self, matrix: Array, indices: Sequence[Term], frame: _Frame) -> Array:
         row, column = (self._value(index, frame) for index in indices)
         return _picked(matrix.reshape(*matrix.shape[:-2], -1), row * matrix.shape[-1] + column)
+
+
+@lru_cache(maxsize=1 << 10)
+def _number(term: Term) -> Array:
+    return np.array([approximate(term)])
 
 
 def _is_the_variable(argument: Term, *others: Term) -> bool:

@@ -13,8 +13,10 @@ from farcheck.proof.tactics.search.sampling import Array
 
 _GRID = np.array([0, 0, 0, 1, 1, 1, 1, -1, -1, 2, 2, -2, 0.5, 0.5, -0.5, 3])
 _SHORTEST = np.array([0, 1, -1, 2, -2, 0.5, 3])
-_MOST_POINTS = 600
-_CELLS = 60_000
+_CLEAR = 1e-7
+"""A smaller margin may be a rounding error, unless the numbers are small and round."""
+_MOST_POINTS = 320
+_CELLS = 20_000
 """About how many numbers an array may hold."""
 
 
@@ -130,10 +132,12 @@ class Climber:
         if wish is not Wish.GAP:
             shortfall = shortfall + (defined <= 0)
         # A tie is no summit: the cases of equality would attract every point.
-        is_clear = (abs(wished) > TIE) | (is_round & (wished > 0))
+        is_clear = (wished < -TIE) | (wished > np.where(is_round, 0, _CLEAR))
         scores = np.where(shortfall > 0, -2 - shortfall, np.where(is_clear, wished, -1))
         if wish is Wish.COUNTEREXAMPLE and len(winners := np.flatnonzero(scores > 0)):
-            shaken = points[:, winners] * (1 + 1e-14 * self._random.normal(size=(len(points), len(winners))))
+            # A real counterexample does not depend on the last digits of its numbers.
+            winners = np.tile(winners, 3)
+            shaken = points[:, winners] * (1 + 1e-13 * self._random.normal(size=(len(points), len(winners))))
             again = self._margins(shaken, wish)[2]
             scores[winners[~(abs(again - wished[winners]) < 1e-5 * wished[winners])]] = -1
         return points, scores

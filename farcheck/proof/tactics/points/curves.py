@@ -16,7 +16,7 @@ from farcheck.proof.tactics.search.sampling import Array
 _X = Term("real", data="x")
 BENDS = (Term("root", _X**2 + 1, data=2), _X**3, Term("sin", _X), _X**4, Term("exp", _X))
 """Between them they are convex or not, Lipschitz or not, smooth or not, and bounded or not."""
-_HALF_LINE = np.array([*np.arange(1, 9) / 4, np.pi / 2, 3, np.pi, 5, 30, 1e6])
+_HALF_LINE = np.array([1e-4, 1e-2, 0.04, 0.1, *np.arange(1, 13) / 6, np.pi / 2, 2.5, 3, np.pi, 5, 30, 1e6])
 _LINE = np.concatenate([[0], _HALF_LINE, -_HALF_LINE])[:, None]
 """Where a function's least and largest slope and curvature are looked for."""
 

@@ -15,7 +15,7 @@ _MOST_STEPS = 8
 
 class EquationSolver:
     def __init__(self, template: Template, random: np.random.Generator) -> None:
-        self._template, self._equations = template, template.unknowns.equations
+        self._template, self._equations = template, template.equations
         self.work = 0.0
         self.solved: list[int] = []
         """The parameters that the equations determine."""

@@ -1,5 +1,6 @@
 """Searches a structured statement at one size after another, small ones first."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
+from farcheck.proof.kernel.oracles.points import MAX_ORDER, MAX_RATIONAL_ORDER
 from farcheck.proof.syntax.claim import Witness
 from farcheck.proof.tactics.points.arrays import Batch
 from farcheck.proof.tactics.points.climbing import Climber, Wish
@@ -26,14 +28,15 @@ class Stage(NamedTuple):
     """The sizes at which all entries are free."""
     large: Sequence[int]
     """Those at which they are tied."""
+    largest_matrix: int
     effort: int
     """What all layouts share."""
     proposals: int
     seed: int
 
 
-QUICK = Stage((1, 2, 3, 0), (4, 8, 32), effort=20_000, proposals=3, seed=0)
-DEEP = Stage((1, 2, 3, 4, 0, -1, 5, 6), (4, 6, 8, 12, 20, 64, 200, 1000), effort=250_000, proposals=10, seed=1)
+QUICK = Stage((1, 2, 3, 0), (4, 8, 48), 12, effort=7000, proposals=3, seed=0)
+DEEP = Stage((1, 2, 3, 4, 0, -1, 5, 6), (4, 6, 8, 12, 20, 64, 200, 1000), MAX_RATIONAL_ORDER, effort=80_000, proposals=10, seed=1)
 
 
 def drawn_points(unknowns: Unknowns, wish: Wish, stage: Stage) -> Iterator[Witness]:
@@ -88,12 +91,13 @@ def _layouts(unknowns: Unknowns, stage: Stage) -> Iterator[Layout]:
     if unknowns.functions:
         for sizes, bend in product(small[: 1 if stage is QUICK else 2], BENDS):
             yield Layout(sizes, bend=bend)
-    for size in stage.large if names else ():
+    has_matrices = any(len(shape) == 2 for shape in unknowns.shapes.values())
+    largest = MAX_ORDER if unknowns.dimensions else stage.largest_matrix if has_matrices else math.inf
+    for size in dict.fromkeys(int(min(size, largest)) for size in stage.large if names):
         # All sizes are large, or else only one is.
         choices = [dict.fromkeys(names, size)]
         choices += [{**small[0], name: size} for name in names if small and len(names) > 1 and stage is DEEP]
-        if size <= 8 or not unknowns.dimensions:
-            yield from (Layout(sizes, is_tied=True) for sizes in choices if _admits(unknowns, sizes))
+        yield from (Layout(sizes, is_tied=True) for sizes in choices if _admits(unknowns, sizes))
 
 
 def _admitted(unknowns: Unknowns, values: Sequence[int]) -> Iterator[Sizes]:

@@ -1,5 +1,6 @@
 """Proposes points for `certify` to evaluate. A bad proposal costs time, and cannot change a verdict."""
 
+import math
 from collections.abc import Iterator
 
 from farcheck.proof.kernel.logic.budget import GaveUp, OutOfTime
@@ -15,6 +16,8 @@ from farcheck.proof.tactics.points.layouts import DEEP, QUICK, drawn_points
 from farcheck.proof.tactics.points.unknowns import Unknowns, sizes_in
 
 _SIZES = (1, 2, 3)
+_FEW_NAMES = 2
+"""Beyond size 1 and this many unknown numbers, the scalar search is slow and adds little to drawn points."""
 
 
 class _Partial(Assignment):
@@ -54,10 +57,10 @@ def further_points(statement: Statement) -> Iterator[Witness]:
     """The points against the statement that take seconds to find."""
     if (unknowns := Unknowns(statement)).can_be_drawn:
         yield from drawn_points(unknowns, Wish.COUNTEREXAMPLE, DEEP)
-        yield from _written_out(statement, against=True)
+        yield from _written_out(statement, against=True, most_names=_FEW_NAMES)
 
 
-def _written_out(statement: Statement, against: bool) -> Iterator[Witness]:
+def _written_out(statement: Statement, against: bool, most_names: float = math.inf) -> Iterator[Witness]:
     """The points of the scalar statements that this one comes to at the sizes 1, 2 and 3."""
     hypotheses, goal = list(map(lower, statement.provisos)), lower(statement.goal)
     conditions = all_of(map(lower, statement.conditions))
@@ -72,7 +75,7 @@ def _written_out(statement: Statement, against: bool) -> Iterator[Witness]:
             names = sorted(
                 frozenset().union(*(point(each).names for each in [*hypotheses, conditions, goal]))
             )
-            for wish in wishes:
+            for wish in wishes if size == 1 or len(names) <= most_names else ():
                 for found in candidates(list(map(point, wish))):
                     yield Witness({**values, **dict.fromkeys(names, ONE), **found})
         except OutOfTime:

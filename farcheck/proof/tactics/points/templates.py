@@ -22,6 +22,7 @@ from farcheck.proof.tactics.search.sampling import Array
 
 Places = NDArray[np.intp]
 _MOST_ENTRIES = 4096
+_LONGEST_RECURRENCE = 70
 _MOST_FREE = 40
 """A table with more entries than this has them tied."""
 
@@ -31,7 +32,10 @@ class Layout(NamedTuple):
 
     sizes: Mapping[str, int]
     is_tied: bool = False
-    """Whether a vector has only three values: its first entry, the rest of its first half, and the others."""
+    """Whether a vector has only three values: its first entry, the rest of its first half, and the others.
+
+    A sequence with a recurrence is tied by that instead, taken as an equation, which is mostly its worst case.
+    """
     bend: Term = ZERO
 
 
@@ -50,6 +54,10 @@ class Template:
     def __init__(self, unknowns: Unknowns, layout: Layout) -> None:
         self.unknowns, self.layout = unknowns, layout
         self._sizes = {name: partial(np.array, [float(size)]) for name, size in layout.sizes.items()}
+        self.equations = list(unknowns.equations)
+        self._recurring = {name for names in unknowns.recurrences.values() for name in names}
+        if layout.is_tied:
+            self.equations += map(_as_equation, unknowns.recurrences)
         self.count = 0
         self.blocks: list[Places] = []
         """Groups of parameters that are of one kind, such as the entries of a vector."""
@@ -113,7 +121,10 @@ class Template:
             raise GaveUp(f"{name} would have too many entries")
         keys = np.indices(shape).reshape(len(shape), math.prod(shape))
         is_off_diagonal = keys[0] != keys[1] if len(shape) == 2 else np.zeros(keys.shape[1], dtype=bool)
-        if self.layout.is_tied or math.prod(shape) > _MOST_FREE:
+        if name in self._recurring:
+            if math.prod(shape) > _LONGEST_RECURRENCE:
+                raise GaveUp(f"{name} would have too many entries")
+        elif self.layout.is_tied or math.prod(shape) > _MOST_FREE:
             keys = np.sign(keys) + (2 * keys >= np.array(shape, dtype=int)[:, None])
         if name in self.unknowns.forms:
             keys = np.sort(keys, axis=0)
@@ -177,6 +188,11 @@ class Template:
         for name, curves in functions.items():
             values[name] = curves.exactly(self.unknowns.free[name].arguments, exact)
         return Witness(values)
+
+
+def _as_equation(recurrence: Term) -> Term:
+    size, body = recurrence.args
+    return recurrence.with_args([size, body.with_args([Term("eq", *body.args[0].args)])])
 
 
 def _looked_up(cells: Array, first: tuple[int, ...], *indices: Array) -> Array:

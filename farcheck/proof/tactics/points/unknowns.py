@@ -1,5 +1,6 @@
 """What a statement about vectors, matrices, sequences, functions or chance leaves to be chosen."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from farcheck.proof.kernel.logic.lowering import lower, symmetric
@@ -56,6 +57,8 @@ class Unknowns:
         self.forms = dict(sorted(filter(None, map(_form, statement.provisos)), reverse=True))
         """For a matrix that is assumed to be symmetric, that or `semidefinite`."""
         self.equations = [each for each in map(_equations, self.hypotheses) if each.args]
+        self.recurrences = {each: names for each in self.hypotheses if (names := _recurring(each))}
+        """The hypotheses that tie each entry of some sequences to others, and the names of those."""
         self.constants = [value for value in constants_in(self._parts) if 1e-4 <= abs(value) <= 1e6]
 
     def _functions(self) -> list[str]:
@@ -90,6 +93,13 @@ def _never_negative(formula: Term) -> Iterator[str]:
         case "le" | "lt", (low, high) if low.op == "num" and low.data >= 0 and high.op in SYMBOLS:
             if all(arg.loose for arg in high.args):
                 yield high.data
+
+
+def _recurring(hypothesis: Term) -> set[str]:
+    if hypothesis.op != "forall_index" or hypothesis.args[1].args[0].op not in {"eq", "le"}:
+        return set()
+    uses = Counter(node.data for node in subterms(hypothesis) if node.op == "real" and len(node.args) == 1 and node.loose == (Sort.INTEGER,))
+    return {name for name, count in uses.items() if count > 1}
 
 
 def _form(hypothesis: Term) -> tuple[str, str] | None:
