@@ -4,16 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from farcheck.proof.kernel.logic.lowering import lower
-from farcheck.proof.kernel.logic.terms import Term, all_of, eq, implies
+from farcheck.proof.kernel.logic.terms import Term, all_of, implies
 from farcheck.proof.syntax.claim import Fact
+from farcheck.proof.syntax.printing.tex import LatexPrinter, latex
 from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.tactics.results import Closing, Obstacle, Point, Result, StepResult, Verdict
 from farcheck.reporting.declarations import declarations
-from farcheck.reporting.medium import Medium, notebook, terminal
+from farcheck.reporting.medium import BRIEF, Medium, notebook, terminal
 from farcheck.reporting.notes import misreadings, notes
 from farcheck.reporting.side_conditions import SideConditions
 from farcheck.reporting.steps import broken
-from farcheck.reporting.witnesses import defining_values, spell
+from farcheck.reporting.whole_values import WholeValues
+from farcheck.reporting.witnesses import TEXT, defining_values, in_latex
 
 _Row = tuple[str, str]
 """A label and its text. A row with an empty label continues the one above."""
@@ -188,13 +190,15 @@ class _Rows:
     def _assignments(self, point: Point) -> list[str]:
         witness = point.witness
         values = defining_values(witness, self.result.statement) if self.view.full else witness.values
-        assignments = [
-            self.medium.formula(eq(Term("real", data=name), value))
-            if isinstance(value, Term) and "[" not in name  # `a[0]` is an entry of the family `a`.
-            else self.medium.words(f"{name} = {spell(value)}")
-            for name, value in values.items()
-        ]
-        return assignments or ["any point"]
+        whole = WholeValues(values, self.result.statement, self.view.steps)
+        printer, notation, set_off = self.medium.printer, TEXT, self.medium.words
+        if not all(isinstance(value, Term) for value in values.values()):
+            # An author's values may be lists, or descriptions under names that are no symbols.
+            return list(whole.phrases(str, notation, set_off))
+        if isinstance(printer, LatexPrinter):
+            notation, set_off = in_latex(latex), self.medium.set_off
+        phrases = whole.phrases(lambda name: printer.show(Term("real", data=name), BRIEF), notation, set_off)
+        return list(phrases) or ["any point"]
 
     def _found_at(self, point: Point) -> list[str]:
         """The side condition that fails at the point, or else the values that were computed there."""

@@ -14,6 +14,7 @@ from farcheck.reporting.medium import terminal
 from farcheck.reporting.side_conditions import SideConditions
 from farcheck.reporting.steps import broken
 from farcheck.reporting.view import ResultView
+from farcheck.reporting.whole_values import Table, WholeValues, opened
 from farcheck.support.console import fit_to_stdout
 
 _SYMPY: Mapping[str, Callable[..., Expr]] = {
@@ -23,6 +24,7 @@ _SYMPY: Mapping[str, Callable[..., Expr]] = {
     "div": lambda x, y: x / y,
     "pi": lambda: sp.pi,
     "abs": sp.Abs,
+    "component": lambda vector, index: vector[index, 0],
     "max": sp.Max,
     "min": sp.Min,
     **{name: notation.sympy for name, notation in NOTATIONS.items()},
@@ -39,6 +41,9 @@ class Answer:
     Attributes:
         verdict: `proved`, `refuted`, `undefined`, `vacuous` or `unknown`.
         counterexample: Exact values, by name, at which the claim is false or undefined. Otherwise None.
+            A vector or a matrix is a SymPy `Matrix`, and a function is a `Lambda`. A sequence is a dict by
+            index. So are a random variable and `probability`, by outcome. Each entry also stands by itself,
+            under a name such as `x[0]`.
         condition: The side condition that fails, if the claim is undefined. Otherwise None. Of a long
             condition it is the part that fails.
         steps: The result for each step. It has a `verdict`, and a `method` that says how that was decided.
@@ -83,7 +88,16 @@ class Answer:
         """Exact SymPy values, by name, at which the claim is false or undefined."""
         if self.result.point is None or self.result.verdict == Verdict.PROVED:
             return None
-        return {name: _as_sympy(value) for name, value in self.result.point.witness.values.items()}
+        values = self.result.point.witness.values
+        whole = WholeValues(values, self.result.statement)
+        found = {}
+        for name, value in values.items():
+            size = whole.scope.dimensions.get(name) if isinstance(value, Term) else None
+            found[name] = _as_sympy(value, None if size is None else sp.MatrixSymbol("x", whole.size(size), 1))
+        for name, value in whole.by_name.items():
+            if name not in found and isinstance(value, list | dict):
+                found[name] = _joined(value)
+        return found
 
     @cached_property
     def condition(self) -> str | None:
@@ -141,11 +155,26 @@ class Answer:
         )
 
 
-def _as_sympy(value: object) -> Expr:
-    """Turn a value that the checker found into SymPy's form. One that an author gave is in it already."""
+def _joined(entries: list[object] | Table) -> Expr:
+    if isinstance(entries, list):
+        return sp.Matrix([list(map(_as_sympy, row)) if isinstance(row, list) else [_as_sympy(row)] for row in entries])
+    places = [tuple(map(sp.Rational, place)) for place in entries]
+    return {place if len(place) > 1 else place[0]: _as_sympy(value) for place, value in zip(places, entries.values(), strict=True)}
+
+
+def _as_sympy(value: object, vector: Expr | None = None) -> Expr:
+    """Turn a value that the checker found into SymPy's form. One that an author gave is in it already.
+
+    `vector` stands for the argument of a function that takes one.
+    """
     if not isinstance(value, Term):
         return value
-    args = [_as_sympy(arg) for arg in value.args]
+    if value.op == "lambda":
+        variables, body = opened(value)
+        return sp.Lambda(tuple(_as_sympy(each, vector) for each in variables), _as_sympy(body, vector))
+    args = [_as_sympy(arg, vector) for arg in value.args]
+    if value.op in {"real", "point"}:
+        return sp.Symbol(value.data) if value.op == "real" else vector
     if value.op == "num":
         return sp.Rational(*value.data.as_integer_ratio())
     if value.op in {"pow", "root"}:

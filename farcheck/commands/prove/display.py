@@ -6,6 +6,7 @@ from farcheck.reporting.declarations import statement_record
 from farcheck.reporting.medium import terminal
 from farcheck.reporting.side_conditions import SideConditions
 from farcheck.reporting.view import step_text
+from farcheck.reporting.whole_values import WholeValues
 from farcheck.reporting.witnesses import spell
 from farcheck.support.output import to_json
 
@@ -21,7 +22,7 @@ def as_json(answer: Answer) -> str:
             "verdict": step.verdict,
             "method": step.method,
             "note": step.note,
-            "counterexample": _values(step.point),
+            "counterexample": _values(step.point, answer),
             "requirement": _requirement(step.point, conditions),
         }
         for step in answer.steps
@@ -30,8 +31,8 @@ def as_json(answer: Answer) -> str:
         "verdict": answer.verdict,
         "holds": bool(answer),
         **statement_record(statement, medium),
-        "counterexample": None if result.verdict == Verdict.PROVED else _values(result.point),
-        "example": _values(result.point) if result.verdict == Verdict.PROVED else None,
+        "counterexample": None if result.verdict == Verdict.PROVED else _values(result.point, answer),
+        "example": _values(result.point, answer) if result.verdict == Verdict.PROVED else None,
         "condition": answer.condition,
         "requirement": _requirement(result.point, conditions),
         "reason": result.reason,
@@ -50,7 +51,9 @@ def _requirement(point: Point | None, conditions: SideConditions) -> str | None:
     return conditions.words(point.condition, point.witness)
 
 
-def _values(point: Point | None) -> dict[str, str] | None:
+def _values(point: Point | None, answer: Answer) -> dict[str, str] | None:
     if point is None:
         return None
-    return {name: spell(value) for name, value in point.witness.values.items()}
+    values = point.witness.values
+    whole = WholeValues(values, answer.result.statement, answer.steps)
+    return {name: whole.as_text(name) if name in whole.by_name else spell(values[name]) for name in [*whole.by_name, *values]}

@@ -12,7 +12,8 @@ from farcheck.proof.syntax.operators import Expr
 from farcheck.proof.syntax.printing import latex
 from farcheck.proof.tactics.results import Point
 from farcheck.reporting.markdown.markup import Markup, blocks, bullets, math, prose, rounded
-from farcheck.reporting.witnesses import SUBSETS, chosen_values, training_data, uses_posterior
+from farcheck.reporting.whole_values import WholeValues
+from farcheck.reporting.witnesses import SUBSETS, chosen_values, in_latex, training_data, uses_posterior
 from farcheck.support.text import counted, listing, table
 from farcheck.theorems.witnesses.exact import ExactNetwork, NetworkWitness
 
@@ -69,18 +70,15 @@ def briefly(point: Point, statement: Statement, markup: Markup) -> str:
 def _assignments(witness: Witness, statement: Statement, markup: Markup) -> list[str]:
     """A formula `symbol = value` for each value that was chosen for the witness."""
     printer = markup.medium.printer
-    formulas = []
-    for name, value in chosen_values(witness, statement).items():
-        family, _, place = name.partition("[")  # `a[0]` is an entry of the family `a`.
-        gloss = markup.glossary.get((family, len(printer.scope.uses[family].args)))
+
+    def symbol(name: str) -> str:
+        gloss = markup.glossary.get((name, len(printer.scope.uses[name].args)))
         if gloss is None:
-            symbol = printer.spelt[family]
-        else:
-            symbol = latex(Term("real", data=family)) if "#" in gloss.latex else gloss.latex
-        if place:
-            symbol += f"({place.removesuffix(']')})"
-        formulas.append(math(f"{symbol} = {markup.exact(value)}"))
-    return formulas
+            return printer.spelt[name]
+        return latex(Term("real", data=name)) if "#" in gloss.latex else gloss.latex
+
+    whole = WholeValues(chosen_values(witness, statement), statement)
+    return list(whole.phrases(symbol, in_latex(markup.latex), math))
 
 
 def _input(entries: Sequence[Expr], markup: Markup) -> str:

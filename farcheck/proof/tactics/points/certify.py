@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any
 
 import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from farcheck.proof.kernel.logic.binders import bind
 from farcheck.proof.kernel.logic.budget import GaveUp, OutOfTime
@@ -23,6 +24,7 @@ from farcheck.proof.kernel.oracles.points import Assignment, Given, at_point
 from farcheck.proof.kernel.verdicts import Ruling, Verdict, at_counterexample, at_gap
 from farcheck.proof.syntax.claim import Witness
 from farcheck.proof.syntax.from_sympy import Converter, convert
+from farcheck.proof.syntax.operators import component
 from farcheck.proof.tactics.derived import cut, follows
 from farcheck.proof.tactics.points.closed import decided, with_limits_computed
 from farcheck.proof.tactics.proving.citation import Lemma
@@ -32,7 +34,7 @@ from farcheck.proof.tactics.results import Point
 class WitnessValues(Mapping[str, Given]):
     """A witness's values as the kernel takes them. Each is converted, and perhaps computed, on first use.
 
-    A name such as `x[0,1]` gives one entry of the family `x`.
+    A name such as `x[0,1]` gives one entry of the family `x`. Entries take precedence over a whole value.
     """
 
     def __init__(self, values: Mapping[str, object], signature: Signature) -> None:
@@ -42,11 +44,11 @@ class WitnessValues(Mapping[str, Given]):
             self._entries.setdefault(name.partition("[")[0], []).append(name)
 
     def __getitem__(self, name: str) -> Given:
-        if name in self._values:
+        if self._entries[name] == [name]:
             declared = self._signature.get(name)
             return _given(self._values[name], declared.arguments if declared else ())
         table: dict[Fraction, Any] = {}
-        for entry in self._entries[name]:
+        for entry in (each for each in self._entries[name] if each != name):
             *path, last = map(Fraction, entry.partition("[")[2].removesuffix("]").split(","))
             row = table
             for index in path:
@@ -75,6 +77,9 @@ def _given(value: object, sorts: Sequence[Sort]) -> Given:
         return tuple((Fraction(index), _given(each, sorts[1:])) for index, each in enumerate(value))
     if not isinstance(value, sp.Lambda):
         return convert(value)
+    if isinstance(vector := value.variables[0], sp.MatrixSymbol):
+        point = sp.Symbol(vector.name)
+        value = sp.Lambda(point, value.expr.replace(MatrixElement, lambda _, row, __: component(point, row)))
     points = [each.name for each, sort in zip(value.variables, sorts, strict=False) if sort is Sort.POINT]
     *variables, function = Converter(points=points).together([*value.variables, value.expr])
     for variable in reversed(variables):

@@ -41,7 +41,7 @@ class Climber:
             probe(formula)
         self._work = probe.work
         cells = probe.widest * (1 + len(self._solver.solved))
-        self._width = int(np.clip(_CELLS // cells, 8, _MOST_POINTS)) if len(self._free) else 1
+        self._width = int(np.clip(_CELLS // cells, 8, _MOST_POINTS)) if template.count else 1
         self._gaps = np.zeros((template.count, 0))
 
     @property
