@@ -37,6 +37,7 @@ from farcheck.proof.syntax.operators import (
     Range,
     Semidefinite,
     Tends,
+    call,
     column,
     component,
     entry,
@@ -44,12 +45,14 @@ from farcheck.proof.syntax.operators import (
     integral,
     least,
     lim,
+    random_variable,
     relu,
     sigmoid,
     slope,
     sqrt,
     table,
     total,
+    unknown_function,
     when,
 )
 from farcheck.proof.tactics.checker import Checker
@@ -58,8 +61,9 @@ __all__ = [
     "All", "Approach", "ByQuadratic", "Chain", "Checker", "Claim", "Define", "Definite", "Enclose", "Equal",
     "Eventually", "Exists", "Expr", "Fact", "ForAll", "Have", "Iff", "Induct", "Integrable", "Let",
     "MeanValue", "Multiply", "Near", "Obtain", "Phi", "Quadratic", "Range", "Semidefinite", "Source", "Step",
-    "Tends", "Termwise", "Use", "Witness", "column", "component", "dot", "entry", "expect", "integral",
-    "least", "lim", "relu", "sigmoid", "slope", "sqrt", "summed", "table", "total", "when",
+    "Tends", "Termwise", "Use", "Witness", "call", "column", "component", "dot", "entry", "expect",
+    "integral", "least", "lim", "random_variable", "relu", "sigmoid", "slope", "sqrt", "summed", "table",
+    "total", "unknown_function", "when",
 ]  # fmt: skip
 
 

@@ -27,13 +27,18 @@ from farcheck.proof.kernel.logic.terms import (
     is_integer,
     le,
     lt,
+    negate,
     subterms,
 )
 from farcheck.proof.syntax.claim import Witness
+from farcheck.proof.syntax.structures import chance, ranges, vectors
+from farcheck.proof.syntax.structures.folding import folded
+from farcheck.proof.syntax.structures.rewriting import replaced
 from farcheck.proof.tactics.points.certify import assignment
 from farcheck.proof.tactics.points.closed import decided
 from farcheck.proof.tactics.results import StepResult
 from farcheck.reporting.medium import Medium
+from farcheck.reporting.readable_conditions import readable
 from farcheck.support.errors import InputError
 
 _SEARCH_SECONDS = 0.5
@@ -71,13 +76,14 @@ class SideConditions:
     def __init__(self, statement: Statement, medium: Medium, steps: Sequence[StepResult] = ()) -> None:
         self._statement, self._medium = statement, medium
         self._steps = [each.formula for step in steps for each in step.walk() if each.formula is not None]
+        self._has_chance = chance.SPACE in statement.hypotheses
         self._seconds = _SEARCH_SECONDS
         self._found: dict[tuple[Term, int], list[_Requirement]] = {}
         self._causes: dict[Term, Term] | None = None
 
     def formula(self, condition: Term, witness: Witness | None = None) -> str:
         """The condition if it is short, and otherwise the part of it that fails at the witness."""
-        whole = self._medium.brief(_variable_first(condition))
+        whole = self._medium.brief(_variable_first(readable(condition, self._medium.printer.scope)))
         if len(whole) <= _SHORT or len(parts := self._suspects(condition, witness)) > 1:
             return whole
         return self._medium.brief(_variable_first(parts[0].guarded()))
@@ -92,6 +98,7 @@ class SideConditions:
         """The requirement that fails at the witness, or the first few if that cannot be told."""
         key = condition, id(witness)
         if key not in self._found:
+            condition = readable(condition, self._medium.printer.scope)
             suspects = list(islice(self._requirements(condition, condition, ()), _MOST_NAMED + 1))
             if len(suspects) > 1 and witness is not None and (failing := self._failing(condition, witness)):
                 suspects = [failing]
@@ -137,23 +144,33 @@ class SideConditions:
         if self._causes is None:
             self._causes = {}
             defined = {each.name for each in self._statement.definitions}
-            for node in subterms(*self._statement.formulas, *self._steps):
+            nodes = list(subterms(*self._statement.formulas, *self._steps))
+            # The conditions of a sum over a range count its index from 0.
+            sums = (node for node in nodes if node.op == "range_sum" and not node.loose)
+            for node in [*nodes, *subterms(*(ranges.from_zero(*each.args)[1] for each in sums))]:
                 for part in _made_by(node, defined):
                     self._causes.setdefault(part, node)
         return self._causes.get(source)
 
     def _clause(self, requirement: _Requirement) -> str:
-        show, guards = self._medium.brief, []
+        show, guards, formula = self._medium.brief, [], requirement.formula
         for guard, variable in requirement.guards[-_MOST_NAMED:]:
             if guard.op == "or":
                 guards.append("unless another part settles the formula")
             elif variable is None:
                 guards.append(f"where {show(guard.args[0])}")
+            elif (found := folded(guard, has_chance=False)) and found.construct == "range_forall":
+                first, last, _ = ranges.ends(*guard.args)
+                formula = replaced(formula, variable + first, variable)
+                guards.append(f"for each {show(variable)} from {show(first)} to {show(last)}")
+            elif guard.op == "forall_index" and guard.args[0] is chance.OUTCOMES and self._has_chance:
+                formula = replaced(formula, variable, chance.OUTCOME)
+                guards.append("almost surely")
             elif guard.op == "forall_index":
                 guards.append(f"for each index {show(lt(variable, guard.args[0]))}")
             else:
                 guards.append(f"for all {'large ' if guard.op == 'eventually' else ''}{show(variable)}")
-        return ", ".join([*dict.fromkeys(guards), self._demand(requirement.formula, requirement.source)])
+        return ", ".join([*dict.fromkeys(guards), self._demand(formula, requirement.source)])
 
     def _demand(self, formula: Term, source: Term) -> str:
         show, cause = self._medium.brief, self._cause(source)
@@ -166,12 +183,25 @@ class SideConditions:
                 return f"{show(Term(formula.data, *parts))} must exist"
             case "not", [Term(args=[below, _])], "div":
                 return f"the denominator {show(below)} must not be 0"
+            case "not", [Term(args=[Term(op="determinant") as determinant, _])], _ if found := folded(
+                determinant, has_chance=False
+            ):
+                (matrix,) = (each for each in found.arguments if isinstance(each, Term))
+                return f"the matrix {show(matrix)} is inverted, so its determinant must not be 0"
+            case "matrix_eq", [_, matrix], _:
+                return f"the matrix {show(matrix)} must be symmetric, since its eigenvalues are taken"
+            case "differentiable", _, _:
+                return f"{show(formula)} must hold, since a gradient is taken"
+            case "or", [Term(args=[_, exponent]), Term(args=[Term(args=[base, _])])], "whole_power":
+                return f"the base {show(base)} must not be 0 where the exponent {show(exponent)} is negative"
+            case "le", [_, size], "eigenvalue":
+                return f"an eigenvalue needs a matrix with entries, so {show(size)} must be at least 1"
             case "or", [Term(args=[_, base]), _], "rpow":
                 return (
                     f"the base {show(base)} of a real power must be positive, or 0 with a positive exponent"
                 )
             case "le", [_, size], "minimum":
-                return f"a minimum needs a term, so {show(size)} must be at least 1"
+                return f"a minimum or a maximum needs a term, so {show(size)} must be at least 1"
             case "le", [_, index], "entry" | "component" | "real" | "integer":
                 return f"the index {show(index)} must not be negative"
             case "lt", [index, size], "entry" | "component" | "real" | "integer" if cause is not None:
@@ -202,7 +232,9 @@ class SideConditions:
             return f"the end of the range on which {self._medium.name(cause.data)} is defined"
         matrix, row, _ = cause.args
         side = "rows" if source is lt(row, matrix.shape[0]) else "columns"
-        return f"the number of {side} of {'its matrix' if matrix.loose else self._medium.brief(matrix)}"
+        extent = "length" if vectors.is_vector(matrix) and side == "rows" else f"number of {side}"
+        name = "what it indexes" if matrix.loose else self._medium.brief(matrix)
+        return f"the {extent} of {name} (entries count from 0)"
 
 
 def _made_by(node: Term, defined: set[str]) -> list[Term]:
@@ -210,7 +242,9 @@ def _made_by(node: Term, defined: set[str]) -> list[Term]:
     match node.op, node.args:
         case "rpow", [base, exponent]:
             return [any_of([lt(0, base), all_of([eq(base, 0), lt(0, exponent)])])]
-        case "minimum", [size, _]:
+        case "whole_power", [base, exponent]:
+            return [any_of([le(0, exponent), negate(eq(base, 0))])]
+        case "minimum" | "eigenvalue", [size, _]:
             return [le(1, size)]
         case "entry", [matrix, row, column]:
             return [le(0, row), le(0, column), lt(row, matrix.shape[0]), lt(column, matrix.shape[1])]

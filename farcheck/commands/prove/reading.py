@@ -5,26 +5,22 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import TypeGuard
 
+from farcheck.commands.prove.chains import as_proof, implied_goal, links_of, sides
 from farcheck.proof.kernel.logic.budget import seconds_left
-from farcheck.proof.kernel.logic.statement import Statement
-from farcheck.proof.kernel.logic.terms import Term
-from farcheck.proof.syntax.claim import Chain, Claim, Define, Have, Step
-from farcheck.proof.syntax.from_sympy import convert
+from farcheck.proof.kernel.logic.statement import Statement, declare
+from farcheck.proof.kernel.logic.terms import Term, subterms
+from farcheck.proof.syntax.claim import Claim, Define, Have, Step
 from farcheck.proof.syntax.hidden_variables import refuse_hidden_variables
 from farcheck.proof.syntax.operators import Expr
 from farcheck.proof.syntax.printing.scope import Scope, drawn
 from farcheck.proof.syntax.printing.tex import LatexPrinter
 from farcheck.proof.syntax.statements import statement_of
-from farcheck.proof.syntax.structures import chance
-from farcheck.proof.syntax.structures.vectors import is_matrix, matrix_symbol
-from farcheck.proof.syntax.text.declarations import Declarations
+from farcheck.proof.syntax.text.declarations import DeclaredNames
 from farcheck.proof.syntax.text.lines import statements_in
 from farcheck.proof.syntax.text.parser import parse
 from farcheck.proof.syntax.text.scalars import Kind, name_uses
-from farcheck.proof.tactics.proving.chains import compose
+from farcheck.proof.syntax.text.structures import NOTHING, Declared
 from farcheck.support.errors import InputError
 
 MAX_PARTS = 200
@@ -32,7 +28,6 @@ MAX_PARTS = 200
 _DECLARED = object()
 """Keeps the number of an assumption that was only a declaration."""
 _CONTINUES = re.compile(r"\s*[<>=≤≥⩽⩾]")
-_ORDERS = frozenset({"eq", "lt", "le", "gt", "ge"})
 
 
 @dataclass(frozen=True)
@@ -53,16 +48,16 @@ def read_claim(
     """Build the claim, with `steps` as its proof. If the steps form one chain, `claim` may be None."""
     reader = _PartReader()
     assume = reader.without_declarations(assume)
-    definitions = [reader.definition(symbol, value) for symbol, value in _limited(_pairs(define))]
+    definitions = reader.definitions(define)
     hypotheses = reader.assumptions(assume)
-    proof = reader.proof(
+    runs = reader.runs(
         [each if isinstance(each, WrittenStep | Step) else WrittenStep(each) for each in listed(steps)]
     )
-    goal = _implied_goal(proof) if claim is None else reader.read(claim, "statement", "the claim")
-    read = Claim(name, goal=goal, define=definitions, assume=hypotheses, proof=proof)
+    goal = implied_goal(runs) if claim is None else reader.read(claim, "statement", "the claim")
+    read = Claim(name, goal=goal, define=definitions, assume=hypotheses, proof=as_proof(runs))
     reader.check_names()
     statement = statement_of(read)
-    reader.check_functions(statement)
+    reader.check_symbols(statement)
     refuse_hidden_variables(statement, *reader.terms)
     return read
 
@@ -76,7 +71,7 @@ def with_assumptions(claim: Claim, assume: Iterable[Expr] | Expr) -> Claim:
     further = reader.assumptions(reader.without_declarations(assume))
     extended = replace(claim, assume=[*claim.assume, *further])
     reader.check_names()
-    reader.check_functions(statement_of(extended))
+    reader.check_symbols(statement_of(extended))
     return extended
 
 
@@ -116,18 +111,20 @@ class _PartReader:
     """Parses the parts of one claim, and keeps what it has read so that their names can be compared."""
 
     def __init__(self) -> None:
-        self.declarations = Declarations()
+        self.declarations = DeclaredNames()
         self.uses_euler = False
         self.terms: list[Term] = []
         self.functions: set[str] = set()
         self.variables: set[str] = set()
 
-    def read(self, part: Expr, kind: Kind, where: str, after: Term | None = None) -> Expr:
+    def read(
+        self, part: Expr, kind: Kind, where: str, after: Term | None = None, declared: Declared | None = None
+    ) -> Expr:
         """Parse a part if it is text. `where` names it in an error, and `after` is its missing left side."""
         if not isinstance(part, str):
             return part
         with _reading(where):
-            declared = self.declarations.meanings
+            declared = self.declarations.meanings if declared is None else declared
             if kind == "statement" and len(statements_in(part, after, declared)) > 1:
                 raise InputError("Its lines are separate statements. Join them with `and`, or give one.")
             term = parse(part, kind, after, declared)
@@ -158,40 +155,36 @@ class _PartReader:
         read = [self.read(each, "statement", f"assumption {n}") for n, each in numbered]
         return [*read, *self.declarations.hypotheses()]
 
+    @property
+    def uses_identity(self) -> bool:
+        return any(node.op == "identity" for node in subterms(*self.terms))
+
+    def definitions(self, define: Mapping[str, Expr] | None) -> list[Define]:
+        definitions: list[Define] = []
+        for name, value in _limited(_pairs(define)):
+            if name == "I" and self.uses_identity:
+                raise InputError("I is defined after a definition that takes it for the identity matrix")
+            definitions.append(self.definition(name, value))
+        return definitions
+
     def definition(self, name: Expr, value: Expr) -> Define:
-        """A name that is not declared takes the shape of its value, and is random if that is."""
-        is_identity = name == "I" and "I" not in self.declarations.meanings
-        symbol = (
-            Term("real", data="I") if is_identity else self.read(name, "value", "the name of a definition")
-        )
-        is_declared = isinstance(name, str) and name.strip() in self.declarations.meanings
-        if isinstance(symbol, Term) and not is_declared and (symbol.op != "real" or symbol.args):
-            raise InputError(f"only a plain name can be defined, and {name!r} is none")
+        symbol = self.plain_name(name) if isinstance(name, str) else name
         term = self.read(value, "value", f"the definition of {name}")
-        is_random = (
-            isinstance(value, str)
-            and chance.SPACE in self.declarations.hypotheses()
-            and chance.is_random(term)
-        )
         if isinstance(name, str) and isinstance(value, str):
-            if is_matrix(term) and is_random:
-                raise InputError(
-                    f"{name} would be a random vector or matrix, and only a number can be random"
-                )
-            if not is_declared:
-                own = chance.random(symbol.data) if is_random else symbol
-                symbol = matrix_symbol(own.data, *term.shape) if is_matrix(term) else own
-                self.declarations.add(own.data, symbol)
-            if is_matrix(symbol) != is_matrix(term) or (is_random and symbol.args != (chance.OUTCOME,)):
-                raise InputError(f"{name} is declared as one kind of thing, and defined as another")
-        if isinstance(symbol, Term) and symbol.args == (chance.OUTCOME,):
-            return Define(symbol, term, (chance.OUTCOME, chance.OUTCOMES))
-        if is_random:
-            raise InputError(f"the value of {name} is random, so give its name as text")
+            symbol = self.declarations.define(symbol.data, term)
+        elif isinstance(name, str):
+            symbol = parse(name, "value", declared=self.declarations.meanings)
         return Define(symbol, term)
 
-    def proof(self, lines: Sequence[WrittenStep | Step]) -> list[Step]:
-        """Read the steps. Consecutive relations form a chain if each starts where the last one ended."""
+    def plain_name(self, name: str) -> Term:
+        """The name of a definition, read as if nothing had been declared."""
+        symbol: Term = self.read(name, "number", "the name of a definition", declared=NOTHING)
+        if symbol.op != "real" or symbol.args:
+            raise InputError(f"only a plain name can be defined, and {name!r} is none")
+        return symbol
+
+    def runs(self, lines: Sequence[WrittenStep | Step]) -> list[list[Step]]:
+        """Read the steps. Consecutive relations form a run if each starts where the last one ended."""
         runs: list[list[Step]] = []
         end = None
         for number, line in enumerate(lines, 1):
@@ -203,14 +196,12 @@ class _PartReader:
             if continues and end is None:
                 raise InputError(f"step {number} has no left side, and no relation before it to continue")
             formula = self.read(line.text, "statement", f"step {number}", end if continues else None)
-            links = _links(formula)
-            if not links or links[0].args[0] is not end:
+            links = links_of(formula)
+            if not links or sides(links[0])[0] is not end:
                 runs.append([])
             runs[-1] += [Have(link, note=line.note) for link in links or [formula]]
-            end = links[-1].args[1] if links else None
-            if isinstance(formula, Term) and formula.op == "matrix_eq":
-                end = formula.args[1]
-        return [run[0] if len(run) == 1 else Chain(run) for run in runs]
+            end = sides(links[-1])[1] if links else None
+        return runs
 
     def check_names(self) -> None:
         """Refuse a name that means two things, and two names that look like one."""
@@ -222,8 +213,9 @@ class _PartReader:
             )
         check_spellings(names)
 
-    def check_functions(self, statement: Statement) -> None:
-        """Refuse a name such as σ if the text calls it and it is also a variable."""
+    def check_symbols(self, statement: Statement) -> None:
+        """Refuse a symbol that is not what it is declared to be, and one such as σ that is also called."""
+        declare(statement.signature(), *self.declarations.symbols)
         functions = set(self.functions)
         if functions & {"Φ", "Phi"}:
             functions |= {"Φ", "Phi"}  # Each is shown as the other.
@@ -253,32 +245,3 @@ def _spelt_out(name: str) -> str:
     if words[:1] != ["GREEK"]:
         return name
     return (words[-1].title() if "CAPITAL" in words else words[-1].lower()) + name[1:]
-
-
-def _links(formula: Expr) -> list[Term]:
-    """The relations of `a <= b` or `a <= b < c`; nothing for any other formula."""
-    if not isinstance(formula, Term):
-        return []
-    links = list(formula.args) if formula.op == "and" else [formula]
-    chained = all(link.op in _ORDERS for link in links) and all(
-        a.args[1] is b.args[0] for a, b in pairwise(links)
-    )
-    return links if chained else []
-
-
-def _is_matrix_equation(step: Step) -> TypeGuard[Have]:
-    return isinstance(step, Have) and isinstance(step.formula, Term) and step.formula.op == "matrix_eq"
-
-
-def _implied_goal(proof: Sequence[Step]) -> Expr:
-    """The claim that goes without saying: the only step, or the relation between the ends of a chain."""
-    match proof:
-        case [Have() as only]:
-            return only.formula
-        case [Chain(links)]:
-            stated = [convert(link.formula if isinstance(link, Have) else link) for link in links]
-            return compose(stated, lambda term: term)
-    sides = [step.formula.args for step in proof if _is_matrix_equation(step)]
-    if len(sides) == len(proof) > 0 and all(a[1] is b[0] for a, b in pairwise(sides)):
-        return Term("matrix_eq", sides[0][0], sides[-1][1])
-    raise InputError("state the claim; it may be left out only where all the steps form one chain")

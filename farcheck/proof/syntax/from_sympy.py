@@ -29,7 +29,12 @@ from farcheck.proof.kernel.logic.terms import (
     subterms,
 )
 from farcheck.proof.syntax.functions import NOTATIONS, UNRESERVED
-from farcheck.proof.syntax.operators import Expr, Formula, Operation
+from farcheck.proof.syntax.operators import Expr, Formula, FunctionSymbol, MatrixOperation, Operation
+from farcheck.proof.syntax.structures import chance
+from farcheck.proof.syntax.structures.calculus import UnknownFunction
+from farcheck.proof.syntax.structures.constructs import CONSTRUCTS, Parameter
+from farcheck.proof.syntax.structures.folding import squared
+from farcheck.proof.syntax.structures.vectors import described, is_matrix
 from farcheck.support.errors import InputError
 
 MAX_DEPTH = 120
@@ -109,6 +114,9 @@ class Converter:
         """For each bound symbol, its variable and what stands for its binder in `points`."""
         self._named: dict[str, Expr] = {}
         self._depth = 0
+        self.has_chance = False
+        """Whether a random variable or an expectation has been met, which needs a probability space."""
+        self._symbol_names: set[str] = set()
 
     def together(self, exprs: Sequence[Expr]) -> list[Term]:
         """Convert several expressions, so that each learns from the others which symbols are points."""
@@ -117,7 +125,12 @@ class Converter:
             with suppress(_FoundAPoint):
                 terms = [self._term(expr) for expr in exprs]
                 if known == (len(self.points), len(self._point_places)):
-                    return terms
+                    return self._with_chance(terms) if self.has_chance else terms
+
+    def _with_chance(self, terms: Sequence[Term]) -> list[Term]:
+        if taken := chance.OWN_NAMES & self._symbol_names:
+            raise InputError(f"the name {min(taken)} is taken in a claim with random variables")
+        return [chance.stated(term) for term in terms]
 
     def term(self, expr: Expr) -> Term:
         return self.together([expr])[0]
@@ -230,7 +243,9 @@ class Converter:
             elif isinstance(factor, sp.Pow) and _is_radical(factor):
                 base, power, degree = self._term(factor.base), abs(factor.exp.p), factor.exp.q
                 base = base if degree == 1 else Term("root", base, data=degree)
-                (below if factor.exp.p < 0 else above).append(base if power == 1 else base**power)
+                is_squared_call = power == 2 and _is_call(factor.base)
+                raised = squared(base) if is_squared_call else base if power == 1 else base**power
+                (below if factor.exp.p < 0 else above).append(raised)
             elif (
                 isinstance(factor, sp.Pow) and factor.exp.is_Float and _fraction(factor.exp).denominator == 1
             ):
@@ -243,6 +258,8 @@ class Converter:
         return -result if negative else result
 
     def _matrix(self, expr: Expr) -> Term:
+        if isinstance(expr, MatrixOperation):
+            return self._operation(expr.args[0].name, expr.args[1:])
         rows, columns = map(self._term, expr.shape)
         if isinstance(expr, sp.FunctionMatrix):
             (row, column), body = expr.lamda.variables, expr.lamda.expr
@@ -273,6 +290,15 @@ class Converter:
         raise InputError(f"the checker does not know {type(expr).__name__}; use MatrixSymbol or table")
 
     def _operation(self, op: str, args: tuple[Expr, ...]) -> Term:
+        if op == "call":
+            construct = CONSTRUCTS[args[0].name]
+            self.has_chance |= not {"random", "event"}.isdisjoint(construct.takes)
+            return construct.build(*map(self._argument, args[1:], construct.takes))
+        if op == "applied":
+            return self._unknown_function(args[0])(self._term(args[1]))
+        if op == "random":
+            self.has_chance = True
+            return chance.random(self._own_name(args[0].name))
         if op == "sqrt":
             return Term("root", *map(self._term, args), data=2)
         if op == "component":
@@ -295,6 +321,33 @@ class Converter:
         operator = OPERATORS.get(op, NAMED_FUNCTION)
         return Term(op, *map(argument, args, cycle(operator.takes)))
 
+    def _argument(self, arg: Expr, kind: Parameter) -> Term | UnknownFunction | str:
+        """An argument of one of the `CONSTRUCTS`."""
+        if kind == "order":
+            return str(arg.name)
+        if kind == "function":
+            return self._unknown_function(arg)
+        term = self._term(arg)
+        if kind != "value" and is_matrix(term) != (kind in {"vector", "matrix"}):
+            raise InputError(f"{str(arg)[:80]} is {described(term)}, which cannot stand here in a call")
+        return term
+
+    def _unknown_function(self, expr: Expr) -> UnknownFunction:
+        if not isinstance(expr, FunctionSymbol):
+            raise InputError(f"{str(expr)[:80]} stands where a function from unknown_function is needed")
+        function = UnknownFunction(self._own_name(expr.args[0].name), *map(self._term, expr.args[1:]))
+        if self._named.setdefault(function.name, expr) != expr:
+            raise InputError(f"two different symbols are both called {function.name}")
+        return function
+
+    def _own_name(self, name: str) -> str:
+        """The name of a random variable or an unknown function, once it has been checked."""
+        _check_names(name)
+        if name in _BUILT_IN:
+            raise InputError(f"{name} has a meaning already, so choose another name")
+        self._symbol_names.add(name)
+        return name
+
     def _function(
         self,
         symbol: Expr,
@@ -311,6 +364,7 @@ class Converter:
         if not isinstance(symbol, sp.Symbol):
             raise InputError(f"{symbol} cannot be bound, since it is no symbol")
         check_bound_declaration(symbol, sp.S.Zero if least is None and sort is Sort.INTEGER else least)
+        self._symbol_names.add(symbol.name)
         key = (symbol, body) if sort is None else None
         variable = fresh(symbol.name, sort or (Sort.POINT if key in self.points else Sort.REAL))
         outer, self._bound = self._bound, {**self._bound, symbol: (variable, key)}
@@ -329,6 +383,7 @@ class Converter:
     def _symbol(self, name: str, expr: Expr, *args: Term) -> Term:
         _check_names(name)
         _declared(expr)
+        self._symbol_names.add(name)
         is_plain = isinstance(expr, sp.Symbol | sp.MatrixSymbol)
         is_bound_name = isinstance(expr, sp.Symbol) and any(each.name == name for each in self._bound)
         if is_bound_name or (is_plain and self._named.setdefault(name, expr) != expr):
@@ -396,6 +451,10 @@ def _declared(symbol: Expr) -> set[str]:
     if not given.items() <= sp.Symbol("x", **read).assumptions0.items():
         raise InputError(f"{symbol} must be real or whole, with at most a sign; state the rest as hypotheses")
     return set(read)
+
+
+def _is_call(expr: Expr) -> bool:
+    return isinstance(expr, Operation) and expr.args[0].name == "call"
 
 
 def _is_radical(power: Expr) -> bool:

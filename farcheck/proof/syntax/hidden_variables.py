@@ -14,6 +14,7 @@ from farcheck.proof.kernel.logic.definitions import Definition
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import SYMBOLS, TRUE, Term, all_of, conjuncts, subterms
+from farcheck.proof.syntax.structures import chance
 from farcheck.support.errors import InputError
 
 _QUANTIFIERS = {"forall", "forall_index", "exists", "exists_index", "eventually"}
@@ -30,27 +31,24 @@ def refuse_hidden_variables(statement: Statement, *steps: Term, lets: Sequence[D
 
 def _refuse(definitions: Sequence[Definition], hypotheses: Sequence[Term], goals: Sequence[Term]) -> None:
     formulas = (*hypotheses, *goals)
-    symbols = [
-        node for node in subterms(*(each.shown for each in definitions), *formulas) if node.op in SYMBOLS
-    ]
+    shown = [*(each.shown for each in definitions), *formulas]
+    nodes = list(subterms(*shown))
+    symbols = [node for node in nodes if node.op in SYMBOLS]
     everything, numbers = {node.data for node in symbols}, {node.data for node in symbols if not node.args}
     reals = {node.data for node in symbols if node.op == "real" and not node.args}
-    shapes = (
-        node.shape
-        for node in subterms(*(each.shown for each in definitions), *formulas)
-        if node.op == "matrix"
-    )
-    sizes = {name for shape in shapes for size in shape for name in size.names} - {
-        each.name for each in definitions
-    }
     defined = {definition.name for definition in definitions}
+    sizes = _sizes(nodes) - defined
+    random = chance.random_names(*shown) if chance.SPACE in hypotheses else set()
+    # These are the names that an author thinks of as one value each, unlike the members of a family.
+    values = reals | random | {_cell(node).data for node in nodes if _is_matrix_symbol(node)}
     premises = (node.args[0] for node in subterms(*goals) if node.op == "implies")
     assumed, tested = conjuncts(*hypotheses, *premises), list(_tested(*goals))
 
     def check(
         what: str, function: Term, suspects: Set[str], ties: Sequence[Term], is_derivative: bool = False
     ) -> None:
-        if (name := function.data) not in (everything if is_derivative else numbers):
+        may_be_a_vector = is_derivative or function.variable is Sort.POINT
+        if (name := function.data) not in (everything if may_be_a_vector else numbers):
             return
         held = function.names
         if function.variable is Sort.INTEGER:
@@ -64,11 +62,14 @@ def _refuse(definitions: Sequence[Definition], hypotheses: Sequence[Term], goals
 
     # A statement about one δ often bounds it by constants, and also defines or assumes things for every δ
     # with those constants. So for a definition or a quantifier, only an equation between numbers is a tie.
-    equations = [each for each in (*assumed, *tested) if each.op in {"eq", "matrix_eq"}]
+    said = [*map(chance.opened, assumed), *tested] if random else [*assumed, *tested]
+    equations = [each for each in said if each.op in {"eq", "matrix_eq"}]
     for binder, function in _functions(*(each.value for each in definitions), *formulas):
         conditions = [*(each for each in assumed if not _ties_nothing(each, binder, function)), *tested]
         conditions += (each.shown for each in definitions if each.name == function.data)
-        suspects, ties = (reals, equations) if binder.op in {"forall", "exists"} else (everything, conditions)
+        suspects, ties = (
+            (values, equations) if binder.op in {"forall", "exists"} else (everything, conditions)
+        )
         if binder.op == "derivative":  # It may be by a whole vector, and no size moves with that.
             check("a derivative by", function, suspects - sizes, ties, is_derivative=True)
         else:
@@ -78,6 +79,11 @@ def _refuse(definitions: Sequence[Definition], hypotheses: Sequence[Term], goals
             check(
                 f"the definition of {definition.name} in", bind(parameter, definition.value), reals, equations
             )
+
+
+def _sizes(nodes: Sequence[Term]) -> set[str]:
+    """The names in the shapes of the matrices among these terms."""
+    return {name for node in nodes if node.op == "matrix" for size in node.shape for name in size.names}
 
 
 def _ties_nothing(assumed: Term, binder: Term, function: Term) -> bool:
@@ -102,7 +108,8 @@ def _quantified_parts(goals: Sequence[Term]) -> Iterator[Term]:
         if term.op in _QUANTIFIERS:
             function = term.args[-1]
             is_real = function.variable is Sort.REAL
-            body = apply(function, Term("real", data=function.data) if is_real else fresh("i", Sort.INTEGER))
+            variable = Term("real", data=function.data) if is_real else fresh("i", function.variable)
+            body = apply(function, variable)
             # What `Exists` says of its value can tie a name to it, as a premise does.
             said = conjuncts(body) if term.op in {"exists", "exists_index"} else []
             if is_real:
@@ -153,8 +160,12 @@ def _functions(*terms: Term) -> Iterator[tuple[Term, Term]]:
                 function = function.args[0]
 
 
+def _cell(node: Term) -> Term:
+    return node.args[2].args[0].args[0] if node.op == "matrix" else node
+
+
 def _is_matrix_symbol(node: Term) -> bool:
-    cell = node.args[2].args[0].args[0] if node.op == "matrix" else node
+    cell = _cell(node)
     return node.op == "matrix" and cell.op in SYMBOLS and {arg.op for arg in cell.args} == {"bound"}
 
 

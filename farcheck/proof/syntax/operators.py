@@ -11,6 +11,10 @@ from typing import Any, NoReturn, TypeAlias
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
+from farcheck.proof.syntax.structures.constructs import CONSTRUCTS
+from farcheck.support.errors import InputError
+from farcheck.support.text import counted
+
 Expr: TypeAlias = Any
 """A SymPy expression or formula. SymPy ships no type information."""
 Range: TypeAlias = tuple[Expr, Expr]
@@ -28,6 +32,17 @@ class Formula(Boolean):  # type: ignore[misc]
     def __bool__(self) -> NoReturn:
         # Otherwise Python would read `P and Q` as Q, and drop P in silence.
         raise TypeError("a formula has no truth value in Python; join formulas with All, Or, Not or Implies")
+
+
+class MatrixOperation(sp.MatrixExpr):  # type: ignore[misc]
+    """A construct with a matrix of its last argument's shape as its value; the first argument is its name."""
+
+    @property
+    def shape(self) -> Expr:
+        return self.args[-1].shape
+
+    def _entry(self, row: Expr, column: Expr, **_: object) -> Expr:
+        return entry(self, row, column)
 
 
 def _node(kind: type, op: str, *args: Expr) -> Expr:
@@ -435,3 +450,72 @@ def column(rows: Range, body: Expr) -> Expr:
     'proved'
     """
     return table(rows, (sp.Symbol("_", integer=True), 1), body)
+
+
+def call(name: str, *arguments: Expr) -> Expr:
+    """A call of the claim language on vectors, matrices, functions or chance, such as `norm` or `grad`.
+
+    It means what the same call means in text. SymPy has its own `.T`, `Identity`, `ZeroMatrix` and
+    `OneMatrix`. A size is not taken to be at least 1 unless the claim assumes it.
+
+    Args:
+        name: The name that the call has in text.
+        *arguments: Its arguments. A function comes from `unknown_function`, and the order of a norm is 1, 2,
+            `sympy.oo` or `"fro"`.
+
+    >>> from farcheck import prove
+    >>> x = sp.MatrixSymbol("x", sp.Symbol("n", integer=True), 1)
+    >>> prove(call("norm", x, 1) >= 0).verdict
+    'proved'
+    """
+    construct = CONSTRUCTS.get(name)
+    if construct is None or construct.gives == "matrix":
+        known = ", ".join(each for each in CONSTRUCTS if CONSTRUCTS[each].gives != "matrix")
+        raise InputError(f"call takes one of {known}, not {name!r}")
+    if not construct.accepts(len(arguments)):
+        raise InputError(f"{name} cannot take {counted(len(arguments), 'argument')}")
+    parts = [
+        sp.core.symbol.Str(str(argument)) if kind == "order" else argument
+        for argument, kind in zip(arguments, construct.takes, strict=False)
+    ]
+    gives_a_matrix = construct.gives == "like the last argument" and isinstance(parts[-1], sp.MatrixExpr)
+    kind = Formula if construct.gives == "statement" else MatrixOperation if gives_a_matrix else Operation
+    return _node(kind, "call", sp.core.symbol.Str(name), *parts)
+
+
+class FunctionSymbol(sp.Basic):  # type: ignore[misc]
+    """What `unknown_function` returns. Its arguments are its name, and the length of its vector if any."""
+
+    def __call__(self, argument: Expr) -> Expr:
+        return _node(Operation, "applied", self, argument)
+
+
+def unknown_function(name: str, size: Expr | None = None) -> Expr:
+    """A real function of which only the claim's hypotheses are known, as after `f: function(n)` in text.
+
+    Apply it as `f(x)`, and pass it to `call` for its gradient or its class.
+
+    Args:
+        name: The function's name.
+        size: The length of the vector that it takes. Without one, it takes a real number.
+
+    >>> from farcheck import prove
+    >>> f, x = unknown_function("f"), sp.Symbol("x")
+    >>> prove(f(x) <= f(x + 1), assume=[call("increasing", f)]).verdict
+    'proved'
+    """
+    return _node(FunctionSymbol, name, *([] if size is None else [size]))
+
+
+def random_variable(name: str) -> Expr:
+    """A real random variable, as after `X: random` in text. A formula about it holds almost surely.
+
+    Args:
+        name: The variable's name.
+
+    >>> from farcheck import prove
+    >>> X = random_variable("X")
+    >>> prove(call("E", X**2) >= 0).verdict
+    'proved'
+    """
+    return _node(Operation, "random", sp.core.symbol.Str(name))

@@ -13,6 +13,7 @@ from farcheck.proof.syntax.claim import Approach, Claim, Define, Enclose, Step
 from farcheck.proof.syntax.from_sympy import Converter, check_bound_declaration
 from farcheck.proof.syntax.hidden_variables import refuse_hidden_variables
 from farcheck.proof.syntax.operators import Expr
+from farcheck.proof.syntax.structures import chance
 from farcheck.proof.syntax.structures.calculus import gradients_exist
 from farcheck.support.errors import InputError
 
@@ -29,9 +30,13 @@ def read_statement(define: Iterable[Define], assume: Iterable[Expr], goal: Expr)
     stated = [*assume, goal]
     terms = converter.together([*(part for each in define for part in (each.symbol, each.value)), *stated])
     *hypotheses, conclusion = terms[2 * len(define) :]
+    converter.has_chance |= chance.SPACE in hypotheses
     definitions = tuple(read_definition(each, converter) for each in define)
-    assumed = dict.fromkeys([*converter.assumed, *hypotheses, *gradients_exist(*terms)])
+    space = [chance.SPACE] if converter.has_chance else []
+    assumed = dict.fromkeys([*converter.assumed, *hypotheses, *space, *gradients_exist(*terms)])
     statement = Statement(definitions, tuple(assumed), conclusion)
+    for formula in statement.formulas if converter.has_chance else ():
+        chance.require_finitely_many(formula)
     refuse_hidden_variables(statement)
     _check_shapes(*statement.formulas)
     return statement
@@ -39,9 +44,12 @@ def read_statement(define: Iterable[Define], assume: Iterable[Expr], goal: Expr)
 
 def read_definition(define: Define, converter: Converter) -> Definition:
     symbol, value = converter.together([define.symbol, define.value])
-    definition = Definition(
-        symbol, value, tuple((converter.term(index), converter.term(size)) for index, size in define.ranges)
-    )
+    ranges = [(converter.term(index), converter.term(size)) for index, size in define.ranges]
+    if converter.has_chance and chance.is_variable(symbol):
+        ranges = [(chance.OUTCOME, chance.OUTCOMES)]
+    elif converter.has_chance and chance.is_random(value):
+        raise InputError("a definition with a random value must be that of a random variable")
+    definition = Definition(symbol, value, tuple(ranges))
     # A parameter is bound, as a quantifier's variable is. An index starts at 0.
     for parameter in define.symbol.free_symbols if isinstance(define.symbol, sp.Basic) else ():
         if any(each.data == parameter.name for each in definition.named):

@@ -17,7 +17,7 @@ from farcheck.proof.kernel.logic.lowering import has_limit
 from farcheck.proof.kernel.logic.terms import ONE, SYMBOLS, ZERO, Term, is_integer, lift, subterms
 from farcheck.proof.syntax.printing.scope import Scope, cell_of, drawn, named_matrix
 from farcheck.proof.syntax.structures import chance
-from farcheck.proof.syntax.structures.calculus import Function
+from farcheck.proof.syntax.structures.calculus import UnknownFunction, coordinates, vector_length
 from farcheck.proof.syntax.structures.folding import folded
 
 MAX_LENGTH = 20_000
@@ -78,6 +78,8 @@ class Printer(ABC):
         self.spelt: ChainMap[str, str] = ChainMap()
         """The spelling of each name. Those of the scope are the same in every formula."""
         self._taken: set[str] = set()
+        self._vectors: dict[Term, Term] = {}
+        """The variable of each quantifier over vectors, by the vector of its coordinates."""
         self._room, self._depth, self.is_shortened = 0, 0, False
         self._assign_free_names(scope)
         if scope.has_chance and chance.OUTCOME.data not in self.spelt:
@@ -106,7 +108,7 @@ class Printer(ABC):
         # A generated name contains #. Those come last, so that in a clash the author's name stays as it is.
         for name in sorted(scope.uses, key=lambda name: "#" in name):
             if name not in self.spelt:
-                self.assign_name(name, is_function=bool(scope.uses[name].args))
+                self.assign_name(name, is_function=scope.is_function(name))
 
     @abstractmethod
     def spell(self, name: str, is_function: bool) -> str:
@@ -154,11 +156,12 @@ class Printer(ABC):
         text = _SLOT.sub(lambda slot: self.at(args[int(slot[1]) - 1], Level[slot[2] or "ANY"]), form.text)
         return Piece(text, form.level)
 
-    def opened(self, function: Term) -> list[Piece]:
+    def opened(self, function: Term, variable: Term | None = None) -> list[Piece]:
         """Print the variables of nested λs, and then their body. Any other term gives a single piece."""
         if function.op != "lambda":
             return [self.piece(function)]
-        variable = fresh(function.data, function.variable)
+        if variable is None:
+            variable = fresh(function.data, function.variable)
         self.assign_name(variable.data, "ijklpqrs" if variable.op == "integer" else "")
         pieces = [self.piece(variable), *self.opened(apply(function, variable))]
         self._taken -= self.reserved_by(variable.data)
@@ -191,16 +194,20 @@ class Printer(ABC):
 
     def construct(self, term: Term) -> Piece | None:
         """The term as the norm, gradient, expectation or the like that it spells out, if it does."""
+        if term in self._vectors:
+            return self.symbol(self._vectors[term])
         if self.scope.has_chance and term is chance.SPACE:
             return self.fill("chance")
-        if self.scope.has_chance and term.op == "real" and term.args == (chance.OUTCOME,):
+        if self.scope.has_chance and chance.is_variable(term):
             return self.symbol(term, hidden=1) if term.data in self.scope.random else None
         if (found := folded(term, self.scope.has_chance)) is None:
             return None
         parts = [
             piece
             for each in found.arguments
-            for piece in ([Piece(self.spelt[each.name])] if isinstance(each, Function) else self.opened(each))
+            for piece in (
+                [Piece(self.spelt[each.name])] if isinstance(each, UnknownFunction) else self.opened(each)
+            )
         ]
         return self.filled(self.constructs[found.construct], *parts)
 
@@ -231,11 +238,15 @@ class Printer(ABC):
                 return self.fill("sqrt" if term.data == 2 else "root", radicand, lift(term.data))
             case "max" | "min", _:
                 return self.call(term.op, self.pieces(_flattened(term)))
-            case "not", [Term(op="eq") as equation] if not has_limit(equation):
+            case "not", [Term(op="eq" | "matrix_eq") as equation] if not has_limit(equation):
                 # A limit is excepted, because `ne` would also say that the limit exists.
                 return self.fill("ne", *equation.args)
             case "integrable", parts:
                 return self.fill("integrable", Term(term.data, *parts))
+            case "derivative", [function, Term(op="real", args=()) as at] if at.data not in function.names:
+                return self.fill("partial", at, apply(function, at))
+            case "forall", [function] if (size := vector_length(function)) is not None:
+                return self.for_all_vectors(function, size)
             case "forall" | "exists", [function]:
                 return self.fill(f"{term.op}_{function.variable}", *self.opened(function))
             case "lambda", _:
@@ -244,6 +255,12 @@ class Printer(ABC):
                 return self.of_matrices(term)
         args = [piece for arg in term.args for piece in self.opened(arg)]
         return self.fill(term.op, *args) if term.op in self.forms else self.call(term.op, args)
+
+    def for_all_vectors(self, function: Term, size: Term) -> Piece:
+        """A quantifier over a point that stands only as a vector, which is then shown by the point's name."""
+        variable = fresh(function.data, function.variable)
+        self._vectors[coordinates(variable, size)] = variable
+        return self.fill("forall_vector", *self.opened(function, variable), size)
 
     def power(self, base: Piece, exponent: Piece) -> Piece:
         return self.fill("power", base, exponent)
@@ -274,6 +291,10 @@ class Printer(ABC):
             text += f" - {piece.text[1:]}" if signed else f" + {self.at(piece, Level.OPEN)}"
         return Piece(text, Level.SUM) if len(pieces) > 1 else pieces[0]
 
+    def is_negation(self, term: Term) -> bool:
+        """A maximum and a least eigenvalue are spelt out with a minus sign, and are not shown with one."""
+        return term.op == "neg" and folded(term, self.scope.has_chance) is None
+
     def product(self, term: Term) -> Piece:
         if term.op == "neg":
             return Piece("-" + self.at(term.args[0], Level.OPEN), Level.SIGNED)
@@ -282,7 +303,7 @@ class Printer(ABC):
         first, *rest = [factor for factor in term.args if factor is not ONE] or [ONE]
         if not rest:
             return self.piece(first)
-        if first.op == "neg" or (first.op == "num" and first.data < 0):
+        if self.is_negation(first) or (first.op == "num" and first.data < 0):
             size = first.args[0] if first.op == "neg" else lift(-first.data)
             positive = self.at(term.with_args([size, *rest]), Level.OPEN)
             return Piece("-" + positive, Level.SIGNED)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from farcheck.proof.kernel.logic.sorts import FUNCTION_CLASSES, Sort
 from farcheck.proof.kernel.logic.terms import ONE, SYMBOLS, Term, subterms
 from farcheck.proof.syntax.structures import chance
-from farcheck.proof.syntax.structures.calculus import Function
+from farcheck.proof.syntax.structures.calculus import UnknownFunction
 from farcheck.proof.syntax.structures.vectors import matrix_symbol
 
 PLAIN_NAME = re.compile(r"[^\W\d]\w*'*")
@@ -65,20 +65,31 @@ class Scope:
             elif node.op == "matrix" and (matrix := named_matrix(node)) is not None:
                 self.matrices.setdefault((matrix.name, matrix.indices), matrix)
 
-    def meanings(self) -> dict[str, Term | Function]:
-        """What each name would be declared as in a text. Plain real numbers need no declaration."""
-        meanings: dict[str, Term | Function] = {}
+    def meanings(self) -> dict[str, Term | UnknownFunction]:
+        """What each name would be declared as in a text."""
+        meanings: dict[str, Term | UnknownFunction] = {}
         for name, use in self.uses.items():
-            whole = [each for each in self.matrices_of(name) if each.indices == len(use.args)]
+            if self.has_chance and name in chance.OWN_NAMES:
+                continue
             if name in self.random:
                 meanings[name] = chance.random(name)
-            elif whole:
-                meanings[name] = matrix_symbol(name, whole[0].rows, whole[0].columns)
+            elif whole := self.whole_matrix(name):
+                meanings[name] = matrix_symbol(name, whole.rows, whole.columns)
             elif use.op == "real" and use.args:
-                meanings[name] = Function(name, self.dimensions.get(name))
-            elif use.op == "integer" and not use.args:
+                meanings[name] = UnknownFunction(name, self.dimensions.get(name))
+            elif use.op != "point" and not use.args:
                 meanings[name] = use
         return meanings
+
+    def is_function(self, name: str) -> bool:
+        """Whether the symbol is shown with brackets after it that could be those of a built-in call."""
+        if name in self.random:
+            return False
+        return bool(self.uses[name].args) and self.whole_matrix(name) is None
+
+    def whole_matrix(self, name: str) -> NamedMatrix | None:
+        """The vector or matrix that takes up all the arguments of the symbol, if there is one."""
+        return self.matrices.get((name, len(self.uses[name].args)))
 
     def matrices_of(self, name: str) -> list[NamedMatrix]:
         return [self.matrices[name, indices] for indices in (2, 1) if (name, indices) in self.matrices]

@@ -11,7 +11,6 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from types import MappingProxyType
 
-from farcheck.proof.kernel.logic.binders import apply
 from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term
 from farcheck.proof.syntax.functions import NOTATIONS
 from farcheck.proof.syntax.printing.layout import (
@@ -74,6 +73,7 @@ _FORMS = {
     "forall_integer": Piece(r"\forall @1 \in \mathbb{Z}\colon~ @2", Level.ANY),
     "exists_integer": Piece(r"\exists @1 \in \mathbb{Z}\colon~ @2", Level.ANY),
     "forall_point": Piece(r"\forall \text{ points } @1\colon~ @2", Level.ANY),
+    "forall_vector": Piece(r"\forall @1 \in \mathbb{R}^{@3}\colon~ @2", Level.ANY),
     "exists_point": Piece(r"\exists \text{ a point } @1\colon~ @2", Level.ANY),
     "eventually": Piece(r"\text{for all large } @1\colon~ @2", Level.ANY),
     "limit": Piece(_LIMIT, Level.OPEN),
@@ -315,8 +315,8 @@ class LatexPrinter(Printer):
                 if _TALL.search(text) or len(text) > 30:
                     return self.call("exp", [Piece(text)])
                 return Piece(r"\mathrm{e}") if power is ONE else self.fill("euler", Piece(text))
-            case "div", [Term(op="neg", args=[above]), below]:
-                return self.piece(-(above / below))
+            case "div", [above, below] if self.is_negation(above):
+                return self.piece(-(above.args[0] / below))
             case "div", [Term(op="mul", args=[Term(op="div") as factor, *rest]), below]:
                 return self.piece(factor * (Term("mul", *rest) / below))  # π/8·v/t is set as two fractions
             case "abs", [inner]:
@@ -327,8 +327,4 @@ class LatexPrinter(Printer):
                 return Piece(rf"\left\lvert {text} \right\rvert" if tall else rf"\lvert {text} \rvert")
             case "ite", [condition, then, otherwise] if then is ONE and otherwise is ZERO:
                 return self.fill("indicator", condition)
-            case "derivative", [function, Term(op="real", args=[]) as point] if (
-                point.data not in function.names
-            ):
-                return self.fill("partial", point, apply(function, point))
         return super().written_out(term)

@@ -1,10 +1,10 @@
-"""Terms as one line of text. A scalar term reads back through the parser with the same meaning."""
+"""Terms as one line of text. What the parser can express reads back through it with the same meaning."""
 
 from __future__ import annotations
 
 import json
 
-from farcheck.proof.kernel.logic.terms import Term
+from farcheck.proof.kernel.logic.terms import Term, subterms
 from farcheck.proof.syntax.printing.layout import (
     MAX_LENGTH,
     NAMED_OF_ONE,
@@ -14,7 +14,8 @@ from farcheck.proof.syntax.printing.layout import (
     Printer,
 )
 from farcheck.proof.syntax.printing.scope import PLAIN_NAME, Scope, drawn
-from farcheck.proof.syntax.text.calls import STRUCTURED_CALLS
+from farcheck.proof.syntax.structures.constructs import CONSTRUCTS
+from farcheck.proof.syntax.structures.vectors import is_matrix
 from farcheck.proof.syntax.text.scalars import CALLABLE, RESERVED
 from farcheck.support.text import printable
 
@@ -24,8 +25,8 @@ _FORMS = {
     "true": Piece("True"),
     "false": Piece("False"),
     "not": Piece("not @1:POWER:", Level.NOT),
-    "implies": Piece("Implies(@1, @2)"),
-    "iff": Piece("Equivalent(@1, @2)"),
+    "implies": Piece("Implies(@1:IMPLIES:, @2:IMPLIES:)"),
+    "iff": Piece("Equivalent(@1:IMPLIES:, @2:IMPLIES:)"),
     "pi": Piece("pi"),
     "infinity": Piece("oo"),
     "div": Piece("@1:PRODUCT:/@2:POWER:", Level.PRODUCT),
@@ -36,21 +37,23 @@ _FORMS = {
     "ite": Piece("(@2:SUM: if @1:OR: else @3:SUM:)"),
     "lambda": Piece("@1 -> @2", Level.ANY),
     "sum": Piece("sum(@3 for @2 < @1)"),
-    "range_sum": Piece("sum(@4 for @1 <= @3 <= @2)"),
+    "range_sum": Piece("sum(@4 for @3 in @1..@2)"),
     "minimum": Piece("min(@3 for @2 < @1)"),
-    "forall_index": Piece("for all @2 < @1: @3", Level.ANY),
-    "exists_index": Piece("for some @2 < @1: @3", Level.ANY),
-    "forall_real": Piece("for all @1: @2", Level.ANY),
-    "exists_real": Piece("for some @1: @2", Level.ANY),
-    "forall_integer": Piece("for all integers @1: @2", Level.ANY),
-    "exists_integer": Piece("for some integer @1: @2", Level.ANY),
-    "forall_point": Piece("for all points @1: @2", Level.ANY),
-    "exists_point": Piece("for some point @1: @2", Level.ANY),
-    "eventually": Piece("for all large @1: @2", Level.ANY),
+    "forall_index": Piece("@3:IMPLIES: for all @2 < @1", Level.ANY),
+    "exists_index": Piece("@3:IMPLIES: for some @2 < @1", Level.ANY),
+    "forall_real": Piece("@2:IMPLIES: for all @1", Level.ANY),
+    "exists_real": Piece("@2:IMPLIES: for some @1", Level.ANY),
+    "forall_integer": Piece("@2:IMPLIES: for all integers @1", Level.ANY),
+    "exists_integer": Piece("@2:IMPLIES: for some integer @1", Level.ANY),
+    "forall_point": Piece("@2:IMPLIES: for all points @1", Level.ANY),
+    "forall_vector": Piece("@2:IMPLIES: for all vectors @1 of length @3", Level.ANY),
+    "exists_point": Piece("@2:IMPLIES: for some point @1", Level.ANY),
+    "eventually": Piece("@2:IMPLIES: for all large @1", Level.ANY),
     "limit": Piece("lim(@2, @1 -> oo)"),
     "converges": Piece("lim(@2, @1 -> oo) exists", Level.RELATION),
     "diverges": Piece("lim(@2, @1 -> oo) is oo", Level.RELATION),
     "derivative": Piece("derivative(@2 in @1 at @3)"),
+    "partial": Piece("diff(@2, @1)"),
     "integral": Piece("integral(@3 over @2 in R^@1:ATOM:)"),
     "expect": Piece("mean(@3 over standard normal @2 in R^@1:ATOM:)"),
     "integrable": Piece("@1 exists", Level.RELATION),
@@ -65,8 +68,8 @@ _FORMS = {
     "matrix_inverse": Piece("@1:ATOM:^-1", Level.POWER),
     "general_inverse": Piece("inv(@1)"),
     "chance": Piece("each expectation exists", Level.ANY),
-    "matrix_definite": Piece("@1:SUM: is positive definite", Level.RELATION),
-    "matrix_semidefinite": Piece("@1:SUM: is positive semidefinite", Level.RELATION),
+    "matrix_definite": Piece("definite(@1)"),
+    "matrix_semidefinite": Piece("semidefinite(@1)"),
     "omitted": Piece("…"),
     "shortened": Piece("@1 [shortened; fingerprint @2]"),
 }
@@ -88,29 +91,15 @@ _CONSTRUCTS = {
     "maximum": Piece("max(@3 for @2 < @1)"),
     "range_maximum": Piece("max(@4 for @3 in @1..@2)"),
     "range_minimum": Piece("min(@4 for @3 in @1..@2)"),
-    "range_forall": Piece("for all @3 in @1..@2: @4", Level.ANY),
+    "range_forall": Piece("@4:IMPLIES: for all @3 in @1..@2", Level.ANY),
     "expectation": Piece("E[@1]"),
     "variance": Piece("Var[@1]"),
     "probability": Piece("P[@1]"),
-    "almost_surely": Piece("@1:RELATION: almost surely", Level.ANY),
+    "almost_surely": Piece("@1:IMPLIES: almost surely", Level.ANY),
 }
 _KEYWORDS = RESERVED | {"and", "or", "not", "if", "else"}
-_CALLS = (
-    CALLABLE
-    | STRUCTURED_CALLS
-    | {
-        "real_power",
-        "sum",
-        "derivative",
-        "integral",
-        "mean",
-        "zeros",
-        "ones",
-        "eye",
-        "inv",
-        "trace",
-    }
-)
+_CALLS = {*CALLABLE, *CONSTRUCTS, "real_power", "sum", "derivative", "integral", "mean"} - {"E", "P", "Var"}
+"""The names under which an unknown function would look like a known one. E[X] has other brackets."""
 
 
 def plain(term: Term, limit: int = MAX_LENGTH) -> str:
@@ -152,4 +141,10 @@ class TextPrinter(Printer):
                 if top.level == Level.SIGNED:
                     return Piece(self.fill("div", Piece(top.text), below).text, Level.SIGNED)
                 return self.fill("div", top, below)
+            case "rpow" | "whole_power", [base, Term(data="T", args=()) as exponent] if any(
+                map(is_matrix, subterms(base))
+            ):
+                # Among vectors, ^T would read as a transpose.
+                is_real = term.op == "rpow" and exponent.op == "integer"
+                return self.call("real_power" if is_real else "pow", self.pieces(term.args))
         return super().written_out(term)

@@ -6,18 +6,25 @@ null set. So a statement with finitely many expectations fails on a finite space
 """
 
 from farcheck.proof.kernel.logic.binders import apply, bind
+from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import Term, conjuncts, eq, ite, le, lt, subterms
 from farcheck.support.errors import InputError
 
 OUTCOME, OUTCOMES = Term("integer", data="outcome"), Term("integer", data="outcomes")
 WEIGHT = Term("real", OUTCOME, data="probability")
 OWN_NAMES = frozenset({OUTCOME.data, OUTCOMES.data, WEIGHT.data})
+"""The names that a claim with random variables cannot give to symbols of its own."""
 
 _OVER_INFINITELY_MANY = {"forall", "exists", "eventually", "limit", "derivative", "integral", "expect"}
 
 
 def random(name: str) -> Term:
     return Term("real", OUTCOME, data=name)
+
+
+def is_variable(term: Term) -> bool:
+    """Whether the term is a random variable by itself."""
+    return term.op == "real" and term.args == (OUTCOME,)
 
 
 def is_random(term: Term) -> bool:
@@ -49,8 +56,27 @@ def closed(formula: Term) -> Term:
     """The formula with each part that is about a random variable said to hold almost surely."""
     if not is_random(formula):
         return formula
+    for node in subterms(formula):
+        if node.op in {"implies", "iff"} and is_random(node.args[0]) and not is_random(node.args[1]):
+            raise InputError(
+                "A premise about a random variable may be meant almost surely, or at one outcome. "
+                "Make it an assumption, or write it as P[…] = 1"
+            )
     parts = [almost_surely(part) if is_random(part) else part for part in conjuncts(formula)]
     return Term("and", *parts) if len(parts) > 1 else parts[0]
+
+
+def stated(term: Term) -> Term:
+    """A formula or a value as an author's claim has it. Raises if finite spaces do not settle it."""
+    require_finitely_many(term)
+    return closed(term) if term.sort is Sort.FORMULA else term
+
+
+def opened(formula: Term) -> Term:
+    """The formula that `closed` was given."""
+    if formula.op == "and":
+        return Term("and", *map(opened, formula.args))
+    return at_an_outcome(formula) if formula.op == "forall_index" and formula.args[0] is OUTCOMES else formula
 
 
 SPACE = Term(

@@ -4,16 +4,16 @@ Each guess is tested by building the construct again. So a wrong guess cannot mi
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from farcheck.proof.kernel.logic.terms import Term, subterms
 from farcheck.proof.syntax.structures import calculus, chance, ranges, vectors
-from farcheck.proof.syntax.structures.calculus import Function
+from farcheck.proof.syntax.structures.calculus import UnknownFunction
+from farcheck.proof.syntax.structures.rewriting import nameless
 from farcheck.support.errors import InputError
 
-Arguments = Sequence[Term | Function]
+Arguments = Sequence[Term | UnknownFunction]
 _Guess = Callable[[Term], Iterable[Arguments]]
 
 
@@ -39,9 +39,9 @@ def _one(guess: Callable[[Term], Arguments]) -> _Guess:
     return lambda term: [guess(term)]
 
 
-def _function(term: Term) -> Function:
+def _function(term: Term) -> UnknownFunction:
     size, (use,) = term.args[0], term.args[1].args
-    return Function(use.data, None if use.args[0].op == "component" else size)
+    return UnknownFunction(use.data, None if use.args[0].op == "component" else size)
 
 
 def _gradient(partial: Term) -> Arguments:
@@ -60,7 +60,7 @@ def _averaged(term: Term) -> Term:
 
 
 def _unknown(term: Term) -> Arguments:
-    return [Function(next(node.data for node in subterms(term) if node.op == "real"))]
+    return [UnknownFunction(next(node.data for node in subterms(term) if node.op == "real"))]
 
 
 _WITH_A_CONSTANT = _one(lambda term: (_function(term), term.args[2]))
@@ -110,13 +110,6 @@ _OF_CHANCE: dict[str, dict[Callable[..., Term], _Guess]] = {
 }
 
 
-@lru_cache(maxsize=1 << 14)
-def nameless(term: Term) -> Term:
-    """The term without the names of its bound variables, which do not bear on its meaning."""
-    data: Any = "" if term.op == "lambda" else term.data
-    return Term(term.op, *map(nameless, term.args), data=data, variable=term.variable) if term.args else term
-
-
 def folded(term: Term, has_chance: bool) -> Folded | None:
     """`has_chance` says that the term's statement assumes a probability space."""
     over_outcomes = has_chance and term.args[:1] == (chance.OUTCOMES,)
@@ -125,6 +118,13 @@ def folded(term: Term, has_chance: bool) -> Folded | None:
             if _gives(build, arguments, term):
                 return Folded(build.__name__, arguments)
     return None
+
+
+def squared(number: Term) -> Term:
+    """The square of a number. That of a Euclidean or a Frobenius norm is what stands under its root."""
+    found = folded(number, has_chance=False) if number.op == "root" else None
+    is_norm = found is not None and found.construct in {"euclidean_norm", "frobenius_norm"}
+    return number.args[0] if is_norm else number**2
 
 
 _MISFITS = (InputError, LookupError, ValueError, AttributeError, StopIteration)

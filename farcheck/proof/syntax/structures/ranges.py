@@ -1,20 +1,9 @@
 """Quantifiers and extrema over the whole numbers from a first to a last one."""
 
-from farcheck.proof.kernel.logic.binders import apply, bind, fresh, map_args
+from farcheck.proof.kernel.logic.binders import apply, bind, fresh
 from farcheck.proof.kernel.logic.terms import Term
+from farcheck.proof.syntax.structures.rewriting import replaced
 from farcheck.proof.syntax.structures.vectors import maximum
-
-
-def replaced(term: Term, old: Term, new: Term) -> Term:
-    """The term with `new` for each `old`, also under binders."""
-    done = {old: new}
-
-    def walk(node: Term) -> Term:
-        if node not in done and old.names <= node.names:
-            done[node] = map_args(node, walk)
-        return done.get(node, node)
-
-    return walk(term)
 
 
 def from_zero(first: Term, last: Term, body: Term) -> tuple[Term, Term]:

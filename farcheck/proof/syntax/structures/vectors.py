@@ -16,9 +16,33 @@ def is_vector(term: Term) -> bool:
     return is_matrix(term) and term.shape[1] is ONE
 
 
+def described(value: Term) -> str:
+    """Such as `a vector of length n`."""
+    if not is_matrix(value):
+        return "a statement" if value.sort is Sort.FORMULA else "a number"
+    rows, columns = map(_size_text, value.shape)
+    return f"a vector of length {rows}" if is_vector(value) else f"a matrix of shape {rows} × {columns}"
+
+
+def declaration(matrix: Term) -> str:
+    """What declares a name to have the shape of this one, such as `vector(n)`."""
+    rows, columns = map(_size_text, matrix.shape)
+    return f"vector({rows})" if is_vector(matrix) else f"matrix({rows}, {columns})".replace("?", "n")
+
+
+def _size_text(size: Term) -> str:
+    """A size for a message. The printers cannot be asked, since they build on this module."""
+    parts = [_size_text(part) for part in size.args]
+    if size.op in {"add", "mul"}:
+        return f"({(' + ' if size.op == 'add' else '*').join(parts)})".replace("+ -", "- ")
+    if size.op == "neg":
+        return f"-{parts[0]}"
+    return "…" if parts else str(size.data).partition("#")[0]
+
+
 def length(vector: Term) -> Term:
     if not is_vector(vector):
-        raise SortError("a vector is needed")
+        raise SortError(f"a vector is needed, and this is {described(vector)}")
     return vector.shape[0]
 
 
@@ -68,6 +92,11 @@ def scaled(factor: Term | int, matrix: Term) -> Term:
 
 def transpose(matrix: Term) -> Term:
     return Term("transpose", matrix)
+
+
+def inverse(matrix: Term) -> Term:
+    """It is defined wherever the determinant is not 0."""
+    return Term("general_inverse", matrix)
 
 
 def times(left: Term, right: Term) -> Term:
@@ -122,6 +151,17 @@ def frobenius_norm(matrix: Term) -> Term:
 
 def spectral_norm(matrix: Term) -> Term:
     return square_root(lambda_max(times(transpose(matrix), matrix)))
+
+
+def norm(value: Term, order: str = "2") -> Term:
+    """The norm of a vector or a matrix, of the order `1`, `2`, `oo` or `fro`."""
+    if not is_matrix(value):
+        raise SortError("a norm needs a vector or a matrix")
+    of_vectors = {"1": sum_norm, "2": euclidean_norm, "oo": max_norm, "fro": euclidean_norm}
+    norms = of_vectors if is_vector(value) else {"2": spectral_norm, "fro": frobenius_norm}
+    if order not in norms:
+        raise SortError("the order of a norm is 1, 2 or oo for a vector, and 2 or fro for a matrix")
+    return norms[order](value)
 
 
 def _exponentials(vector: Term) -> Term:

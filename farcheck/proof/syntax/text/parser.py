@@ -6,7 +6,6 @@ Python's `ast` supplies the precedence of the operators. It sees each name and n
 import ast
 
 from farcheck.proof.kernel.logic.budget import seconds_left
-from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.syntax.structures import chance
 from farcheck.proof.syntax.text.calls import Reader
@@ -39,7 +38,4 @@ def parse(
     except (RecursionError, MemoryError):
         raise InputError(f"Operations are nested deeper than the limit of {MAX_NESTING}.") from None
     term = reader.sized(tree.body, reader.read(tree.body, kind))
-    if not reader.has_chance:
-        return term
-    chance.require_finitely_many(term)
-    return chance.closed(term) if term.sort is Sort.FORMULA else term
+    return chance.stated(term) if reader.has_chance else term

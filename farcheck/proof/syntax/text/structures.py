@@ -4,41 +4,35 @@ import ast
 from collections.abc import Mapping
 from functools import reduce
 from types import MappingProxyType
+from typing import NamedTuple
 
 from farcheck.proof.kernel.logic.binders import substitute
 from farcheck.proof.kernel.logic.sorts import SortError
-from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term
+from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, subterms
 from farcheck.proof.syntax.structures import chance, vectors
-from farcheck.proof.syntax.structures.calculus import Function
-from farcheck.proof.syntax.structures.vectors import is_matrix, is_vector
+from farcheck.proof.syntax.structures.calculus import UnknownFunction
+from farcheck.proof.syntax.structures.folding import squared
+from farcheck.proof.syntax.structures.vectors import described, is_matrix, is_vector
 from farcheck.proof.syntax.text.scalars import Kind, ScalarReader, rational
 from farcheck.proof.syntax.text.tokens import Token, located
 from farcheck.support.errors import InputError
 
-Declared = Mapping[str, Term | Function]
-"""What each declared name stands for."""
+
+class Defined(NamedTuple):
+    """A name that the claim has given a value."""
+
+    symbol: Term
+    value: Term
+
+
+Meaning = Term | UnknownFunction | Defined
+Declared = Mapping[str, Meaning]
+"""What each declared or defined name stands for."""
 NOTHING: Declared = MappingProxyType({})
 MAX_MATRIX_POWER = 8
 
-_UNSIZED = Term("integer", data="size#0")
+_UNSIZED = Term("integer", data="?#0")
 """The size of an `I`, until it meets another matrix."""
-
-
-def described(value: Term) -> str:
-    """Such as `a vector of length n`."""
-    if not is_matrix(value):
-        return "a number"
-    rows, columns = (_size_text(size) for size in value.shape)
-    return f"a vector of length {rows}" if is_vector(value) else f"a matrix of shape {rows} × {columns}"
-
-
-def _size_text(size: Term) -> str:
-    if not size.args:
-        return "?" if size is _UNSIZED else str(size.data)
-    sign, parts = {"add": " + ", "mul": "*"}.get(size.op), [_size_text(part) for part in size.args]
-    return (
-        f"({sign.join(parts)})".replace("+ -", "- ") if sign else f"-{parts[0]}" if size.op == "neg" else "…"
-    )
 
 
 def _fitted(value: Term, own: Term, wanted: Term) -> Term:
@@ -51,16 +45,16 @@ class StructureReader(ScalarReader):
 
     def __init__(self, text: str, tokens: list[Token], after: Term | None, declared: Declared) -> None:
         super().__init__(text, tokens, after)
-        self.declared = dict(declared)
-        terms = [each for each in declared.values() if isinstance(each, Term)]
-        self.sizes = {size for each in terms if is_matrix(each) for size in each.shape} - {ONE}
-        self.sizes |= {
-            each.size for each in declared.values() if isinstance(each, Function) and each.size is not None
+        self.declared = {
+            name: each.symbol if isinstance(each, Defined) else each for name, each in declared.items()
         }
+        self.definitions = {name: each for name, each in declared.items() if isinstance(each, Defined)}
+        terms = [each for each in self.declared.values() if isinstance(each, Term)]
+        functions = (each for each in self.declared.values() if isinstance(each, UnknownFunction))
+        self.sizes = {size for each in terms if is_matrix(each) for size in each.shape} - {ONE}
+        self.sizes |= {each.size for each in functions if each.size is not None}
         self.has_matrices = any(map(is_matrix, terms))
-        self.has_chance = any(map(chance.is_random, terms))
-        self.norms: set[Term] = set()
-        """The roots that were read as norms. The square of one is what stands under it."""
+        self.has_chance = any(map(chance.is_variable, terms))
 
     def read(self, node: ast.expr, kind: Kind | None = "number") -> Term:
         try:
@@ -73,6 +67,10 @@ class StructureReader(ScalarReader):
             return vectors.entry(term)
         return term
 
+    def value(self, node: ast.expr) -> Term:
+        """A number, a vector or a matrix that stands by itself, as an argument does."""
+        return self.sized(node, self.read(node, "value"))
+
     def sized(self, node: ast.expr, value: Term) -> Term:
         """The value, in which an `I` that has met no other matrix has the only size that is declared."""
         if _UNSIZED.data not in value.names:
@@ -81,9 +79,12 @@ class StructureReader(ScalarReader):
             raise self.error(node, "The size of I is not clear here. Write eye(n)")
         return substitute(value, {_UNSIZED.data: next(iter(self.sizes), ONE)})
 
+    def is_identity(self, name: str) -> bool:
+        return name == "I" and self.has_matrices and name not in self.declared
+
     def atom(self, node: ast.Name) -> Term:
         name = self.leaf(node) or ""
-        if isinstance(meaning := self.declared.get(name), Function):
+        if isinstance(meaning := self.declared.get(name), UnknownFunction):
             raise self.error(node, f"{name} is a function, so it needs an argument in brackets")
         if meaning is not None:
             return meaning
@@ -91,7 +92,7 @@ class StructureReader(ScalarReader):
             raise self.error(node, f"The name {name} is taken in a claim with random variables")
         if name == "⊤":
             raise self.error(node, "This can only be the exponent of a declared vector or matrix")
-        return Term("identity", _UNSIZED) if name == "I" and self.has_matrices else super().atom(node)
+        return Term("identity", _UNSIZED) if self.is_identity(name) else super().atom(node)
 
     def convert(self, node: ast.expr) -> Term:
         match node:
@@ -103,7 +104,7 @@ class StructureReader(ScalarReader):
         return super().convert(node)
 
     def is_matrix(self, node: ast.expr) -> bool:
-        return self.has_matrices and is_matrix(self.read(node, "value"))
+        return is_matrix(self.read(node, None))
 
     def between(self, node: ast.expr, problem: str) -> InputError:
         """An error at the operator before this operand."""
@@ -116,18 +117,20 @@ class StructureReader(ScalarReader):
         first, rest = self.operands(node, kinds)
         if not any(map(self.is_matrix, [first, *(each.right for each in rest)])):
             return super().flattened(node, op, kinds)
-        value = self.read(first, "value")
-        for each in rest:
-            other = self.read(each.right, "value")
-            if op == "mul":
-                value = self.product(value, other, each.right)
-                continue
-            value, other = self.alike(value, other, each.right, "added")
-            other = vectors.scaled(-1, other) if isinstance(each.op, ast.Sub) else other
-            value = Term("matrix_add", *(value.args if value.op == "matrix_add" else [value]), other)
-        return value
+        return reduce(self.product if op == "mul" else self.sum, rest, self.read(first, "value"))
 
-    def product(self, left: Term, right: Term, place: ast.expr) -> Term:
+    def sum(self, left: Term, node: ast.BinOp) -> Term:
+        """What the run so far comes to with the right operand of `node`."""
+        right, is_minus = self.read(node.right, "value"), isinstance(node.op, ast.Sub)
+        if not (is_matrix(left) or is_matrix(right)):
+            return left - right if is_minus else left + right
+        left, right = self.alike(left, right, node.right, "added")
+        parts = left.args if left.op == "matrix_add" else [left]
+        return Term("matrix_add", *parts, vectors.scaled(-1, right) if is_minus else right)
+
+    def product(self, left: Term, node: ast.BinOp) -> Term:
+        """Likewise. A row times a column is a number."""
+        right = self.read(node.right, "value")
         if not is_matrix(left):
             return vectors.scaled(left, right) if is_matrix(right) else left * right
         if not is_matrix(right):
@@ -137,41 +140,60 @@ class StructureReader(ScalarReader):
         if left.shape[1] is not right.shape[0]:
             advice = ". Write dot(x, y) or x*y^T" if is_vector(left) and is_vector(right) else ""
             raise self.between(
-                place,
+                node.right,
                 f"The shapes do not match: {described(left)} cannot multiply {described(right)}{advice}",
             )
         product = vectors.times(left, right)
         return vectors.entry(product) if product.shape == (ONE, ONE) != left.shape else product
 
     def alike(self, left: Term, right: Term, place: ast.expr, verb: str) -> tuple[Term, Term]:
-        """Two matrices of one shape. A 0 takes the shape of the other."""
-        if ZERO in (left, right):
-            shape = (right if left is ZERO else left).shape
-            left, right = (vectors.constant(ZERO, *shape) if each is ZERO else each for each in (left, right))
+        """Two matrices of one shape, from a matrix and another value. A 0 takes the matrix's shape."""
+        matrix, other = (left, right) if is_matrix(left) else (right, left)
+        if other is ZERO:
+            left, right = (vectors.constant(ZERO, *matrix.shape) if x is ZERO else x for x in (left, right))
         if is_matrix(left) and is_matrix(right):
             left = _fitted(left, left.shape[0], right.shape[0])
             right = _fitted(right, right.shape[0], left.shape[0])
             if left.shape == right.shape:
                 return left, right
+        advice = "" if is_matrix(other) else self.advice(other, vectors.declaration(matrix))
         raise self.between(
-            place, f"The shapes do not match: {described(left)} and {described(right)} cannot be {verb}"
+            place,
+            f"The shapes do not match: {described(left)} and {described(right)} cannot be {verb}{advice}",
         )
 
     def power(self, base: ast.expr, exponent: ast.expr) -> Term:
-        if self.is_matrix(base):
-            return self.matrix_power(self.read(base, "value"), exponent)
-        if self.leaf(exponent) == "⊤":
+        below, name = self.read(base, "value"), self.leaf(exponent)
+        if is_matrix(below):
+            return self.matrix_power(below, exponent)
+        if name in {"T", "⊤"} and self.is_about_matrices(below):
+            return self.number_to_the_t(base, exponent)
+        if name == "⊤":
             raise self.undeclared(base, "A vector or a matrix is needed here")
         term = super().power(base, exponent)
-        if term.op == "pow" and term.data == 2 and term.args[0] in self.norms:
-            return term.args[0].args[0]
-        return term
+        return squared(below) if term is below**2 else term
+
+    def is_about_matrices(self, number: Term) -> bool:
+        return self.has_matrices and any(map(is_matrix, subterms(number)))
+
+    def number_to_the_t(self, base: ast.expr, exponent: ast.expr) -> Term:
+        """Read `^T` after a number that is made from vectors, as in `(x^T*A*y)^T`."""
+        number, may_be_a_power = self.read(base), self.leaf(exponent) in self.declared
+        is_product = isinstance(base, ast.BinOp) and isinstance(base.op, ast.Mult) and number.op == "entry"
+        if is_product and not may_be_a_power:
+            return number
+        if may_be_a_power and not is_product:
+            return super().power(base, exponent)
+        raise self.error(
+            exponent,
+            "This follows a number, so it may be a transpose or a power. Leave it out, or write pow(…, T)",
+        )
 
     def matrix_power(self, base: Term, exponent: ast.expr) -> Term:
         if self.leaf(exponent) in {"T", "⊤"}:
             return vectors.transpose(base)
         if isinstance(exponent, ast.UnaryOp) and isinstance(exponent.op, ast.USub):
-            return self.matrix_power(Term("general_inverse", base), exponent.operand)
+            return self.matrix_power(vectors.inverse(base), exponent.operand)
         count = rational(self.read(exponent))
         if base.shape[0] is not base.shape[1] or count not in range(1, MAX_MATRIX_POWER + 1):
             raise self.error(
@@ -182,31 +204,34 @@ class StructureReader(ScalarReader):
         return reduce(vectors.times, [base] * int(count or 0))
 
     def relation(self, op: str, left: ast.expr, right: ast.expr) -> Term:
-        sides = [each for each in (left, right) if not self.is_about_a_limit(each)]
-        if len(sides) < 2 or not any(
-            self.is_matrix(each) and self.read(each, "value").shape != (ONE, ONE) for each in sides
-        ):
+        if self.is_about_a_limit(left) or self.is_about_a_limit(right):
+            return super().relation(op, left, right)
+        sides = self.read(left, "value"), self.read(right, "value")
+        if not any(is_matrix(each) and each.shape != (ONE, ONE) for each in sides):
             return super().relation(op, left, right)
         if op not in {"eq", "ne"}:
             raise self.between(
                 right,
                 "Vectors and matrices have no order. Write x[i] <= y[i] for all i, or semidefinite(B - A)",
             )
-        same = Term(
-            "matrix_eq", *self.alike(self.read(left, "value"), self.read(right, "value"), right, "compared")
-        )
+        same = Term("matrix_eq", *self.alike(*sides, right, "compared"))
         return self.sized(left, same if op == "eq" else Term("not", same))
 
     def undeclared(self, node: ast.expr, problem: str, declaration: str = "vector(n)") -> InputError:
-        """The error for a number where a vector or a matrix belongs, with the declaration to add."""
-        leaves = (self.leaf(part) for part in ast.walk(node) if isinstance(part, ast.Name))
-        used = self.read(node, None).names
-        names = sorted({name for name in leaves if name in used and name not in self.declared and name})
+        """The error for a value of the wrong kind, with the declaration to add if one would help."""
+        value = self.read(node, None)
+        advice = "" if is_matrix(value) else self.advice(value, declaration)
+        return self.error(node, problem + (advice or f", and this is {described(value)}"))
+
+    def advice(self, number: Term, declaration: str) -> str:
+        """A sentence that says how to declare the undeclared names in a number, if it has any."""
+        names = sorted(name for name in number.names if name not in self.declared and "#" not in name)
+        if self.has_chance:
+            names = [name for name in names if name not in chance.OWN_NAMES]
         if not names:
-            return self.error(node, f"{problem}, and this is {described(self.read(node, 'value'))}")
-        which = "" if len(names) == 1 else ", without those that are numbers"
-        return self.error(
-            node,
-            f"{problem}, and an undeclared name is a number. "
-            f"Add the assumption `{', '.join(names)}: {declaration}`{which}",
+            return ""
+        which = "" if len(names) == 1 else ", without those that are meant as real numbers"
+        return (
+            ". An undeclared name is a real number. "
+            f"Add the assumption `{', '.join(names)}: {declaration}`{which}"
         )

@@ -18,7 +18,8 @@ LIMITS = frozenset({"Limit", "limit", "lim"})
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _INDEX = r"(?!(?:if|else|and|or)\b)[^\W\d]\w*'*"
 _TOKEN = re.compile(
-    rf"""(?P<binder>for\s+(?P<all>all\s+)?(?P<indices>{_INDEX}(?:\s*,\s*{_INDEX})*)(?P<range>\s+(?:in\b|∈))?)
+    rf"""(?P<binder>for\s+(?P<all>all\s+)?(?P<indices>{_INDEX}(?:\s*,\s*{_INDEX})*)(?P<range>\s+in\b|\s*[∈<](?!=))?)
+      | (?P<surely>almost\s+surely\s*\Z)
       | (?P<number>(?:[0-9]+(?:\.(?!\.))?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
       | (?P<side>(?:dir\s*=\s*)?(?P<quote>['"])(?:\+-|\+|-)(?P=quote))
       | (?P<raised>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+|ᵀ)
@@ -105,6 +106,8 @@ def _spell(text: str, match: re.Match[str], after_value: bool) -> Iterator[Token
         yield Token("", word, place, "|")  # This binds more loosely than arithmetic does.
     elif kind == "binder":
         yield from _binder(match)
+    elif kind == "surely":
+        return  # Every statement about a random variable is meant so.
     elif word == "ᵀ":
         yield from (Token("", word, place, "**"), Token("name", "⊤", place))
     elif kind == "raised":
@@ -124,12 +127,12 @@ def _spell(text: str, match: re.Match[str], after_value: bool) -> Iterator[Token
 
 
 def _binder(match: re.Match[str]) -> Iterator[Token]:
-    """`for i`, `for all i, j` or `for t in`, as the head of a generator expression."""
+    """`for i`, `for all i, j`, `for i <` or `for t in`, as the head of a generator expression."""
     word, place = "for all" if match["all"] else "for", match.start()
     yield Token("", word, place, "for")
     for part in re.finditer(r"[^\s,]+|,", match["indices"]):
         at = match.start("indices") + part.start()
         yield Token("", ",", at, ",") if part[0] == "," else Token("name", part[0], at)
-    yield Token("", word, place, "in")
+    yield Token("", (match["range"] or "").strip(), place, "in")
     if not match["range"]:
         yield Token("range", word, place)
