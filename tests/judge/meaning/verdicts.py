@@ -82,19 +82,21 @@ def assess(conjecture, verdict, point=None, only_where=None):
 
     If another statement is given as `only_where`, points count only where that one is true.
     """
-    allowed = _ALLOWED[verdict]
     if verdict in {"refuted", "undefined"}:
         points = [] if point is None else [point]
     else:
         points = _sample(conjecture)
-    opinion = Opinion.CANNOT_TELL
-    for each in points:
-        if only_where is not None and status(only_where, each) != {TRUE}:
-            continue
-        possible = status(conjecture, each)
+    counted = (each for each in points if only_where is None or status(only_where, each) == {TRUE})
+    return weigh(verdict, ((status(conjecture, each), each) for each in counted), _shown)
+
+
+def weigh(verdict, findings, shown):
+    """The opinion of a verdict, from pairs of a status and its point. `shown` writes a point out."""
+    allowed, opinion = _ALLOWED[verdict], Opinion.CANNOT_TELL
+    for possible, each in findings:
         if possible.isdisjoint(allowed):
             found = " or ".join(sorted(getattr(one, "name", one).lower() for one in possible))
-            return Assessment(Opinion.WRONG, f"it is called {verdict}, but is {found} at {_shown(each)}")
+            return Assessment(Opinion.WRONG, f"it is called {verdict}, but is {found} at {shown(each)}")
         if possible <= allowed and (verdict != "proved" or possible == {TRUE}):
             opinion = Opinion.CONFIRMED
     return Assessment(opinion)

@@ -1,0 +1,1 @@
+"""Judges verdicts on vectors, matrices, binders, chance and unknown functions, which are given as text."""
