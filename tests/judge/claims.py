@@ -210,17 +210,17 @@ def ask_checker(conjecture, timeout):
     except InputError:
         return CheckerAnswer("refused")
     steps = [each for step in (*result.proof, *result.printed) for each in step.walk()]
-    errors = [each.method for each in steps if _is_checker_error(each)]
+    errors = [each.method for each in steps if is_checker_error(each)]
     return CheckerAnswer(
         str(result.verdict),
         _point(conjecture, result.point),
         tuple(CheckerAnswer(str(each.verdict), _point(conjecture, each.point)) for each in result.printed),
         tuple(sorted({each.rule for each in steps if each.verdict == "proved"} & STEPS)),
-        result.reason if _is_checker_error(result) else next(iter(errors), ""),
+        result.reason if is_checker_error(result) else next(iter(errors), ""),
     )
 
 
-def _is_checker_error(result):
+def is_checker_error(result):
     return result.obstacle is not None and result.obstacle.name == "CHECKER_ERROR"
 
 

@@ -16,8 +16,8 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-from tests.judge.statements.generator import FAMILIES
-from tests.judge.trials import TIMEOUT, Trial, run_trial, summary, writable_statements
+from tests.judge.structures.templates import FAMILIES as STRUCTURED_FAMILIES
+from tests.judge.trials import ALL_FAMILIES, TIMEOUT, Trial, mixed_statements, run_trial, summary
 
 LOG_FORMAT = 1
 
@@ -39,17 +39,19 @@ def _run_trial(job):
 @click.option("--count", default=20_000, help="How many statements to judge, those in the log included.")
 @click.option("--seed", default=0)
 @click.option("--processes", default=1)
+@click.option("--family", "families", multiple=True, type=click.Choice(ALL_FAMILIES), help="By default, all.")
 @click.option(
-    "--family", "families", multiple=True, type=click.Choice(list(FAMILIES)), default=list(FAMILIES)
+    "--structured", is_flag=True, help="Take the families of vectors, matrices, functions and chance."
 )
 @click.option("--timeout", default=TIMEOUT, help="The seconds that the checker gets for one statement.")
 @click.option("--log", type=click.Path(dir_okay=False, path_type=Path), help="A file that keeps the results.")
-def main(count, seed, processes, families, timeout, log):
+def main(count, seed, processes, families, structured, timeout, log):
+    families = tuple(dict.fromkeys([*families, *(STRUCTURED_FAMILIES if structured else ())])) or ALL_FAMILIES
     trials = _logged(log, {"format": LOG_FORMAT, "seed": seed, "families": families}) if log else []
     for trial in trials:
         if trial.complaint:
             print(trial.complaint)
-    jobs = ((*each, timeout) for each in islice(writable_statements(seed, families), len(trials), count))
+    jobs = ((*each, timeout) for each in islice(mixed_statements(seed, families), len(trials), count))
     ignore_interrupts = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), **ignore_interrupts)
     try:

@@ -2,13 +2,19 @@
 
 import traceback
 from collections import Counter
+from itertools import chain, islice
 from typing import NamedTuple
 
 from tests.judge.claims import ask_checker, can_be_written, reproduction
 from tests.judge.meaning.verdicts import DECIDED, Opinion, assess, assess_printed
 from tests.judge.statements.generator import FAMILIES, statements
+from tests.judge.structures import asking, generator, verdicts
+from tests.judge.structures.shapes import Problem
 
 TIMEOUT = 1.0
+ALL_FAMILIES = (*FAMILIES, *generator.FAMILIES)
+_FOR_EACH_STRUCTURED = 14
+"""How many other statements a mixed run takes for each structured one, which costs as much as they all do."""
 
 
 class Trial(NamedTuple):
@@ -35,18 +41,35 @@ def writable_statements(seed, families=tuple(FAMILIES)):
             yield family, each
 
 
+def mixed_statements(seed, families=ALL_FAMILIES):
+    """The statements of these families, whether structured or not."""
+    structured = tuple(each for each in families if each not in FAMILIES)
+    others = tuple(each for each in families if each in FAMILIES)
+    problems, conjectures = generator.problems(seed, structured), writable_statements(seed, others)
+    if not (structured and others):
+        return problems if structured else conjectures
+    return chain.from_iterable([*islice(conjectures, _FOR_EACH_STRUCTURED), each] for each in problems)
+
+
 def run_trial(family, conjecture, timeout=TIMEOUT):
     """Ask the checker and then the judge. If either raises, the trial is recorded as crashed."""
     try:
         return _judged(family, conjecture, timeout)
     except Exception:
         lines = "".join(f"# {line}\n" for line in traceback.format_exc(limit=-6).splitlines())
-        return Trial(family, "crashed", None, [], [], lines + reproduction(conjecture))
+        return Trial(family, "crashed", None, [], [], lines + _reproduction(conjecture))
+
+
+def _reproduction(statement):
+    return (asking.reproduction if isinstance(statement, Problem) else reproduction)(statement)
 
 
 def _judged(family, conjecture, timeout):
-    answer = ask_checker(conjecture, timeout)
-    own = assess(conjecture, answer.verdict, answer.point) if answer.verdict in DECIDED else None
+    ask, judge = (
+        (asking.ask_checker, verdicts.assess) if isinstance(conjecture, Problem) else (ask_checker, assess)
+    )
+    answer = ask(conjecture, timeout)
+    own = judge(conjecture, answer.verdict, answer.point) if answer.verdict in DECIDED else None
     printed = list(assess_printed(conjecture, answer.printed)) if answer.printed else []
     problems = [f"# Wrong verdict on a printed step: {each.evidence}" for each in printed if each.evidence]
     if own is not None and own.evidence:
@@ -59,7 +82,7 @@ def _judged(family, conjecture, timeout):
         None if own is None else own.opinion,
         [each.opinion for each in printed],
         list(answer.proved_steps),
-        "\n".join([*problems, reproduction(conjecture)]) if problems else "",
+        "\n".join([*problems, _reproduction(conjecture)]) if problems else "",
     )
 
 
@@ -77,7 +100,7 @@ def summary(trials):
     def listed(counts):
         return ", ".join(f"{name} {count}" for name, count in sorted(counts.items())) or "none"
 
-    by_family = {name: [each for each in trials if each.family == name] for name in FAMILIES}
+    by_family = {name: [each for each in trials if each.family == name] for name in ALL_FAMILIES}
     printed = Counter(opinion for each in trials for opinion in each.printed_opinions)
     steps = Counter(kind for each in trials for kind in each.proved_steps)
     return "\n".join(

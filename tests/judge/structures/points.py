@@ -1,4 +1,4 @@
-"""Draws points that meet a statement's hypotheses, with the ties and edges at which inequalities are tight."""
+"""Draws points that meet a statement's hypotheses, with the ties at which inequalities are tight."""
 
 from contextlib import suppress
 from fractions import Fraction

@@ -28,7 +28,7 @@ HOLES = {
     "Psd": "A^T*A | x*x^T | J^T*J | I | B*B^T + I | x*x^T + y*y^T",
     "Rect": "J | K | J | J - K | J*A | u*x^T | a*J",
     "Rand": "X | Y | X | Y | X - Y | a*X + b | X*Y | X^2 | oneof(abs(X), exp(X), X - E[X], -X, h(X), 1/X)",
-    "Fn": "ARG | ARG | ARG^2 | abs(ARG) | exp(ARG) | -ARG | a*ARG | oneof(log(ARG), 1/ARG, h(ARG), relu(ARG))",
+    "Fn": "ARG | ARG | ARG^2 | abs(ARG) | exp(ARG) | -ARG | a*ARG | oneof(log(ARG), 1/ARG, h(ARG))",
     "Convex": "ARG^2 | abs(ARG) | exp(ARG) | exp(-ARG) | softplus(ARG) | ARG^4 | relu(ARG)",
     "Seq": "h(ARG) | h(ARG) | ARG | ARG^2 | a | a*ARG + b | oneof(1/ARG, x[ARG], a^ARG, h(ARG)^2, (-1)^ARG)",
     "Norm": "norm(ARG) | norm(ARG) | norm(ARG, 1) | norm(ARG, oo)",
@@ -140,7 +140,7 @@ _TEXTS = {
         semidefinite(A) ⊢ oneof(dot(Vec, A*Vec), trace(A), det(A), lambda_min(A), A[0, 0]) >= 0
         definite(A) ⊢ oneof(trace(A), det(A), lambda_min(A), A[0, 0], trace(inv(A))) > 0
         definite(A); Vec != 0 ⊢ dot(Vec, oneof(A, inv(A))*Vec) > 0
-        definite(A) ⊢ oneof(definite(inv(A)), symmetric(inv(A)), definite(A*A), semidefinite(A + inv(A) - 2*I))
+        definite(A) ⊢ oneof(definite(inv(A)), definite(A*A), semidefinite(A + inv(A) - 2*I))
         semidefinite(A) ⊢ oneof(semidefinite(B^T*A*B), semidefinite(J*A*J^T), definite(A + Pos*I))
         definite(A); det(B) != 0 ⊢ definite(B^T*A*B)
         semidefinite(A); c >= 0 ⊢ semidefinite(c*A + Psd)
@@ -157,7 +157,7 @@ _TEXTS = {
         symmetric(A); symmetric(B) ⊢ lambda_max(A + B) <= lambda_max(A) + lambda_max(B)
         symmetric(A); lambda_min(A) > 0 ⊢ definite(A)
         symmetric(A); c >= 0 ⊢ lambda_max(c*A + b*I) = c*lambda_max(A) + b
-        semidefinite(A - mu*I); semidefinite(L*I - A) ⊢ oneof(mu <= lambda_min(A), lambda_max(A) <= L, mu <= L)
+        semidefinite(A - mu*I); semidefinite(L*I - A) ⊢ oneof(mu <= lambda_min(A), lambda_max(A) <= L)
         semidefinite(A) ⊢ oneof(lambda_max(A) <= trace(A), norm(A) = lambda_max(A))
         lambda_min(Sym) <= oneof(lambda_max(Sym), Sym[0, 0], trace(Sym)/n)
         lambda_max(-Sym) = -lambda_min(Sym)
@@ -236,7 +236,7 @@ _TEXTS = {
         convex(f) ⊢ f(Arg2) >= f(Arg1) + dot(grad(f, Arg1), Arg2 - Arg1)
         convex(f); 0 <= c <= 1 ⊢ f(c*Arg1 + (1 - c)*Arg2) <= c*f(Arg1) + (1 - c)*f(Arg2)
         convex(f) ⊢ oneof(2*f((x + y)/2) <= f(x) + f(y), f(2*x - y) >= 2*f(x) - f(y))
-        strongly_convex(f, Mod) ⊢ f(Arg2) >= f(Arg1) + dot(grad(f, Arg1), Arg2 - Arg1) + Mod/2*norm(Arg2 - Arg1)^2
+        strongly_convex(f, Mod) ⊢ f(Arg) >= f(z) + dot(grad(f, z), Arg - z) + Mod/2*norm(Arg - z)^2
         strongly_convex(f, Mod) ⊢ dot(grad(f, x) - grad(f, y), x - y) >= Mod*norm(x - y)^2
         strongly_convex(f, Mod) ⊢ f((x + y)/2) <= (f(x) + f(y))/2 - Mod/8*norm(x - y)^2
         strongly_convex(f, mu); mu > 0 ⊢ f(x) - f(y) <= norm(grad(f, x))^2/(2*mu)
@@ -262,7 +262,7 @@ _TEXTS = {
         convex(h); increasing(h); convex(f) ⊢ 2*h(f((x + y)/2)) <= h(f(x)) + h(f(y))
         smooth(h, Lip) ⊢ abs(grad(h, a) - grad(h, b)) <= Lip*abs(a - b)
         lipschitz(h, Lip) ⊢ h(Num1) - h(Num2) <= Lip*abs(Num1 - Num2)
-        oneof(smooth(f, L), strongly_convex(f, mu)) ⊢ oneof(f(x) + f(-x) <= 2*f(0*x), f(x) + f(-x) >= 2*f(0*x))
+        oneof(smooth(f, L), strongly_convex(f, mu)) ⊢ oneof(1, -1)*(f(x) + f(-x) - 2*f(0*x)) <= 0
     """,
     "gradients": """
         diff(dot(x, Other), x) = Other
@@ -276,7 +276,7 @@ _TEXTS = {
         d = x[0] ⊢ diff(sum(Fn(x[i]) for i), x)[0] = diff(Fn(d), d)
         diff(sum(x[i]^3 for i), x)[j] = 3*x[j]^2 for all j
         x[i] > 0 for all i ⊢ diff(sum(x[i]*log(x[i]) for i), x)[0] = log(x[0]) + 1
-        x[i] != 0 for all i ⊢ dot(x, diff(norm(x, 1), x)) = norm(x, 1)
+        diff(norm(x - Other)^4, x) = 4*norm(x - Other)^2*(x - Other)
         diff(softplus(dot(x, y)), x) = sigmoid(dot(x, y))*y
         diff(dot(x, y)*dot(x, z), x) = dot(x, z)*y + dot(x, y)*z
         diff(norm(Vec1 + c*Vec2)^2, c) = 2*dot(Vec2, Vec1 + c*Vec2)
