@@ -10,7 +10,7 @@ from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.syntax.claim import Fact
 from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.syntax.structures.calculus import coordinates
-from farcheck.proof.syntax.text.declarations import Declarations
+from farcheck.proof.syntax.text.declarations import DeclaredNames
 from farcheck.proof.syntax.text.parser import parse
 
 _HORN = "R. A. Horn and C. R. Johnson, Matrix Analysis"
@@ -65,7 +65,7 @@ _FACTS = {
 @cache
 def fact(name: str) -> Fact:
     book, hypothesis, text = _FACTS[name]
-    declarations, point = Declarations(), fresh("v", "point")
+    declarations, point = DeclaredNames(), fresh("v", "point")
     declarations.take_from(_SYMBOLS)
     declared = {**declarations.meanings, "v": coordinates(point, Term("integer", data="n"))}
     goal = parse(text, "statement", declared=declared)
