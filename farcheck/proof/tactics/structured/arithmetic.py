@@ -7,7 +7,7 @@ from functools import cache
 from farcheck.proof.kernel.logic import rules
 from farcheck.proof.kernel.logic.budget import GaveUp
 from farcheck.proof.kernel.logic.lowering import lower
-from farcheck.proof.kernel.logic.terms import RELATIONS, Operand, Term, lift
+from farcheck.proof.kernel.logic.terms import RELATIONS, Operand, Term, ite, lift
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.syntax.text.parser import parse
 from farcheck.proof.tactics.derived import follows
@@ -59,6 +59,20 @@ def multiple(equation: Theorem, factor: Term) -> Theorem:
     """From a = b, that 0 = m·(b − a)."""
     a, b = equation.goal.args
     return law("Implies(a = b, 0 = m*(b - a))", equation, a=a, b=b, m=factor)
+
+
+def squared(term: Term) -> Term:
+    """The square of a term, in which the roots and absolute values among its factors are gone."""
+    match term.op, term.args:
+        case "root", [inside] if term.data == 2:
+            return inside
+        case "abs", [inside]:
+            return inside**2
+        case "mul" | "div", parts:
+            return term.with_args(map(squared, parts))
+        case "ite", [test, then, otherwise]:
+            return ite(test, squared(then), squared(otherwise))
+    return term**2
 
 
 def factors(term: Term) -> Iterator[Term]:

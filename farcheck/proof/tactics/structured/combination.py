@@ -148,8 +148,8 @@ class _Search:
                     continue
             if not (found := self._rule_out(most_ordinary(cloud))):
                 return None
-            cloud = with_columns(cloud, [*self.parameters, *self.norms.values()])
-            cloud = cloud.where(cloud.margin(self._as_sampled(found.goal)) > -1)
+            is_met = cloud.margin(self._as_sampled(found.goal)) > 0
+            cloud = cloud.where(is_met & self.is_parameter(found.goal))
         if cloud.size:
             return None
         return self._with_effort()
@@ -181,8 +181,9 @@ class _Search:
         ):
             theorems = {row.relation: self.waiting[row.relation].theorem for row, _ in chosen}
             if all(theorems.values()):
+                # Where the relations cancel only at special values, the solver gets them whole.
                 premises = list(filter(None, theorems.values()))
-                return self._tell(self._combination(chosen, premises, value) or self._as_they_are(premises))
+                return self._tell(self._combination(chosen, premises, value) or follows(all_of(theorems), *premises))
             self.waiting = {
                 formula: each for formula, each in self.waiting.items() if theorems.get(formula, each)
             }
@@ -203,12 +204,8 @@ class _Search:
                 return None if theorem is None or theorem.goal in self.told else theorem
         return None
 
-    def _as_they_are(self, premises: Sequence[Theorem]) -> Theorem:
-        """Where the relations cancel only at special values, the solver gets them whole."""
-        for premise in premises:
-            del self.waiting[premise.goal]
-        return follows(all_of(each.goal for each in premises), *premises)
-
-    def _tell(self, theorem: Theorem) -> Theorem:
+    def _tell(self, theorem: Theorem) -> Theorem | None:
+        if theorem.goal in self.told:
+            return None
         self.told[theorem.goal] = theorem
         return theorem

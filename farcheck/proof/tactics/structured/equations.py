@@ -20,6 +20,8 @@ MOST_EQUATIONS = 160
 MOST_ENTRIES = 8
 """A larger network is left alone."""
 
+_FAMILIES = {"real", "inverse", "gradient", "component"}
+
 Places = dict[Term, Term]
 
 
@@ -30,10 +32,12 @@ class Pattern(NamedTuple):
     variables: list[Term]
     inner: list[Term]
     entries: list[Term]
+    is_largest: bool = True
+    """Whether no other summand of the equation has more entries."""
 
 
-def _patterns(equation: Theorem) -> Iterator[Pattern]:
-    variables, body = [], equation.goal
+def _patterns(equation: Theorem) -> list[Pattern]:
+    variables, body, found, most = [], equation.goal, [], 0
     while body.op == "forall_index":
         variables.append(fresh("i", Sort.INTEGER))
         body = apply(body.args[1], variables[-1])
@@ -49,21 +53,11 @@ def _patterns(equation: Theorem) -> Iterator[Pattern]:
                 waiting += factors(apply(part.args[1], inner[-1]))
             else:
                 entries.append(part)
-        if variables and all(any(x in entry.args for entry in entries) for x in variables):
-            yield Pattern(equation, variables, inner, entries)
-
-
-def _network(space: Workspace, parts: Sequence[Term]) -> tuple[list[Term], list[Term]]:
-    """The free indices to sum over, and the entries, for a product of atoms."""
-    indices: list[Term] = []
-    waiting, entries = list(parts), []
-    for part in waiting:  # The list grows as it is read.
-        if part.op == "sum":
-            indices.append(space.index(part.args[0], *indices))
-            waiting += factors(apply(part.args[1], indices[-1]))
-        else:
-            entries.append(part)
-    return indices, entries
+        most = max(most, len(entries))
+        is_family = all(entry.op in _FAMILIES for entry in entries)
+        if variables and is_family and all(any(x in entry.args for entry in entries) for x in variables):
+            found.append(Pattern(equation, variables, inner, entries))
+    return [pattern._replace(is_largest=len(pattern.entries) == most) for pattern in found]
 
 
 def _unified(pattern: Term, entry: Term, places: Places, unknown: Sequence[Term]) -> Places | None:
@@ -121,25 +115,26 @@ def _products(formulas: Iterable[Term]) -> Iterator[tuple[Term, ...]]:
             yield tuple(
                 part
                 for part in parts
-                if part.op in {"sum", "real", "inverse", "gradient", "component"} and part.args
+                if part.op in {"sum", *_FAMILIES} and part.args
             )
         yield from ((part,) for part in visible([formula], set()) if part.op == "sum")
 
 
 def propose_equations(space: Workspace, goal: Term) -> None:
-    """Go on with the sums that each new equation brings in."""
+    """Go on with the sums that each new equation brings in. Only those of the goal and the facts may grow."""
     patterns = [pattern for equation in space.universal.values() for pattern in _patterns(equation)]
     if not patterns:
         return
     formulas = [goal, *(each for each in (*space.known, *space.candidates) if not space.indices_in(each))]
     waiting, count = list(dict.fromkeys(_products(formulas))), len(space.candidates)
-    seen = set(waiting)
+    seen, given = set(waiting), set(_products([goal, *space.known]))
     for parts in waiting:  # The list grows as it is read.
-        indices, entries = _network(space, parts)
+        indices, entries = space.network(parts)
         before = len(space.candidates)
         if before > count + MOST_EQUATIONS:
             return
-        for pattern in patterns if len(entries) <= MOST_ENTRIES else ():
+        usable = [each for each in patterns if each.is_largest or parts in given]
+        for pattern in usable if len(entries) <= MOST_ENTRIES else ():
             for places, rest in _matches(space, pattern, pattern.entries, entries, {}):
                 inner, values = (
                     [places.get(each) for each in pattern.inner],

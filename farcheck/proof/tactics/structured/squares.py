@@ -9,12 +9,13 @@ from farcheck.proof.kernel.logic import axioms, rules
 from farcheck.proof.kernel.logic.binders import apply, bind, fresh, function
 from farcheck.proof.kernel.logic.budget import unless_given_up
 from farcheck.proof.kernel.logic.sorts import Sort
-from farcheck.proof.kernel.logic.terms import ONE, Term, le, lift, product_of, sum_of
+from farcheck.proof.kernel.logic.terms import ONE, Term, eq, le, lift, product_of, sum_of
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.field import Field, generators
 from farcheck.proof.syntax.structures.vectors import column, square_root
 from farcheck.proof.tactics.derived import conclude, follows
-from farcheck.proof.tactics.structured.arithmetic import gap, law, monomials
+from farcheck.proof.tactics.structured.arithmetic import gap, law, monomials, squared
+from farcheck.proof.tactics.search.sampling import unknowns
 from farcheck.proof.tactics.structured.workspace import Workspace
 
 _CAUCHY_SCHWARZ = (
@@ -98,25 +99,36 @@ class InnerProduct:
         rule = "Implies(c^2 <= a*b and 0 <= a and 0 <= b, c <= sqrt(a)*sqrt(b) and -c <= sqrt(a)*sqrt(b))"
         return law(rule, *premises, a=a, b=b, c=self(u, v))
 
-    def propose_squares(self, roots: set[Term]) -> None:
-        """`roots` are the simplified square roots that occur."""
+    def _related(self, used: set[Term]) -> list[tuple[Term, Term]]:
+        """The pairs of vectors whose inner product is made of sums that are in use."""
+        return [
+            (u, v)
+            for u, v in combinations(self.vectors, 2)
+            if used.issuperset(each for each in unknowns(self.space.simplified(self(u, v))) if each.op == "sum")
+        ]
+
+    def propose_squares(self, roots: set[Term], used: set[Term]) -> None:
+        """`roots` are the simplified square roots that occur, and `used` the sums."""
+        space = self.space
         for u in self.vectors:
             self.propose_square((ONE, u))
             self.propose_strict(u)
-        for u, v in combinations(self.vectors, 2):
+            if u.op in {"abs", "root", "ite"} and self.matrix is None and (plain := squared(u)) is not u**2:
+                weight = ONE if self.weight is None else self.weight.goal.args[1]
+                same = eq(weight * (u * u), weight * plain)
+                space.propose_summed(same, partial(space.solve, same), self.indices)
+        for u, v in self._related(used):
             self.propose_square((ONE, u), (ONE, v))
             self.propose_square((ONE, u), (-ONE, v))
-        with_norms = [u for u in self.vectors if self.space.simplified(square_root(self(u, u))) in roots]
+        with_norms = [u for u in self.vectors if space.simplified(square_root(self(u, u))) in roots]
         for u, v in combinations(with_norms, 2):
             for value in (self(u, v), -self(u, v)):
                 bound = square_root(self(u, u)) * square_root(self(v, v))
-                self.space.propose(le(value, bound), partial(self._by_norms, u, v))
+                space.propose(le(value, bound), partial(self._by_norms, u, v))
 
-    def propose_cauchy_schwarz(self) -> None:
-        for u, v in combinations(self.vectors, 2):
-            self.space.propose(
-                le(self(u, v) ** 2, self(u, u) * self(v, v)), partial(self.cauchy_schwarz, u, v)
-            )
+    def propose_cauchy_schwarz(self, used: set[Term]) -> None:
+        for u, v in self._related(used):
+            self.space.propose(le(self(u, v) ** 2, self(u, u) * self(v, v)), partial(self.cauchy_schwarz, u, v))
 
     def propose_completed_squares(self, relations: Sequence[Term], basis: Sequence[Term]) -> None:
         """Write the quadratic part of each simplified relation as a sum of squares, from each first vector."""

@@ -11,9 +11,9 @@ from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.tactics.derived import follows
 from farcheck.proof.tactics.proving.context import Context
 from farcheck.proof.tactics.structured import equations, functions, instances, matrices, ranges, termwise
-from farcheck.proof.tactics.structured.arithmetic import is_relation, law
+from farcheck.proof.tactics.structured.arithmetic import is_relation, law, squared
 from farcheck.proof.tactics.structured.combination import by_combination
-from farcheck.proof.tactics.structured.vectors import Vectors
+from farcheck.proof.tactics.structured.vectors import find_vectors
 from farcheck.proof.tactics.structured.workspace import Workspace, is_plain
 
 MOST_DEPTH = 3
@@ -147,7 +147,7 @@ class _Attempt:
         matrices.propose_determinants(space, self.written)
         equations.propose_equations(space, goal)
         yield
-        groups = self._vectors()
+        groups, used = find_vectors(space, self.parts), space.sums_in_use(goal)
         forms = [
             (group, form) for group in groups for form in group.inner_products(matrices.semidefinite(space))
         ]
@@ -157,7 +157,7 @@ class _Attempt:
             if is_relation(each) and not space.indices_in(each)
         ]
         for group, form in forms:
-            form.propose_squares(roots)
+            form.propose_squares(roots, used)
             form.propose_completed_squares(relations, group.basis)
         matrices.propose_traces(space)
         termwise.propose_lines(space, self.parts)
@@ -168,30 +168,8 @@ class _Attempt:
         equations.propose_equations(space, goal)
         yield
         for _, form in forms:
-            form.propose_cauchy_schwarz()
+            form.propose_cauchy_schwarz(used)
         yield
-
-    def _vectors(self) -> list[Vectors]:
-        space = self.space
-        sizes = list(dict.fromkeys(space.free_indices.values()))
-        singles = [Vectors(space, self.parts, (space.index(size),)) for size in sizes]
-        for group, size in zip(singles, sizes, strict=True):
-            group.with_images(matrices.symbols(space, self.parts, size))
-        has_matrices = any(part.op == "real" and len(part.args) == 2 for part in self.parts)
-        shapes = {
-            tuple(space.free_indices[each] for each in space.indices_in(part)): tuple(space.indices_in(part))
-            for part in reversed(self.parts)
-            if part.op == "real" and len(part.args) == 2 == len(space.indices_in(part))
-        }
-        doubles = (
-            [
-                Vectors(space, self.parts, (first := space.index(rows), space.index(columns, first)))
-                for rows, columns in shapes
-            ]
-            if has_matrices and not any(group.all for group in singles)
-            else []
-        )
-        return [group for group in (*singles, *doubles) if group.all]
 
     def run(self) -> Theorem | None:
         space, goal = self.space, self.goal
@@ -231,24 +209,12 @@ def _propose_square_of(space: Workspace, root: Term) -> None:
         space.propose(Term("eq", root**2, inside), derive)
 
 
-def _squared(term: Term) -> Term:
-    """The square of a term, in which the roots and absolute values among its factors are gone."""
-    match term.op, term.args:
-        case "root", [inside] if term.data == 2:
-            return inside
-        case "abs", [inside]:
-            return inside**2
-        case "mul" | "div", parts:
-            return term.with_args(map(_squared, parts))
-    return term**2
-
-
 def _by_sides(space: Workspace, goal: Term) -> Theorem | None:
     """Prove |a| ≤ b for each sign of a, and √a ≤ b or a ≤ √b between the squares."""
     left, right = goal.args
     if left.op == "abs":
         wanted = [goal.with_args([side, right]) for side in (left.args[0], -left.args[0])]
-    elif (squares := goal.with_args(map(_squared, goal.args))) is not goal.with_args(
+    elif (squares := goal.with_args(map(squared, goal.args))) is not goal.with_args(
         [left**2, right**2]
     ) and any(part.op == "root" for part in subterms(goal)):
         wanted = [le(0, right), squares]

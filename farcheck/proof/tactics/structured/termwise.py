@@ -210,14 +210,14 @@ def propose_remainders(space: Workspace, goal: Term, hypotheses: Sequence[Term])
 
 
 def by_rows(space: Workspace, goal: Term) -> bool:
-    """Learn the goal term by term, where the terms have sums of their own. Say whether that worked."""
+    """Learn the goal term by term, where the terms are made of sums and weights. Say whether that worked."""
     sums = [part for part in generators(gap(goal)) if part.op == "sum"]
-    for index, choice in product(dict.fromkeys(space.index(total.args[0], goal) for total in sums), (0, -1)):
-        summand, _ = _opened(space, gap(goal), index, choice)
-        is_nested = any(
-            part.op in {"sum", "minimum"} and index.data in part.names for part in unknowns(summand)
-        )
-        if is_nested and (theorem := space.show(le(0, summand))):
-            space.learn(space.summed(theorem, index))
-            return True
+    for index in dict.fromkeys(space.index(total.args[0], goal) for total in sums):
+        signs = {each.goal.args[1] for each in weights(space, index) if each}
+        for summand, _ in dict.fromkeys(_opened(space, gap(goal), index, choice) for choice in (0, -1)):
+            varying = [part for part in unknowns(summand) if index.data in part.names and part not in signs]
+            is_nested = varying and all(part.op in {"sum", "minimum"} for part in varying)
+            if is_nested and (theorem := space.show(le(0, summand))):
+                space.learn(space.summed(theorem, index))
+                return True
     return False

@@ -30,7 +30,7 @@ _FACTS = {
     "largest-eigenvalue": (
         _HORN,
         "symmetric(A)",
-        "semidefinite(lambda_max(A)*I - A) and norm(v)^2 = 1 and A*v = lambda_max(A)*v",
+        "semidefinite(lambda_max(A)*I - A) and norm(v)^2 = 1 and dot(v, A*v) = lambda_max(A)",
     ),
     "trace-of-product": (_HORN, "semidefinite(A) and semidefinite(B)", "trace(A*B) >= 0"),
     "subgradient": (

@@ -1,31 +1,32 @@
-"""Finds the vectors and the inner products that a goal and its hypotheses speak of."""
+"""Finds the vectors and the inner products that a goal and its hypotheses speak of.
+
+A vector is a term in one free index, and a matrix one in two.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
-from farcheck.proof.kernel.logic.binders import apply, bind, function, substitute
-from farcheck.proof.kernel.logic.sorts import Sort
+from farcheck.proof.kernel.logic.binders import substitute
 from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, eq, ite, product_of
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.syntax.structures import chance
+from farcheck.proof.tactics.search.sampling import unknowns
 from farcheck.proof.tactics.structured.arithmetic import factors, monomials
 from farcheck.proof.tactics.structured.instances import places
 from farcheck.proof.tactics.structured.squares import InnerProduct
 from farcheck.proof.tactics.structured.workspace import Workspace
 
-MOST_VECTORS = 12
+MOST_VECTORS = 14
 _ENTRIES = {"real", "gradient", "inverse", "component"}
 
 
 def weights(space: Workspace, index: Term) -> list[Theorem | None]:
-    """The families that are not negative at a free index. None stands for equal weights."""
+    """That each of some families is not negative at a free index. None stands for equal weights."""
+    bounds = (fact for fact in space.known if fact.op in {"le", "lt"} and fact.args[0] is ZERO)
     signs = {
-        fact.args[1]: theorem
-        for fact, theorem in space.known.items()
-        if fact.op in {"le", "lt"}
-        and fact.args[0] is ZERO
-        and fact.args[1].op == "real"
-        and fact.args[1].args == (index,)
+        fact.args[1]: space.known[fact]
+        for fact in bounds
+        if fact.args[1].op == "real" and fact.args[1].args == (index,)
     }
     own = signs.get(chance.WEIGHT.with_args([index]))
     return [own] if own and space.free_indices[index] is chance.OUTCOMES else [None, *signs.values()]
@@ -36,17 +37,8 @@ def _distinct(space: Workspace, vectors: Iterable[Term]) -> list[Term]:
     found: dict[frozenset[object], Term] = {}
     for vector in map(space.simplified, vectors):
         if summands := monomials(vector):
-            key = frozenset((k / summands[0][0], *parts) for k, parts in summands)
-            found.setdefault(key, vector)
+            found.setdefault(frozenset((k / summands[0][0], *parts) for k, parts in summands), vector)
     return list(found.values())
-
-
-def _renamed(space: Workspace, term: Term, indices: Sequence[Term]) -> Term | None:
-    """The term in these indices, if it has as many free ones, of the same sizes."""
-    own = space.indices_in(term)
-    if [space.free_indices[each] for each in own] != [space.free_indices[each] for each in indices]:
-        return None
-    return substitute(term, {old.data: new for old, new in zip(own, indices, strict=True)})
 
 
 def _written(space: Workspace, parts: Sequence[Term]) -> Iterator[Term]:
@@ -54,16 +46,31 @@ def _written(space: Workspace, parts: Sequence[Term]) -> Iterator[Term]:
     for part in parts:
         if part.op in {"sum", "point_of"}:
             summand = space.opened(part)[1]
-            yield from summand.args if summand.op in {"mul", "pow"} else [summand]
-            yield from factors(summand)
+            for each in summand.args if summand.op in {"mul", "pow"} else [summand]:
+                if each.op == "pow" and each.data % 2 == 0:
+                    yield each.args[0] ** (each.data // 2)
+                yield from [each] if each.op != "mul" else [each, *each.args]
 
 
-def _varying(space: Workspace, vectors: Iterable[Term]) -> list[Term]:
-    """The products of which these vectors are combinations."""
-    summands = (parts for vector in vectors for _, parts in monomials(vector))
-    return _distinct(
-        space, (product_of([part for part in parts if space.indices_in(part)]) for parts in summands)
-    )
+def _halves(space: Workspace, total: Term, count: int) -> Iterator[Term]:
+    """The parts into which a sum in normal form falls when this many of its indices are held fixed."""
+    indices, entries = space.network([total])
+    for held in combinations(indices, count) if len(indices) > count else ():
+        groups: list[tuple[set[str], list[Term]]] = []
+        for entry in entries:
+            links = {index.data for index in indices if index not in held} & entry.names
+            joined = [group for group in groups if group[0] & links]
+            groups = [group for group in groups if not group[0] & links]
+            groups.append((links.union(*(own for own, _ in joined)), [entry, *(x for _, xs in joined for x in xs)]))
+        for links, group in groups if len(groups) > 1 else ():
+            yield space.sum_over(product_of(group), *(index for index in indices if index.data in links))
+
+
+def _is_sum_of_entries(space: Workspace, total: Term) -> bool:
+    """Whether a sum is an inner product with a vector of ones, perhaps under a weight."""
+    index, summand = space.opened(total)
+    signs = {each.goal.args[1] for each in weights(space, index) if each}
+    return len([part for part in factors(summand) if index.data in part.names and part not in signs]) <= 1
 
 
 class Vectors:
@@ -71,80 +78,67 @@ class Vectors:
 
     def __init__(self, space: Workspace, parts: Sequence[Term], indices: tuple[Term, ...]) -> None:
         self.space, self.indices = space, indices
+        self.sizes = [space.free_indices[index] for index in indices]
+        sums = [part for part in parts if part.op == "sum" and not space.indices_in(part)]
+        entries = self._ours(part for part in parts if part.op in _ENTRIES)
+        halves = (
+            half for each in sums if each is space.simplified(each) for half in _halves(space, each, len(indices))
+        )
+        found = [*entries, *self._ours(_written(space, parts)), *self._ours(halves)]
+        further = self._further_vectors(parts, entries) if len(indices) == 1 else self._further_matrices(found)
+        self.all = _distinct(space, [*found, *further])[:MOST_VECTORS] if found else []
 
-        def ours(terms: Iterable[Term]) -> list[Term]:
-            renamed = (_renamed(space, term, indices) for term in terms if space.indices_in(term))
-            return [
-                term for term in renamed if term is not None and chance.WEIGHT.data not in _own_names(term)
-            ]
+    def _ours(self, terms: Iterable[Term]) -> list[Term]:
+        """Those terms that have free indices of our sizes, written in our indices."""
+        found = []
+        for term in dict.fromkeys(terms):
+            own = self.space.indices_in(term)
+            is_weighted = any(each.data == chance.WEIGHT.data for each in unknowns(term))
+            for order in dict.fromkeys([tuple(own), tuple(own[::-1])]):
+                if [self.space.free_indices[each] for each in order] == self.sizes and not is_weighted:
+                    renaming = {old.data: new for old, new in zip(order, self.indices, strict=True)}
+                    found.append(substitute(term, renaming))
+        return found
 
-        entries = ours(part for part in parts if part.op in _ENTRIES)
-        written, size = ours(_written(space, parts)), space.free_indices[indices[0]]
-        if len(indices) == 1:
-            slopes = [each for each in entries if each.op == "gradient"]
-            points = ours(space.opened(part)[1] for part in parts if part.op == "point_of")
-            more = [a - b for group in (points, slopes) for a, b in combinations(_distinct(space, group), 2)]
-            is_summed_alone = any(
-                _is_linear(space, part)
-                for part in parts
-                if part.op == "sum" and space.context.normal(part.args[0]) is size
-            )
-            more += [ONE] if is_summed_alone else []
-            if any(part.op == "real" and len(part.args) == 2 for part in parts):
-                more += [ite(eq(indices[0], place), 1, 0) for place in places(space, size, parts)]
-        elif size is space.free_indices[indices[1]]:
-            swap = {a.data: b for a, b in (indices, indices[::-1])}
-            more = [*(substitute(each, swap) for each in entries), ite(eq(*indices), 1, 0)]
-        else:
-            more = []
-        self.all = _distinct(space, [*entries, *written, *more])[:MOST_VECTORS] if entries or written else []
+    def _further_vectors(self, parts: Sequence[Term], entries: Sequence[Term]) -> Iterator[Term]:
+        """Differences of points and of gradients, the vector of ones, and unit vectors."""
+        space, (index,), (size,) = self.space, self.indices, self.sizes
+        points = self._ours(space.opened(part)[1] for part in parts if part.op == "point_of")
+        for group in (points, [each for each in entries if each.op == "gradient"]):
+            yield from (a - b for a, b in combinations(_distinct(space, group), 2))
+        sums = (part for part in parts if part.op == "sum" and space.context.normal(part.args[0]) is size)
+        if any(_is_sum_of_entries(space, total) for total in sums):
+            yield ONE
+        if any(part.op == "real" and len(part.args) == 2 for part in parts):
+            yield from (ite(eq(index, place), 1, 0) for place in places(space, size, parts))
 
-    def with_images(self, matrices: Sequence[Term]) -> None:
-        """Add what these square matrices, each a λ of a row and a column, make of the plain vectors."""
-        (i,), size = self.indices, self.space.free_indices[self.indices[0]]
-
-        def image(cells: Term, vector: Term) -> Term:
-            return Term(
-                "sum",
-                size,
-                function("j", Sort.INTEGER, lambda j: apply(cells, i, j) * apply(bind(i, vector), j)),
-            )
-
-        plain = [each for each in self.all if each.op in _ENTRIES]
-        images = [image(cells, vector) for cells in matrices for vector in plain]
-        self.all = _distinct(self.space, [*self.all, *images])[:MOST_VECTORS]
+    def _further_matrices(self, found: Sequence[Term]) -> list[Term]:
+        return [ite(eq(*self.indices), 1, 0)] if found and self.sizes[0] is self.sizes[1] else []
 
     @property
     def basis(self) -> list[Term]:
-        return _varying(self.space, self.all)
+        """The products of which the vectors are combinations."""
+        summands = (parts for vector in self.all for _, parts in monomials(vector))
+        varying = ([part for part in parts if self.space.indices_in(part)] for parts in summands)
+        return _distinct(self.space, map(product_of, varying))
 
     def inner_products(self, matrices: Sequence[Theorem]) -> list[InnerProduct]:
-        """`matrices` say that each is semidefinite."""
-        if len(self.indices) > 1:
-            return [InnerProduct(self.space, self.indices, self.all)]
-        size = self.space.free_indices[self.indices[0]]
-        found = [
-            InnerProduct(self.space, self.indices, self.all, each)
-            for each in weights(self.space, self.indices[0])
+        """Each of `matrices` says that one is semidefinite."""
+        space, indices = self.space, self.indices
+        if len(indices) > 1:
+            return [InnerProduct(space, indices, self.all)]
+        fitting = (each for each in matrices if space.context.normal(each.goal.args[0]) is self.sizes[0])
+        return [
+            *(InnerProduct(space, indices, self.all, each) for each in weights(space, indices[0])),
+            *(InnerProduct(space, indices, self.all, matrix=each) for each in fitting),
         ]
-        fitting = (each for each in matrices if self.space.context.normal(each.goal.args[0]) is size)
-        return [*found, *(InnerProduct(self.space, self.indices, self.all, matrix=each) for each in fitting)]
 
 
-def _own_names(term: Term) -> set[str]:
-    """The symbols outside sums."""
-    return (
-        set()
-        if term.op == "sum"
-        else {
-            *([term.data] if term.op == "real" else []),
-            *(name for arg in term.args for name in _own_names(arg)),
-        }
-    )
-
-
-def _is_linear(space: Workspace, total: Term) -> bool:
-    """Whether a sum is an inner product with a vector of ones, perhaps under a weight."""
-    index, summand = space.opened(total)
-    signs = {each.goal.args[1] for each in weights(space, index) if each}
-    return len([part for part in factors(summand) if index.data in part.names and part not in signs]) <= 1
+def find_vectors(space: Workspace, parts: Sequence[Term]) -> list[Vectors]:
+    """The vectors of each length that occurs. If there are none of their own, the matrices of each shape."""
+    ranges = [(space.index(size),) for size in dict.fromkeys(space.free_indices.values())]
+    entries = [space.indices_in(part) for part in parts if part.op in _ENTRIES and part.args]
+    if not any(len(indices) == 1 and len(part.args) == 1 for part in parts if part.op == "real" and (indices := space.indices_in(part))):
+        shapes = dict.fromkeys(tuple(space.free_indices[each] for each in own) for own in entries if len(own) == 2)
+        ranges += [(row := space.index(rows), space.index(columns, row)) for rows, columns in shapes]
+    return [group for indices in ranges if (group := Vectors(space, parts, indices)).all]

@@ -28,7 +28,7 @@ from farcheck.proof.tactics.proving.context import Context
 from farcheck.proof.tactics.search.sampling import Cloud, unknowns
 from farcheck.proof.tactics.search.scalar import entails
 from farcheck.proof.tactics.search.scope import linked
-from farcheck.proof.tactics.structured.arithmetic import law
+from farcheck.proof.tactics.structured.arithmetic import factors, law
 from farcheck.proof.tactics.structured.points import moderate_points, with_columns
 
 Derivation = Callable[[], Theorem | None]
@@ -124,6 +124,22 @@ class Workspace:
         for term in terms:
             visit(term)
         return list(found)
+
+    def network(self, atoms: Sequence[Term]) -> tuple[list[Term], list[Term]]:
+        """The free indices to sum over, and the entries to multiply, for a product of atoms in normal form."""
+        indices: list[Term] = []
+        waiting, entries = list(atoms), []
+        for part in waiting:  # The list grows as it is read.
+            if part.op == "sum":
+                indices.append(self.index(part.args[0], *indices))
+                waiting += factors(apply(part.args[1], indices[-1]))
+            else:
+                entries.append(part)
+        return indices, entries
+
+    def sums_in_use(self, goal: Term) -> set[Term]:
+        """The sums in the simplified goal, the facts and the candidates."""
+        return {part for part in visible([goal, *self.known, *self.candidates], set()) if part.op == "sum"}
 
     def sum_over(self, body: Term, *indices: Term) -> Term:
         """The first index is the outermost."""
