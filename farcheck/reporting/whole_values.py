@@ -68,7 +68,9 @@ class WholeValues:
         if len(rows) * len(columns) > _MOST_ENTRIES:
             return table
         rest = dict(table)
-        cells = [[rest.pop((Fraction(i), Fraction(j))[: matrix.indices], ZERO) for j in columns] for i in rows]
+        cells = [
+            [rest.pop((Fraction(i), Fraction(j))[: matrix.indices], ZERO) for j in columns] for i in rows
+        ]
         return table if rest else cells if matrix.indices == 2 else [row[0] for row in cells]
 
     def phrases(

@@ -93,7 +93,9 @@ class Answer:
         found = {}
         for name, value in values.items():
             size = whole.scope.dimensions.get(name) if isinstance(value, Term) else None
-            found[name] = _as_sympy(value, None if size is None else sp.MatrixSymbol("x", whole.size(size), 1))
+            found[name] = _as_sympy(
+                value, None if size is None else sp.MatrixSymbol("x", whole.size(size), 1)
+            )
         for name, value in whole.by_name.items():
             if name not in found and isinstance(value, list | dict):
                 found[name] = _joined(value)
@@ -157,9 +159,14 @@ class Answer:
 
 def _joined(entries: list[object] | Table) -> Expr:
     if isinstance(entries, list):
-        return sp.Matrix([list(map(_as_sympy, row)) if isinstance(row, list) else [_as_sympy(row)] for row in entries])
+        return sp.Matrix(
+            [list(map(_as_sympy, row)) if isinstance(row, list) else [_as_sympy(row)] for row in entries]
+        )
     places = [tuple(map(sp.Rational, place)) for place in entries]
-    return {place if len(place) > 1 else place[0]: _as_sympy(value) for place, value in zip(places, entries.values(), strict=True)}
+    return {
+        place if len(place) > 1 else place[0]: _as_sympy(value)
+        for place, value in zip(places, entries.values(), strict=True)
+    }
 
 
 def _as_sympy(value: object, vector: Expr | None = None) -> Expr:

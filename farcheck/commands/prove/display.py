@@ -56,4 +56,7 @@ def _values(point: Point | None, answer: Answer) -> dict[str, str] | None:
         return None
     values = point.witness.values
     whole = WholeValues(values, answer.result.statement, answer.steps)
-    return {name: whole.as_text(name) if name in whole.by_name else spell(values[name]) for name in [*whole.by_name, *values]}
+    return {
+        name: whole.as_text(name) if name in whole.by_name else spell(values[name])
+        for name in [*whole.by_name, *values]
+    }

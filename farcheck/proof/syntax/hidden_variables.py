@@ -102,7 +102,9 @@ def _quantified_parts(goals: Sequence[Term]) -> Iterator[Term]:
         if term.op in _QUANTIFIERS:
             function = term.args[-1]
             is_real = function.variable is Sort.REAL
-            body = apply(function, Term("real", data=function.data) if is_real else fresh("i", function.variable))
+            body = apply(
+                function, Term("real", data=function.data) if is_real else fresh("i", function.variable)
+            )
             # What `Exists` says of its value can tie a name to it, as a premise does.
             said = conjuncts(body) if term.op in {"exists", "exists_index"} else []
             if is_real:

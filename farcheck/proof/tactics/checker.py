@@ -14,7 +14,12 @@ from farcheck.proof.syntax.claim import Chain, Claim, Fact, Have, Let, Step, Wit
 from farcheck.proof.syntax.hidden_variables import refuse_hidden_variables
 from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.tactics.points.certify import example, ruling_at
-from farcheck.proof.tactics.points.proposals import first_points, further_points, has_further_points, points_to_try
+from farcheck.proof.tactics.points.proposals import (
+    first_points,
+    further_points,
+    has_further_points,
+    points_to_try,
+)
 from farcheck.proof.tactics.proving.citation import Lemma
 from farcheck.proof.tactics.proving.claims import ClaimProof, Hypotheses, prove_claim, vacuity
 from farcheck.proof.tactics.proving.context import Context
@@ -225,7 +230,9 @@ class Checker:
             if claim.printed:
                 hypotheses, prover = Hypotheses(statement, claim.effort), self._prover(claim, statement)
                 hasty = self._prover(claim, statement, first_points)
-                results.extend(_shown_step(prover, hasty, hypotheses, statement, step) for step in claim.printed)
+                results.extend(
+                    _shown_step(prover, hasty, hypotheses, statement, step) for step in claim.printed
+                )
         except GaveUp as error:
             reason, obstacle = explained(error)
             for step in claim.printed[len(results) :]:
@@ -237,7 +244,9 @@ class Checker:
         return tuple(results)
 
 
-def _shown_step(prover: Prover, hasty: Prover, hypotheses: Hypotheses, statement: Statement, step: Step) -> StepResult:
+def _shown_step(
+    prover: Prover, hasty: Prover, hypotheses: Hypotheses, statement: Statement, step: Step
+) -> StepResult:
     """Judge a printed step. It may use a hypothesis only once that is known to be defined.
 
     `hasty` makes only the search for a counterexample that is worth making before a proof.

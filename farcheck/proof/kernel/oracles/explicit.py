@@ -14,7 +14,19 @@ from farcheck.proof.kernel.logic.binders import bind, function, substitute
 from farcheck.proof.kernel.logic.budget import GaveUp
 from farcheck.proof.kernel.logic.derivative import derivative, smooth
 from farcheck.proof.kernel.logic.sorts import Sort
-from farcheck.proof.kernel.logic.terms import PI, TRUE, ZERO, Term, all_of, conjuncts, eq, ite, le, lift, sum_of
+from farcheck.proof.kernel.logic.terms import (
+    PI,
+    TRUE,
+    ZERO,
+    Term,
+    all_of,
+    conjuncts,
+    eq,
+    ite,
+    le,
+    lift,
+    sum_of,
+)
 from farcheck.proof.kernel.oracles.balls import decide
 
 
@@ -57,7 +69,7 @@ def _largest_root(coefficients: Sequence[Fraction]) -> Term:
 
 
 def largest_eigenvalue(matrix: Sequence[Sequence[Term]]) -> Term:
-    """That of the matrix's symmetric part. If an entry is not rational, only one pair may be off the diagonal."""
+    """That of the matrix's symmetric part. Unless it is rational, only one pair may be off the diagonal."""
     if (exact := rational(matrix)) is not None:
         _, factors = ((exact + exact.transpose()) / 2).charpoly().factor()
         roots = [_largest_root(list(map(fraction, factor.coeffs()))) for factor, _ in factors]

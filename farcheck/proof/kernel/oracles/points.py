@@ -206,7 +206,9 @@ class Assignment:
         if value.names or has_limit(value) or not result.sort.fits(use.sort):
             kind = "whole number" if use.sort is Sort.INTEGER else "number"
             raise GaveUp(f"the witness's value for {use.data} is not a {kind}")
-        if not explicit.is_evident(self(apply(map_body(value, lambda body: lower(defined(body))), *arguments))):
+        if not explicit.is_evident(
+            self(apply(map_body(value, lambda body: lower(defined(body))), *arguments))
+        ):
             raise GaveUp(f"the witness's value for {use.data} may be undefined")
         return self(result)
 

@@ -83,7 +83,7 @@ class _Frame:
     known: dict[Term, Array] = field(default_factory=dict)
 
     def along(self, values: Array) -> "_Frame":
-        """With one more variable, which runs through the first axis of `values`. Their second is the batch."""
+        """With one more variable, which runs along the first axis of `values`. The second is the batch."""
         spread = values.reshape(len(values), *[1] * (self.axes - 1), *values.shape[1:])
         return _Frame((spread, *self.variables), self.axes + 1)
 
@@ -231,7 +231,9 @@ class Batch:
     def _for_all(self, formula: Term, frame: _Frame) -> Array:
         """The least margin at some samples, which is a guess."""
         (body,) = formula.args
-        if (known := folded(formula, has_chance=False)) and (name := next(iter(formula.names))) in self._functions:
+        if (known := folded(formula, has_chance=False)) and (
+            name := next(iter(formula.names))
+        ) in self._functions:
             return self._functions[name].margin(known.construct, np.zeros(1))
         length = max((each.shape[-1] for each in self._landmarks), default=1)
         length = length if body.variable is Sort.POINT else 1
@@ -256,7 +258,9 @@ class Batch:
         inner, in_columns = self._range(size, rows)
         if size.loose or not len(in_rows) or in_rows.shape[-1] > 1:
             raise GaveUp("only a matrix of one positive size can be evaluated")
-        matrix = np.moveaxis(self._value(cells.args[0].args[0], inner) * in_rows * in_columns, (1, 0), (-2, -1))
+        matrix = np.moveaxis(
+            self._value(cells.args[0].args[0], inner) * in_rows * in_columns, (1, 0), (-2, -1)
+        )
         undefined = np.where(np.isfinite(matrix).all(axis=(-2, -1)), 0.0, np.nan)
         matrix = np.where(np.isfinite(matrix), matrix, 0.0).clip(-1e100, 1e100)
         self.work += 15 + matrix.size / 50

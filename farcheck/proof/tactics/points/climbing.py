@@ -34,7 +34,11 @@ class Climber:
         self._template, self._unknowns = template, template.unknowns
         self._random = np.random.default_rng(seed)
         self._solver = EquationSolver(template, self._random)
-        self._free = np.setdiff1d(np.arange(template.count), [*template.scales, *self._solver.solved]).astype(int)
+        self._free = np.setdiff1d(np.arange(template.count), [*template.scales, *self._solver.solved]).astype(
+            int
+        )
+        if not len(self._free):  # The equations may still have several solutions, and the start chooses one.
+            self._free = np.array(self._solver.solved, dtype=int)
         self._constants = np.array([1, *self._unknowns.constants, *np.negative(self._unknowns.constants)])
         probe = template.batch(np.ones((template.count, 2)))
         for formula in self._unknowns.formulas:
@@ -49,14 +53,16 @@ class Climber:
         return self._work + self._solver.work
 
     def find(self, wish: Wish, effort: float) -> Witness | None:
-        """A point of this kind. Gaps are not climbed towards, but noted during the search for another kind."""
+        """A point of this kind. Gaps are not climbed towards, but noted on the way to a counterexample."""
         if wish is Wish.GAP:
             return self._shortened(self._gaps, wish) if self._gaps.size else None
         points, scores = self._scored(self._draw(self._width), wish)
         while not (scores > 0).any() and self.work < effort and len(self._free):
             # The better half go on climbing, a quarter start from the very best, and the rest start anew.
             order, quarter = np.argsort(-scores, kind="stable"), len(scores) // 4
-            kept = np.concatenate([order[: 2 * quarter], order[self._random.integers(max(quarter // 8, 1), size=quarter)]])
+            kept = np.concatenate(
+                [order[: 2 * quarter], order[self._random.integers(max(quarter // 8, 1), size=quarter)]]
+            )
             fresh = self._draw(len(scores) - len(kept))
             moved, reached = self._scored(np.concatenate([self._moved(points[:, kept]), fresh], axis=1), wish)
             points, scores = points[:, order], scores[order]
@@ -85,6 +91,7 @@ class Climber:
             np.sign(normal) * 10 ** random.uniform(-2.5, 2, shape),
         )
         points = np.select([form < 0.12, form < 0.27, form < 0.45], [0, points[leader], abs(points)], points)
+        points[:, ::9] *= random.random(points[:, ::9].shape) < 0.4
         points[self._template.scales] = 1
         self._work += 40 + points.size / 100
         return self._bounded(points)
@@ -144,20 +151,22 @@ class Climber:
 
     def _shortened(self, points: Array, wish: Wish) -> Witness:
         """Round the points and take the shortest. Then change one number at a time while that shortens it."""
+        if not len(self._free):
+            return self._template.witness(points[:, 0])
         best = points[:, np.argsort(self._length(points), kind="stable")[:24]]
         rounded = np.tile(best, len(roundings(best)))
         rounded[self._free] = np.concatenate(list(roundings(best[self._free])), axis=1)
         point = self._shortest(best[:, 0], rounded, wish)
-        for _ in range(2 * len(self._free)):
+        for _ in range(2 * len(point)):
             if (shorter := self._shortest(point, self._neighbours(point), wish)) is point:
                 break
             point = shorter
         return self._template.witness(self._solver.solve(point[:, None])[:, 0])
 
     def _neighbours(self, point: Array) -> Array:
-        """The point with another value for one number, or for a whole block."""
-        groups = [[place] for place in self._free]
-        groups += [np.intersect1d(block, self._free).tolist() for block in self._template.blocks if len(block) > 1]
+        """The point with another value for one number, for a whole block, or for all."""
+        chosen = np.union1d(self._free, self._solver.solved).astype(int)
+        groups = [*chosen[:, None], *(block for block in self._template.blocks if len(block) > 1), chosen]
         choices = np.concatenate([_SHORTEST[:, None] + point * 0, roundings(point), [-point, point / 2]])
         neighbours = np.tile(point, (len(groups), len(choices), 1))
         for row, group in zip(neighbours, groups, strict=True):
@@ -166,9 +175,7 @@ class Climber:
 
     def _shortest(self, point: Array, others: Array, wish: Wish) -> Array:
         """The shortest of the others that meets the wish, if it is shorter than `point`."""
-        if not len(self._free):
-            return point
-        likely = np.argsort(length(others[self._free]).sum(axis=0), kind="stable")[: 4 * self._width]
+        likely = np.argsort(length(others).sum(axis=0), kind="stable")[: max(4 * self._width, 200)]
         others, scores = self._scored(others[:, likely], wish)
         others = others[:, scores > 0]
         lengths = self._length(np.concatenate([point[:, None], others], axis=1))

@@ -6,6 +6,7 @@ from fractions import Fraction
 from farcheck.proof.kernel.logic import rules
 from farcheck.proof.kernel.logic.axioms import LIMITS, is_elementary
 from farcheck.proof.kernel.logic.binders import apply, fresh
+from farcheck.proof.kernel.logic.budget import GaveUp, OutOfTime
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import FALSE, TRUE, Term, conjuncts, equal, lift, negate
 from farcheck.proof.kernel.logic.theorem import Theorem
@@ -16,7 +17,7 @@ from farcheck.proof.tactics.proving.automatic import settle
 from farcheck.proof.tactics.proving.context import Context
 from farcheck.proof.tactics.search.scalar import entails
 
-_SAMPLES = [lift(Fraction(text)) for text in ("1", "2", "1/2", "0", "-1", "10")]
+_SAMPLES = [lift(Fraction(text)) for text in ("1", "2", "1/2", "0", "-1", "10", "-10", "1000000")]
 
 Decision = tuple[bool, Theorem]
 """A formula's truth value, and a theorem from which that follows by logic alone."""
@@ -30,12 +31,8 @@ def decided(formula: Term, facts: Sequence[Theorem] = ()) -> Decision | None:
         return decision
     if formula.op == "not" or (formula.op in {"and", "or", "implies"} and not facts):
         return None
-    if formula.op == "forall" and formula.args[0].variable is Sort.REAL:
-        for value_at in _SAMPLES:
-            if decide(instance := apply(formula.args[0], value_at)) is False:
-                return False, follows(
-                    negate(formula), evaluated(instance), rules.instantiate(formula, value_at)
-                )
+    if formula.op == "forall" and (steps := _false_instance(formula, depth=2)) is not None:
+        return False, follows(negate(formula), *steps)
     if facts and (decision := decided(formula)) is not None:
         return decision
     same = with_limits_computed(formula)
@@ -47,6 +44,22 @@ def decided(formula: Term, facts: Sequence[Theorem] = ()) -> Decision | None:
     for value in (True, False):
         if found := settle(context, _signed(formula, value), local=list(context.facts)):
             return value, found.theorem
+    return None
+
+
+def _false_instance(formula: Term, depth: int) -> list[Theorem] | None:
+    """The theorems that lead from a formula, under at most `depth` quantifiers, to a false instance."""
+    if formula.op != "forall":
+        return [evaluated(formula)] if decide(formula) is False else None
+    for value in _SAMPLES if depth and formula.args[0].variable is Sort.REAL else ():
+        try:
+            steps = _false_instance(apply(formula.args[0], value), depth - 1)
+        except OutOfTime:
+            raise
+        except GaveUp:  # A number has grown too large at this sample.
+            continue
+        if steps is not None:
+            return [rules.instantiate(formula, value), *steps]
     return None
 
 

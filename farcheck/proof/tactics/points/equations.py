@@ -57,7 +57,7 @@ class EquationSolver:
                 left = left - np.outer(column, column @ left) / size**2
 
     def solve(self, parameters: Array) -> Array:
-        """Newton's method at each point. Where it fails, the point will be found not to meet the equations."""
+        """Newton's method at each point. Where it fails, the point is later found to miss the equations."""
         parameters, count = parameters.copy(), len(self.solved)
         moves = np.zeros((len(parameters), count + 1, 1))
         moves[self.solved, range(1, count + 1)] = _STEP

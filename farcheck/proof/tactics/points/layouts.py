@@ -36,7 +36,14 @@ class Stage(NamedTuple):
 
 
 QUICK = Stage((1, 2, 3, 0), (4, 8, 48), 12, effort=7000, proposals=3, seed=0)
-DEEP = Stage((1, 2, 3, 4, 0, -1, 5, 6), (4, 6, 8, 12, 20, 64, 200, 1000), MAX_RATIONAL_ORDER, effort=80_000, proposals=10, seed=1)
+DEEP = Stage(
+    (1, 2, 3, 4, 0, -1, 5, 6),
+    (4, 6, 8, 12, 20, 64, 200, 1000),
+    MAX_RATIONAL_ORDER,
+    effort=80_000,
+    proposals=10,
+    seed=1,
+)
 
 
 def drawn_points(unknowns: Unknowns, wish: Wish, stage: Stage) -> Iterator[Witness]:
@@ -105,7 +112,9 @@ def _admitted(unknowns: Unknowns, values: Sequence[int]) -> Iterator[Sizes]:
     names = unknowns.sizes
     equal = [(place,) * len(names) for place in range(len(values))]
     rows = {*equal, *islice(product(range(len(values)), repeat=len(names)), 300)}
-    for row in sorted(rows, key=lambda row: (len(set(row)) > 1 and max(row) > 1, max(row, default=0), sum(row), row)):
+    for row in sorted(
+        rows, key=lambda row: (len(set(row)) > 1 and max(row) > 1, max(row, default=0), sum(row), row)
+    ):
         if _admits(unknowns, sizes := {name: values[place] for name, place in zip(names, row, strict=True)}):
             yield sizes
 

@@ -10,10 +10,12 @@ from farcheck.proof.tactics.search.sampling import Array
 
 _DENOMINATORS = np.array([*range(1, 11), 12, 15, 16, 20, 25, 50, 60, 100, 144, 720, 1000, 10_000, 100_800.0])
 _LONG = 60.0
+_RELATIVE, _ABSOLUTE = 1e-11, 1e-12
+"""How far a float may lie from the number that it stands for."""
 
 
 def _near(value: float) -> Fraction:
-    error = Fraction(abs(value) * 1e-11 + 1e-12)
+    error = Fraction(abs(value) * _RELATIVE + _ABSOLUTE)
     return simplest(Fraction(value) - error, Fraction(value) + error)
 
 
@@ -28,7 +30,7 @@ def exact(value: float) -> Term:
 
 def _fraction_length(values: Array) -> Array:
     multiples = abs(values)[..., None] * _DENOMINATORS
-    fits = abs(multiples - np.round(multiples)) < 1e-10 * _DENOMINATORS
+    fits = abs(multiples - np.round(multiples)) < _RELATIVE * multiples + _ABSOLUTE * _DENOMINATORS
     denominator = _DENOMINATORS[fits.argmax(axis=-1)]
     return np.where(fits.any(axis=-1), np.log2(denominator * (1 + abs(values) * denominator)), _LONG)
 

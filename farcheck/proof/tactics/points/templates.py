@@ -34,7 +34,7 @@ class Layout(NamedTuple):
     is_tied: bool = False
     """Whether a vector has only three values: its first entry, the rest of its first half, and the others.
 
-    A sequence with a recurrence is tied by that instead, taken as an equation, which is mostly its worst case.
+    A sequence with a recurrence is tied by that instead, taken as an equation: that is often its worst case.
     """
     bend: Term = ZERO
 
@@ -93,14 +93,19 @@ class Template:
         if open_ended := [name for name in names if free[name].arity and name not in shapes]:
             samples = np.arange(-1.0, 5.0)
             tables = {name: lambda *indices: sum(indices, samples * 0) * 0 + samples for name in names}
-            read = self._indices_read(tables, self._functions(np.ones((self.count, len(samples)))), open_ended)
+            read = self._indices_read(
+                tables, self._functions(np.ones((self.count, len(samples)))), open_ended
+            )
             for name in open_ended:
                 axes = list(zip(*read[name], strict=True)) or [(0,)] * free[name].arity
                 spans[name] = [range(min(axis), max(axis) + 1) for axis in axes]
         return spans
 
     def _indices_read(
-        self, tables: Mapping[str, Callable[..., Array]], functions: Mapping[str, Curves], names: Iterable[str]
+        self,
+        tables: Mapping[str, Callable[..., Array]],
+        functions: Mapping[str, Curves],
+        names: Iterable[str],
     ) -> dict[str, set[tuple[int, ...]]]:
         read: dict[str, set[tuple[int, ...]]] = {name: set() for name in names}
 
@@ -140,7 +145,11 @@ class Template:
         found = {}
         for name, table in self._tables.items():
             cells = parameters[table.places]
-            if self.unknowns.forms.get(name) == "semidefinite" and not self.layout.is_tied and cells.ndim == 3:
+            if (
+                self.unknowns.forms.get(name) == "semidefinite"
+                and not self.layout.is_tied
+                and cells.ndim == 3
+            ):
                 unit = np.eye(len(cells))[..., None]
                 factor = np.tri(len(cells), k=-1)[..., None] * cells + unit
                 cells = np.einsum("ikb,kb,jkb->ijb", factor, abs((cells * unit).sum(axis=0)), factor)
@@ -158,7 +167,9 @@ class Template:
 
     def _functions(self, parameters: Array) -> dict[str, Curves]:
         return {
-            name: Curves(parameters[squares].T, parameters[slopes].T, *parameters[[*level, *weight]], self.layout.bend)
+            name: Curves(
+                parameters[squares].T, parameters[slopes].T, *parameters[[*level, *weight]], self.layout.bend
+            )
             for name, (squares, slopes, level, weight) in self._curves.items()
         }
 
@@ -173,7 +184,7 @@ class Template:
         return Batch(self.unknowns.definitions, tables, self._functions(parameters), landmarks)
 
     def witness(self, point: Array) -> Witness:
-        """The exact values that one column of parameters stands for. A name such as `x[0]` gives one entry."""
+        """The exact values for one column of parameters. A name such as `x[0]` gives one entry."""
         parameters = np.stack([point, point], axis=1)
         entries, functions = self.entries(parameters), self._functions(parameters)
         sequences = [name for name in entries if entries[name].ndim > 1 and name not in self.unknowns.shapes]

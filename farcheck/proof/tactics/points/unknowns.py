@@ -13,7 +13,7 @@ from farcheck.proof.tactics.search.sampling import constants_in
 
 
 def sizes_in(statement: Statement, formulas: Iterable[Term], shapes: Iterable[Term] = ()) -> list[str]:
-    """The free symbols on which these shapes, a whole power, or the size of a sum, matrix or range depends."""
+    """The free symbols behind these shapes, whole exponents, and the sizes of sums, matrices and ranges."""
     sizes = list(shapes)
     for node in subterms(*formulas, *(definition.function for definition in statement.definitions)):
         if node.op == "whole_power" or (len(node.args) > 1 and node.args[1].op == "lambda"):
@@ -73,7 +73,8 @@ class Unknowns:
     def can_be_drawn(self) -> bool:
         """Whether the statement is more than scalar, and can be evaluated in floating point."""
         is_structured = self.sizes or any(
-            node.op in {"sum", "minimum", "forall_index", *FUNCTION_CLASSES} or (node.op in SYMBOLS and node.args)
+            node.op in {"sum", "minimum", "forall_index", *FUNCTION_CLASSES}
+            or (node.op in SYMBOLS and node.args)
             or node.op in {"determinant", "eigenvalue", "inverse", "definite", "semidefinite"}
             for node in self._parts
         )
@@ -98,7 +99,11 @@ def _never_negative(formula: Term) -> Iterator[str]:
 def _recurring(hypothesis: Term) -> set[str]:
     if hypothesis.op != "forall_index" or hypothesis.args[1].args[0].op not in {"eq", "le"}:
         return set()
-    uses = Counter(node.data for node in subterms(hypothesis) if node.op == "real" and len(node.args) == 1 and node.loose == (Sort.INTEGER,))
+    uses = Counter(
+        node.data
+        for node in subterms(hypothesis)
+        if node.op == "real" and len(node.args) == 1 and node.loose == (Sort.INTEGER,)
+    )
     return {name for name, count in uses.items() if count > 1}
 
 
@@ -106,7 +111,10 @@ def _form(hypothesis: Term) -> tuple[str, str] | None:
     match hypothesis.op, hypothesis.args:
         case "matrix_definite" | "matrix_semidefinite", (matrix,):
             form = "semidefinite"
-        case "matrix_eq", (Term(op="transpose", args=(matrix,)), same) | (same, Term(op="transpose", args=(matrix,))) if same is matrix:
+        case "matrix_eq", (Term(op="transpose", args=(matrix,)), same) | (
+            same,
+            Term(op="transpose", args=(matrix,)),
+        ) if same is matrix:
             form = "symmetric"
         case _:
             return None
