@@ -19,7 +19,7 @@ from farcheck.proof.kernel.oracles.balls import approximate
 from farcheck.proof.kernel.oracles.points import MAX_TERMS
 from farcheck.proof.syntax.functions import NOTATIONS
 from farcheck.proof.syntax.structures.folding import folded
-from farcheck.proof.tactics.search.sampling import Array
+from farcheck.proof.tactics.search.sampling import Array, Mask
 
 TIE = 1e-15
 """The margin of a comparison whose sides are equal up to rounding."""
@@ -88,7 +88,7 @@ class _Frame:
         return _Frame((spread, *self.variables), self.axes + 1)
 
 
-class Batch:
+class PointBatch:
     """The values of terms, and the margins of formulas, as `compared` gives them.
 
     `tables` gives each number, vector, matrix and sequence as a function of its indices.
@@ -202,14 +202,14 @@ class Batch:
             return self._functions[use.data](parts[0])
         return self._functions[use.data](np.stack(np.broadcast_arrays(*parts), axis=-1))
 
-    def _range(self, size: Term, frame: _Frame) -> tuple[_Frame, Array]:
-        """A frame with an index that runs up to the largest size, and 1 wherever it lies below its own."""
+    def _range(self, size: Term, frame: _Frame) -> tuple[_Frame, Mask]:
+        """A frame with an index that runs up to the largest size, and where it lies below its own."""
         sizes = self._value(size, frame)
         count = np.fmax.reduce(sizes, axis=None, initial=0)
         if count > MAX_TERMS or count * math.prod(map(len, frame.variables)) > _MOST_CELLS:
             raise GaveUp("the statement is too large to be evaluated at this size")
         self.work += 3
-        inner = frame.along(np.arange(count)[:, None])
+        inner = frame.along(np.arange(count, dtype=np.float64)[:, None])
         return inner, inner.variables[0] < sizes
 
     def _of_a_function(self, term: Term, frame: _Frame) -> Array:

@@ -77,11 +77,12 @@ def _given(value: object, sorts: Sequence[Sort]) -> Given:
         return tuple((Fraction(index), _given(each, sorts[1:])) for index, each in enumerate(value))
     if not isinstance(value, sp.Lambda):
         return convert(value)
-    if isinstance(vector := value.variables[0], sp.MatrixSymbol):
-        point = sp.Symbol(vector.name)
-        value = sp.Lambda(point, value.expr.replace(MatrixElement, lambda _, row, __: component(point, row)))
-    points = [each.name for each, sort in zip(value.variables, sorts, strict=False) if sort is Sort.POINT]
-    *variables, function = Converter(points=points).together([*value.variables, value.expr])
+    arguments, body = value.variables, value.expr
+    if isinstance(arguments[0], sp.MatrixSymbol):
+        point = sp.Symbol(arguments[0].name)
+        arguments, body = [point], body.replace(MatrixElement, lambda _, row, __: component(point, row))
+    points = [each.name for each, sort in zip(arguments, sorts, strict=False) if sort is Sort.POINT]
+    *variables, function = Converter(points=points).together([*arguments, body])
     for variable in reversed(variables):
         function = bind(variable, function)
     return function

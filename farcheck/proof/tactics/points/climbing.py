@@ -28,7 +28,7 @@ class Wish(Enum):
 
 
 class Climber:
-    """Its effort is counted in `Batch.work` and not in seconds, so it finds the same on any machine."""
+    """Its effort is counted in `PointBatch.work` and not in seconds, so it finds the same on any machine."""
 
     def __init__(self, template: Template, seed: int) -> None:
         self._template, self._unknowns = template, template.unknowns

@@ -10,7 +10,7 @@ from farcheck.proof.kernel.logic.binders import bind, fresh, substitute
 from farcheck.proof.kernel.logic.derivative import derivative
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, lift, sum_of
-from farcheck.proof.tactics.points.arrays import Batch, compared
+from farcheck.proof.tactics.points.arrays import PointBatch, compared
 from farcheck.proof.tactics.search.sampling import Array
 
 _X = Term("real", data="x")
@@ -22,7 +22,7 @@ _LINE = np.concatenate([[0], _HALF_LINE, -_HALF_LINE])[:, None]
 
 
 def _at(term: Term, x: Array) -> Array:
-    return Batch({}, {"x": lambda: x}, {})(term) + np.zeros_like(x)
+    return PointBatch({}, {"x": lambda: x}, {})(term) + np.zeros_like(x)
 
 
 @cache

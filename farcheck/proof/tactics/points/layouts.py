@@ -12,17 +12,17 @@ import numpy as np
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
 from farcheck.proof.kernel.oracles.points import MAX_ORDER, MAX_RATIONAL_ORDER
 from farcheck.proof.syntax.claim import Witness
-from farcheck.proof.tactics.points.arrays import Batch
+from farcheck.proof.tactics.points.arrays import PointBatch
 from farcheck.proof.tactics.points.climbing import Climber, Wish
 from farcheck.proof.tactics.points.curves import BENDS
-from farcheck.proof.tactics.points.templates import Layout, Template
+from farcheck.proof.tactics.points.templates import EntryLayout, Template
 from farcheck.proof.tactics.points.unknowns import Unknowns
 
 Sizes = Mapping[str, int]
 
 
 class Stage(NamedTuple):
-    """How far a search goes. Effort is counted as in `Batch.work`."""
+    """How far a search goes. Effort is counted as in `PointBatch.work`."""
 
     small: Sequence[int]
     """The sizes at which all entries are free."""
@@ -71,11 +71,13 @@ def drawn_points(unknowns: Unknowns, wish: Wish, stage: Stage) -> Iterator[Witne
             return
 
 
-def _is_small(layout: Layout) -> bool:
+def _is_small(layout: EntryLayout) -> bool:
     return not layout.is_tied and all(1 <= size <= 3 for size in layout.sizes.values())
 
 
-def _smaller(unknowns: Unknowns, layout: Layout, below: int, wish: Wish, effort: float) -> Iterator[Witness]:
+def _smaller(
+    unknowns: Unknowns, layout: EntryLayout, below: int, wish: Wish, effort: float
+) -> Iterator[Witness]:
     """A point at the least size above `below` at which bisection finds one."""
     best, top = None, max(layout.sizes.values())
     above = top
@@ -88,23 +90,23 @@ def _smaller(unknowns: Unknowns, layout: Layout, below: int, wish: Wish, effort:
         yield best
 
 
-def _layouts(unknowns: Unknowns, stage: Stage) -> Iterator[Layout]:
+def _layouts(unknowns: Unknowns, stage: Stage) -> Iterator[EntryLayout]:
     names = unknowns.sizes
     # A hypothesis such as T >= 10 asks for sizes near its own numbers.
     named = sorted({round(abs(value)) + step for value in unknowns.constants for step in (0, 1)})
     small = list(islice(_admitted(unknowns, stage.small), 2 * len(stage.small)))
     small = small or list(islice(_admitted(unknowns, [*stage.small, *named]), 3))
-    yield from map(Layout, small)
+    yield from map(EntryLayout, small)
     if unknowns.functions:
         for sizes, bend in product(small[: 1 if stage is QUICK else 2], BENDS):
-            yield Layout(sizes, bend=bend)
+            yield EntryLayout(sizes, bend=bend)
     has_matrices = any(len(shape) == 2 for shape in unknowns.shapes.values())
     largest = MAX_ORDER if unknowns.dimensions else stage.largest_matrix if has_matrices else math.inf
     for size in dict.fromkeys(int(min(size, largest)) for size in stage.large if names):
         # All sizes are large, or else only one is.
         choices = [dict.fromkeys(names, size)]
         choices += [{**small[0], name: size} for name in names if small and len(names) > 1 and stage is DEEP]
-        yield from (Layout(sizes, is_tied=True) for sizes in choices if _admits(unknowns, sizes))
+        yield from (EntryLayout(sizes, is_tied=True) for sizes in choices if _admits(unknowns, sizes))
 
 
 def _admitted(unknowns: Unknowns, values: Sequence[int]) -> Iterator[Sizes]:
@@ -120,7 +122,7 @@ def _admitted(unknowns: Unknowns, values: Sequence[int]) -> Iterator[Sizes]:
 
 
 def _admits(unknowns: Unknowns, sizes: Sizes) -> bool:
-    batch = Batch({}, {name: partial(np.array, [float(size)]) for name, size in sizes.items()}, {})
+    batch = PointBatch({}, {name: partial(np.array, [float(size)]) for name, size in sizes.items()}, {})
     with suppress(GaveUp):
         return not any(batch(each)[0] < 0 for each in unknowns.hypotheses if each.names <= sizes.keys())
     return False

@@ -47,5 +47,5 @@ def length(values: Array) -> Array:
 def roundings(values: Array) -> Array:
     """The values rounded ever more finely, along a new first axis."""
     unit = 10 ** np.floor(np.log10(np.where(values == 0, 1, abs(values))))
-    steps = [1, 1 / 2, 1 / 3, 1 / 4, 1 / 10, 1 / 100, unit, unit / 10, unit / 100]
+    steps: list[float | Array] = [1, 1 / 2, 1 / 3, 1 / 4, 1 / 10, 1 / 100, unit, unit / 10, unit / 100]
     return np.array([np.round(values / step) * step for step in steps])

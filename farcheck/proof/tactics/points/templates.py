@@ -14,7 +14,7 @@ from farcheck.proof.kernel.logic.lowering import lower
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import ZERO, Term, lift
 from farcheck.proof.syntax.claim import Witness
-from farcheck.proof.tactics.points.arrays import Batch
+from farcheck.proof.tactics.points.arrays import PointBatch
 from farcheck.proof.tactics.points.curves import Curves
 from farcheck.proof.tactics.points.rounding import exact
 from farcheck.proof.tactics.points.unknowns import Unknowns
@@ -27,7 +27,7 @@ _MOST_FREE = 40
 """A table with more entries than this has them tied."""
 
 
-class Layout(NamedTuple):
+class EntryLayout(NamedTuple):
     """The choices that are made before any number is drawn."""
 
     sizes: Mapping[str, int]
@@ -51,9 +51,11 @@ class _Table(NamedTuple):
 class Template:
     """The parameters of one layout. An array of them has a row for each, and a column for each point."""
 
-    def __init__(self, unknowns: Unknowns, layout: Layout) -> None:
+    def __init__(self, unknowns: Unknowns, layout: EntryLayout) -> None:
         self.unknowns, self.layout = unknowns, layout
-        self._sizes = {name: partial(np.array, [float(size)]) for name, size in layout.sizes.items()}
+        self._sizes: dict[str, Callable[..., Array]] = {
+            name: partial(np.array, [float(size)]) for name, size in layout.sizes.items()
+        }
         self.equations = list(unknowns.equations)
         self._recurring = {name for names in unknowns.recurrences.values() for name in names}
         if layout.is_tied:
@@ -74,7 +76,7 @@ class Template:
     def _whole(self, size: Term) -> int:
         if not size.names <= {*self._sizes, *self.unknowns.definitions}:
             raise GaveUp("a size depends on more than whole numbers")
-        value = Batch(self.unknowns.definitions, self._sizes, {})(lower(size))[0]
+        value = PointBatch(self.unknowns.definitions, self._sizes, {})(lower(size))[0]
         if not 0 <= value <= _MOST_ENTRIES:
             raise GaveUp("a size is out of range")
         return int(value)
@@ -92,7 +94,7 @@ class Template:
         spans = {name: [range(self._whole(size)) for size in shapes.get(name, ())] for name in names}
         if open_ended := [name for name in names if free[name].arity and name not in shapes]:
             samples = np.arange(-1.0, 5.0)
-            tables = {name: lambda *indices: sum(indices, samples * 0) * 0 + samples for name in names}
+            tables = {name: lambda *indices: samples for name in names}
             read = self._indices_read(
                 tables, self._functions(np.ones((self.count, len(samples)))), open_ended
             )
@@ -115,7 +117,7 @@ class Template:
             return tables[name](*indices)
 
         noted = {name: partial(noting, name) for name in read}
-        batch = Batch(self.unknowns.definitions, {**self._sizes, **tables, **noted}, functions)
+        batch = PointBatch(self.unknowns.definitions, {**self._sizes, **tables, **noted}, functions)
         for formula in self.unknowns.formulas:
             batch(formula)
         return read
@@ -168,7 +170,11 @@ class Template:
     def _functions(self, parameters: Array) -> dict[str, Curves]:
         return {
             name: Curves(
-                parameters[squares].T, parameters[slopes].T, *parameters[[*level, *weight]], self.layout.bend
+                parameters[squares].T,
+                parameters[slopes].T,
+                parameters[level[0]],
+                parameters[weight[0]],
+                self.layout.bend,
             )
             for name, (squares, slopes, level, weight) in self._curves.items()
         }
@@ -176,12 +182,12 @@ class Template:
     def _lookups(self, entries: Mapping[str, Array]) -> dict[str, Callable[..., Array]]:
         return {name: partial(_looked_up, cells, self._tables[name].first) for name, cells in entries.items()}
 
-    def batch(self, parameters: Array) -> Batch:
+    def batch(self, parameters: Array) -> PointBatch:
         with np.errstate(all="ignore"):
             entries = self.entries(parameters)
         landmarks = [np.atleast_2d(cells).T for cells in entries.values() if cells.ndim <= 2 and cells.size]
         tables = {**self._sizes, **self._lookups(entries)}
-        return Batch(self.unknowns.definitions, tables, self._functions(parameters), landmarks)
+        return PointBatch(self.unknowns.definitions, tables, self._functions(parameters), landmarks)
 
     def witness(self, point: Array) -> Witness:
         """The exact values for one column of parameters. A name such as `x[0]` gives one entry."""
