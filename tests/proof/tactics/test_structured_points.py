@@ -106,6 +106,21 @@ def test_a_scalar_statement_has_only_the_scalar_search():
     assert not has_further_points(read("exp(x) >= 1 + k*x", "k: integer"))
 
 
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("norm(x) <= 1", ["x: vector(500)"]),
+        ("trace(A) <= 1", ["A: matrix(20, 20)"]),
+        ("norm(x, 1) <= 2*norm(x, oo)", ["x: vector(2*n + 1)"]),
+        ("sum(sum(s*t for s in 1..floor(x)) for t in 1..floor(y)) <= 5", []),
+        ("sum(1 for t in 1..T) = T", ["T: integer"]),
+    ],
+)
+def test_unusual_sizes(claim, assume):
+    statement = read(claim, assume)
+    assert "refuted" in verdicts(statement, points_to_try(statement, against=True))
+
+
 def test_definitions_are_evaluated():
     define = {"g": "grad(f, x)", "y": "x - g"}
     answer = fc.prove("f(y) <= f(x)", ["x: vector(n)", "f: function(n)", "convex(f)"], define=define)

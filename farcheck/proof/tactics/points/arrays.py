@@ -206,7 +206,7 @@ class PointBatch:
         """A frame with an index that runs up to the largest size, and where it lies below its own."""
         sizes = self._value(size, frame)
         count = np.fmax.reduce(sizes, axis=None, initial=0)
-        if count > MAX_TERMS or count * math.prod(map(len, frame.variables)) > _MOST_CELLS:
+        if count > MAX_TERMS or count * sizes.shape[-1] * math.prod(map(len, frame.variables)) > _MOST_CELLS:
             raise GaveUp("the statement is too large to be evaluated at this size")
         self.work += 3
         inner = frame.along(np.arange(count, dtype=np.float64)[:, None])
