@@ -19,7 +19,7 @@ from farcheck.proof.kernel.oracles.balls import approximate
 from farcheck.proof.kernel.oracles.points import MAX_TERMS
 from farcheck.proof.syntax.functions import NOTATIONS
 from farcheck.proof.syntax.structures.folding import folded
-from farcheck.proof.tactics.search.sampling import Array
+from farcheck.proof.tactics.search.sampling import Array, Mask
 
 TIE = 1e-15
 """The margin of a comparison whose sides are equal up to rounding."""
@@ -83,12 +83,12 @@ class _Frame:
     known: dict[Term, Array] = field(default_factory=dict)
 
     def along(self, values: Array) -> "_Frame":
-        """With one more variable, which runs through the first axis of `values`. Their second is the batch."""
+        """With one more variable, which runs along the first axis of `values`. The second is the batch."""
         spread = values.reshape(len(values), *[1] * (self.axes - 1), *values.shape[1:])
         return _Frame((spread, *self.variables), self.axes + 1)
 
 
-class Batch:
+class PointBatch:
     """The values of terms, and the margins of formulas, as `compared` gives them.
 
     `tables` gives each number, vector, matrix and sequence as a function of its indices.
@@ -202,14 +202,14 @@ class Batch:
             return self._functions[use.data](parts[0])
         return self._functions[use.data](np.stack(np.broadcast_arrays(*parts), axis=-1))
 
-    def _range(self, size: Term, frame: _Frame) -> tuple[_Frame, Array]:
-        """A frame with an index that runs up to the largest size, and 1 wherever it lies below its own."""
+    def _range(self, size: Term, frame: _Frame) -> tuple[_Frame, Mask]:
+        """A frame with an index that runs up to the largest size, and where it lies below its own."""
         sizes = self._value(size, frame)
         count = np.fmax.reduce(sizes, axis=None, initial=0)
-        if count > MAX_TERMS or count * math.prod(map(len, frame.variables)) > _MOST_CELLS:
+        if count > MAX_TERMS or count * sizes.shape[-1] * math.prod(map(len, frame.variables)) > _MOST_CELLS:
             raise GaveUp("the statement is too large to be evaluated at this size")
         self.work += 3
-        inner = frame.along(np.arange(count)[:, None])
+        inner = frame.along(np.arange(count, dtype=np.float64)[:, None])
         return inner, inner.variables[0] < sizes
 
     def _of_a_function(self, term: Term, frame: _Frame) -> Array:
@@ -231,7 +231,9 @@ class Batch:
     def _for_all(self, formula: Term, frame: _Frame) -> Array:
         """The least margin at some samples, which is a guess."""
         (body,) = formula.args
-        if (known := folded(formula, has_chance=False)) and (name := next(iter(formula.names))) in self._functions:
+        if (known := folded(formula, has_chance=False)) and (
+            name := next(iter(formula.names))
+        ) in self._functions:
             return self._functions[name].margin(known.construct, np.zeros(1))
         length = max((each.shape[-1] for each in self._landmarks), default=1)
         length = length if body.variable is Sort.POINT else 1
@@ -256,7 +258,9 @@ class Batch:
         inner, in_columns = self._range(size, rows)
         if size.loose or not len(in_rows) or in_rows.shape[-1] > 1:
             raise GaveUp("only a matrix of one positive size can be evaluated")
-        matrix = np.moveaxis(self._value(cells.args[0].args[0], inner) * in_rows * in_columns, (1, 0), (-2, -1))
+        matrix = np.moveaxis(
+            self._value(cells.args[0].args[0], inner) * in_rows * in_columns, (1, 0), (-2, -1)
+        )
         undefined = np.where(np.isfinite(matrix).all(axis=(-2, -1)), 0.0, np.nan)
         matrix = np.where(np.isfinite(matrix), matrix, 0.0).clip(-1e100, 1e100)
         self.work += 15 + matrix.size / 50
