@@ -4,7 +4,7 @@ from farcheck.proof.kernel.logic.binders import apply, bind, fresh, map_args
 from farcheck.proof.kernel.logic.lowering import entries, symmetric
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import CONNECTIVES, TRUE, ZERO, Term, lift, subterms
-from farcheck.proof.syntax.printing.scope import Scope
+from farcheck.proof.syntax.printing.scope import Scope, named_matrix
 from farcheck.proof.syntax.structures import vectors
 
 
@@ -50,6 +50,8 @@ def _at_the_point(term: Term, scope: Scope) -> Term:
     """The term without those steps, and with the entries of its vectors and matrices shown as entries."""
     if _is_unmoved(term):
         return _at_the_point(term.args[0], scope)
+    if term.op == "matrix" and named_matrix(term):
+        return term
     term = map_args(term, lambda part: _at_the_point(part, scope))
     is_entry = term.op == "real" and all(index.sort is Sort.INTEGER for index in term.args)
     if is_entry and (whole := scope.matrices.get((term.data, len(term.args)))):

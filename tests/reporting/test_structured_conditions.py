@@ -38,8 +38,7 @@ DECLARED = ["x: vector(n)", "A: matrix(n, n)", "k: integer", "X: random"]
         (
             "diff(norm(x), x) = x",
             "0 <= norm(x)^2 and 0 < sum(x[k]*x[k] for k < n)",
-            "the argument norm(x)^2 of an even root must not be negative; "
-            "sum(x[k]*x[k] for k < n) > 0 must hold",
+            "norm(x)^2 >= 0 must hold; sum(x[k]*x[k] for k < n) > 0 must hold",
         ),
     ],
 )

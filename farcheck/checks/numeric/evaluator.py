@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from flint import arb
 
-from farcheck.checks.numeric import limit_estimates
+from farcheck.checks.numeric import limit_estimates, matrices
 from farcheck.checks.numeric.environment import Scope, SymbolAt
 from farcheck.checks.numeric.functions import Undefined
 from farcheck.checks.numeric.operators import compiled, prepared
@@ -150,7 +150,7 @@ def _defined(definition: Definition, evaluator: Evaluator, arguments: Scope) -> 
     value, named, cell = _layout(definition)
     result = compiled(value)(evaluator, tuple([arguments[position] for position in named]))
     if cell:
-        result = result[arguments[cell[0]], arguments[cell[1]] if len(cell) > 1 else 0]
+        result = matrices.cell(result, arguments[cell[0]], arguments[cell[1]] if len(cell) > 1 else 0)
     return result  # type: ignore[no-any-return]
 
 

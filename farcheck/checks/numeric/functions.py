@@ -35,6 +35,12 @@ def power(base: Number, exponent: int) -> Number:
     return base**exponent if base != 0 else arb(0, base.abs_upper() ** exponent)
 
 
+def _whole_power(base: Number, exponent: Number) -> Number:
+    if not isinstance(exponent, int):  # It is the floor of a ball around a whole number.
+        return arb.nan()
+    return power(base, exponent) if exponent >= 0 else divide(1, power(base, -exponent))
+
+
 def root(radicand: Number, degree: int) -> arb:
     x = arb(radicand)
     if x > 0:
@@ -77,6 +83,7 @@ FUNCTIONS: dict[str, Callable[..., Number]] = {
     "neg": lambda x: -x,
     "abs": abs,
     "div": divide,
+    "whole_power": _whole_power,
     "exp": lambda x: arb(x).exp(),
     "log": _log,
     "asin": _asin,

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable
-from functools import lru_cache, partial, reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 from flint import arb, arb_mat
@@ -10,11 +10,14 @@ from flint import arb, arb_mat
 from farcheck.checks.numeric import limit_estimates, quadrature
 from farcheck.checks.numeric.environment import Scope, SymbolEnvironment
 from farcheck.checks.numeric.functions import FUNCTIONS, Undefined, power, root, smaller
-from farcheck.checks.numeric.tolerance import Truth, below, definite, equal, is_narrow
+from farcheck.checks.numeric.matrices import ON_ENTRIES, ON_MATRICES, invert
+from farcheck.checks.numeric.quadratics import with_quadratics
+from farcheck.checks.numeric.tolerance import Truth, below, equal, is_narrow
 from farcheck.proof.kernel.logic.binders import map_args
 from farcheck.proof.kernel.logic.conditions import defined
 from farcheck.proof.kernel.logic.lowering import lower
 from farcheck.proof.kernel.logic.terms import ONE, SYMBOLS, Term, ite
+from farcheck.proof.syntax.structures.ranges import from_zero
 
 Compiled = Callable[[SymbolEnvironment, Scope], Any]
 """A term as a Python function, which gives a number, a matrix or a `Truth`."""
@@ -28,41 +31,19 @@ RELATIONS: dict[str, Callable[[Any, Any], Truth]] = {
     "gt": lambda left, right: ~below(left, right),
 }
 _LARGE_TERM = 24
-_SPELLED_OUT = {"cosh", "sinh", "softplus", "range_sum", "integral", "expect", "integrable"}
-
-
-def invert(matrix: arb_mat) -> arb_mat:
-    """The inverse of a positive definite matrix. Its entries are nan if the balls are too wide."""
-    if definite(matrix, strictly=True) == Truth.FALSE:
-        raise Undefined("an inverted matrix is not positive definite")
-    try:
-        return matrix.inv()
-    except ZeroDivisionError:
-        return matrix * arb.nan()
-
-
-_ON_MATRICES: dict[str, Callable[..., Any]] = {
-    "identity": lambda size: arb_mat(size, size, [int(i == j) for i in range(size) for j in range(size)]),
-    "matrix_add": lambda *parts: reduce(operator.add, parts),
-    "matrix_mul": operator.mul,
-    "scale": lambda factor, matrix: matrix * arb(factor),
-    "transpose": arb_mat.transpose,
-    "matrix_inverse": invert,
-    "trace": arb_mat.trace,
-    "matrix_definite": partial(definite, strictly=True),
-    "matrix_semidefinite": partial(definite, strictly=False),
-}
+_SPELLED_OUT = {"cosh", "sinh", "softplus", "integral", "expect", "integrable"}
 
 
 @lru_cache(maxsize=1 << 14)
 def prepared(term: Term) -> Term:
     """The term, with each operator that this module does not implement written out by the kernel."""
-    if term.op in {
-        "rpow",
-        "derivative",
-    }:  # Written out, these would have a value even where they are undefined.
+    term = with_quadratics(term)
+    if term.op in {"rpow", "derivative"}:
+        # Written out, these would have a value even where they are undefined.
         return ite(lower(defined(term, None)), lower(term), ONE / 0)
     inner = map_args(term, prepared)
+    if term.op == "range_sum":
+        return Term("sum", *from_zero(*inner.args))
     return lower(inner) if term.op in _SPELLED_OUT else inner
 
 
@@ -262,13 +243,12 @@ def _matrix(term: Term, parts: list[Compiled]) -> Compiled:
         case "entry" if term.args[0].op == "matrix":
             cell = compiled(term.args[0].args[2])
             return lambda at, scope: cell(at, (*scope, parts[1](at, scope), parts[2](at, scope)))
-        case "entry":
-            return _applied(lambda matrix, row, column: matrix[row, column], parts)
         case "matrix_eq":
             return same
-        case "definite" | "semidefinite":
-            return _applied(_ON_MATRICES[f"matrix_{term.op}"], [square])
+        case op if op in ON_ENTRIES:
+            return _applied(ON_ENTRIES[op], [square])
         case "inverse":
-            inverse = _remembered(Term("matrix_inverse", *term.args[:2]), _applied(invert, [square]))
-            return _applied(lambda matrix, row, column: matrix[row, column], [inverse, *parts[2:]])
-    return _applied(_ON_MATRICES[term.op], parts)
+            whole = Term("general_inverse", Term("matrix", term.args[0], *term.args[:2]))
+            inverse = _remembered(whole, _applied(invert, [square]))
+            return _applied(ON_MATRICES["entry"], [inverse, *parts[2:]])
+    return _applied(ON_MATRICES[term.op], parts)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
-from flint import arb, arb_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat
 from numpy.typing import NDArray
 
 from farcheck.support.errors import InputError
@@ -145,7 +145,18 @@ def definite(matrix: arb_mat, strictly: bool) -> Truth:
     slack = np.linalg.norm(radius / scale) + size * Precision.of("float64").rounding * abs(eigenvalues).max()
     if abs(eigenvalues[0]) > slack:
         return Truth.TRUE if eigenvalues[0] > 0 else Truth.FALSE
+    if all(cell.is_exact() for cell in cells) and matrix == matrix.transpose():
+        return _exactly_definite(matrix, strictly)
     return Truth.NOT_TIED if strictly else Truth.TIED
+
+
+def _exactly_definite(matrix: arb_mat, strictly: bool) -> Truth:
+    """The eigenvalues of M are at least 0 if and only if no coefficient of det(tI + M) is negative."""
+    cells = [
+        -fmpq(mantissa) * fmpq(2) ** int(power) for mantissa, power in map(arb.man_exp, matrix.entries())
+    ]
+    coefficients = fmpq_mat(matrix.nrows(), matrix.ncols(), cells).charpoly().coeffs()
+    return Truth.TRUE if all(each > 0 if strictly else each >= 0 for each in coefficients) else Truth.FALSE
 
 
 def _floats(cells: list[arb], size: int) -> NDArray[np.float64]:

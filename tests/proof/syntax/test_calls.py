@@ -39,8 +39,8 @@ f, a, X, Y = unknown_function("f", n), unknown_function("a"), random_variable("X
         (Equal(call("diff", dot(x, A * x), x), A * x), "diff(dot(x, A*x), x) = A*x"),
         (call("grad", a, c) > a(c), "grad(a, c) > a(c)"),
         (call("strongly_convex", f, c), "strongly_convex(f, c)"),
-        (call("P", X >= c) <= call("Var", X), "P[X >= c] <= Var[X]"),
-        (X > call("E", X), "X > E[X]"),
+        (call("P", sp.Ge(X, c)) <= call("Var", X), "P[X >= c] <= Var[X]"),
+        (sp.Gt(X, call("E", X)), "X > E[X]"),
     ],
 )
 def test_a_call_means_what_its_text_means(goal, text):

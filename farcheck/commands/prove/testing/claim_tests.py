@@ -84,8 +84,8 @@ def claim(
         implementation: For each symbol to check, the Torch function that computes it, or `file.py:name`. A
             function's parameters are named after the claim's variables, and receive tensors. Each result is
             compared with the symbol's definition, and the claim is evaluated on the results.
-        inputs: A Hypothesis strategy that draws a dictionary of values by name. Use it for vectors, matrices
-            and networks. Variables that are plain numbers are drawn without it.
+        inputs: A Hypothesis strategy that draws a dictionary of values by name. Use it for networks, and
+            for values that are hard to find. Numbers, vectors and matrices are drawn without it.
         dtype: The type of the tensors, float32 or float64. It also sets the tolerance.
         absolute_tolerance: An error that is allowed however small the true value is. By default it is about
             1e-6 in float32 and 2e-13 in float64, and less for a symbol that is usually below 1/4.

@@ -1,14 +1,14 @@
 """Hypothesis strategies for a claim's plain variables, within the constant bounds that it assumes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 import numpy as np
 from hypothesis import strategies as st
 from hypothesis.strategies import SearchStrategy
 
 from farcheck.proof.kernel.logic.lowering import lower
-from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import Term, all_of
 from farcheck.proof.kernel.oracles.balls import approximate
 
@@ -24,25 +24,40 @@ _MODERATE = np.geomspace(4, 128, _VALUES_OF_A_KIND).round(2)
 _ALL_SIZES = np.geomspace(LEAST, GREATEST, _VALUES_OF_A_KIND)
 
 
-def values_of(variable: Term, statement: Statement, dtype: str = "float32") -> SearchStrategy[float]:
-    """Numbers for a variable, within the constant bounds that the statement's hypotheses put on it.
+def values_of(variable: Term, hypotheses: Iterable[Term], dtype: str = "float32") -> SearchStrategy[float]:
+    """Numbers for a variable, within the constant bounds that the hypotheses put on it.
 
     Each kind of value that lies within the bounds is drawn about as often as any other, so that wide bounds
-    do not crowd out ordinary values. The numbers are rounded to `dtype`, so that the claim and the code get
-    the very same number.
+    do not crowd out ordinary values.
     """
-    bounds = list(_bounds(variable, all_of(map(lower, statement.hypotheses))))
-    low = max((low for low, _ in bounds), default=-math.inf)
-    high = min((high for _, high in bounds), default=math.inf)
-    largest = float(np.finfo(dtype).max)
-    strategies = []
-    for kind in _kinds_of_values(low, high):
-        inside = [value for value in kind if low <= value <= high and abs(value) <= largest]
-        rounded = map(round, inside) if variable.op == "integer" else np.array(inside, dtype).tolist()
-        if values := list(dict.fromkeys(rounded)):
-            strategies.append(st.sampled_from(values))
+    low, high = interval_of(variable, map(lower, hypotheses))
+    strategies = [st.sampled_from(each) for each in values_within(low, high, dtype, variable.op == "integer")]
     # If no number is within the bounds, any will do: the check then reports that the hypotheses never held.
     return st.one_of(strategies) if strategies else st.just(0)
+
+
+def sizes_of(variable: Term, hypotheses: Iterable[Term], count: int) -> SearchStrategy[int]:
+    """The first `count` whole numbers from 1 on that the constant bounds allow."""
+    low, high = interval_of(variable, map(lower, hypotheses))
+    first = math.ceil(max(low, min(1, high)))
+    return st.sampled_from([size for size in range(first, first + count) if size <= high] or [first])
+
+
+@lru_cache(maxsize=256)
+def values_within(low: float, high: float, dtype: str, whole: bool = False) -> list[list[float]]:
+    """A list for each kind of value. They are rounded, so that the claim and the code get the same number."""
+    largest, lists = float(np.finfo(dtype).max), []
+    for kind in _kinds_of_values(low, high):
+        inside = [value for value in kind if low <= value <= high and abs(value) <= largest]
+        if values := list(dict.fromkeys(map(round, inside) if whole else np.array(inside, dtype).tolist())):
+            lists.append(values)
+    return lists
+
+
+def interval_of(quantity: Term, hypotheses: Iterable[Term]) -> tuple[float, float]:
+    """The closed interval to which core hypotheses confine a quantity, by comparing it with constants."""
+    bounds = [(-math.inf, math.inf), *_bounds(quantity, all_of(hypotheses))]
+    return max(low for low, _ in bounds), min(high for _, high in bounds)
 
 
 def _kinds_of_values(low: float, high: float) -> Iterator[list[float]]:

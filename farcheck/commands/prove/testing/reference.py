@@ -21,12 +21,16 @@ from farcheck.checks.claim_evaluation import ExampleResult, entry_of, evaluate_c
 from farcheck.checks.numeric.environment import Scope, SymbolAt
 from farcheck.checks.numeric.evaluator import Evaluator, Missing, Sources
 from farcheck.checks.numeric.functions import Undefined
+from farcheck.checks.numeric.quadratics import coefficient_names
 from farcheck.checks.numeric.quadrature import outer_binders
 from farcheck.checks.numeric.tolerance import Precision, Truth
 from farcheck.commands.prove.testing.claim_tests import ClaimTest
+from farcheck.commands.prove.testing.functions import DrawnQuadratic
 from farcheck.commands.prove.testing.user_code import Inputs, Output, UserCode
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import SYMBOLS, Term, subterms
+from farcheck.proof.syntax.structures import chance
+from farcheck.support.errors import InputError
 
 EXACT_BITS = (128, 1024, 8192)
 """The precisions that are tried in turn, until enough digits are left. 1 − sigmoid(1024) loses 1,477 bits."""
@@ -50,14 +54,18 @@ class Reference:
         self.precision = Precision.of(test.dtype)
         self._statement, self._setting = statement_and_setting(test.claim)
         self._definitions = {each.name: each for each in self._statement.definitions}
+        self._whole_numbers = {name for name, each in code.signature.items() if each.sort is Sort.INTEGER}
         arguments = code.arguments(inputs)
         self._inputs = {
             name: v.tolist() if isinstance(v, torch.Tensor) else v for name, v in arguments.items()
         }
+        for name, value in arguments.items():
+            if isinstance(value, DrawnQuadratic):
+                self._inputs |= zip(coefficient_names(name), (value.hessian, value.slope), strict=True)
         self.output: Callable[[str], Output] = cache(lambda name: code.call(name, arguments))
         """Calls the user's function for a symbol, only the first time that it is asked."""
         self._exact = {bits: self._evaluator(bits) for bits in EXACT_BITS}
-        self._as_written = self._evaluator(self.precision.bits, rounded_outputs=True)
+        self._as_written = self._evaluator(self.precision.bits, rounded_outputs=True, rounded_arrays=True)
 
     def hypotheses(self, *, on_results: bool) -> Truth:
         """The truth of the hypotheses that need a result of the user's code, or of those that need none."""
@@ -141,6 +149,10 @@ class Reference:
 
     def declared_indices(self, name: str) -> set[Scope] | None:
         """The indices of a symbol without a definition, if the claim declares it as a vector or a matrix."""
+        if chance.SPACE in self._statement.hypotheses and name in chance.random_names(
+            *self._statement.formulas
+        ):
+            return {(outcome,) for outcome in range(self._as_written.evaluate(chance.OUTCOMES))}
         for matrix in (term for term in subterms(*self._statement.formulas) if term.op == "matrix"):
             rows, columns, cells = matrix.args
             cell = cells.args[0].args[0]
@@ -155,6 +167,7 @@ class Reference:
         bits: int,
         *,
         rounded_outputs: bool = False,
+        rounded_arrays: bool = False,
         moved: bool = False,
         note: Callable[[str, Scope], None] = lambda name, arguments: None,
     ) -> Evaluator:
@@ -163,26 +176,42 @@ class Reference:
         Args:
             bits: The precision of the arithmetic.
             rounded_outputs: Whether numbers that come from the user's functions carry a rounding error.
-            moved: Whether the inputs carry one too.
+            rounded_arrays: Whether the entries of the inputs carry one. That stands for the error of adding
+                them up in another order, which no formula prescribes.
+            moved: Whether all inputs carry one.
             note: Is told of each symbol that is looked up.
         """
 
         def value(name: str, arguments: Scope) -> Any:
             from_code = name in self._code.functions
-            number = (
-                self._from_code(name, arguments) if from_code else entry_of(self._inputs, name, arguments)
-            )
-            if not isinstance(number, float) or self._code.signature[name][0] == "integer":
+            number = self._number(name, arguments)
+            if not isinstance(number, float) or name in self._whole_numbers:
                 return number
             if from_code and rounded_outputs:
                 return self.precision.rounded(number) + arb(0, self._output_error(name, moved))
-            if moved or (rounded_outputs and callable(self._inputs.get(name))):
+            if (
+                moved
+                or (rounded_arrays and arguments)
+                or (rounded_outputs and callable(self._inputs.get(name)))
+            ):
                 return self.precision.rounded(number)
             return number
 
         return Evaluator(
             self._statement.definitions, Sources(value, note, replace(self.precision, bits=bits))
         )
+
+    def _number(self, name: str, arguments: Scope) -> Any:
+        """A symbol's value from the user's code or from the inputs, or None if it has none."""
+        if isinstance(function := self._inputs.get(name), DrawnQuadratic):
+            return function.at_a_number(*arguments)
+        try:
+            from_code = name in self._code.functions
+            return self._from_code(name, arguments) if from_code else entry_of(self._inputs, name, arguments)
+        except InputError:
+            if (indices := self.declared_indices(name)) is None or arguments in indices:
+                raise
+            raise Undefined(f"an index lies outside {name}") from None
 
     def _output_error(self, name: str, moved: bool) -> float:
         """The absolute error of a symbol without a definition.

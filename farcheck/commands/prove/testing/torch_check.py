@@ -2,28 +2,25 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from flint import arb
-from hypothesis import strategies as st
-from hypothesis.strategies import SearchStrategy
 
 from farcheck.checks.claim_evaluation import ExampleResult, result_of_mismatches, spelled
 from farcheck.checks.evidence import Evidence, Outcome, Violation
 from farcheck.checks.example_search import SearchedExamples, search_examples
 from farcheck.checks.numeric.environment import SymbolAt
-from farcheck.checks.numeric.evaluator import Mismatch
+from farcheck.checks.numeric.evaluator import Mismatch, Missing
 from farcheck.checks.numeric.functions import Undefined
 from farcheck.checks.numeric.tolerance import WIDEST_TIE, Precision, Truth
 from farcheck.commands.prove.testing.claim_tests import ClaimTest
-from farcheck.commands.prove.testing.draws import values_of
+from farcheck.commands.prove.testing.inputs import InputDraws
 from farcheck.commands.prove.testing.reference import Reference
-from farcheck.commands.prove.testing.user_code import CodeFailed, Inputs, UserCode
-from farcheck.proof.kernel.logic.terms import Term
+from farcheck.commands.prove.testing.user_code import CANNOT_BE_DRAWN, CodeFailed, Inputs, UserCode
 from farcheck.support.errors import InputError
 
 LARGEST_USUAL_SIZE = 1 / 4
@@ -40,6 +37,10 @@ class ImplementationEvidence(Evidence):
 
     ruled_out_by_results: int = 0
     """The examples whose inputs met the hypotheses, but at which the code's results did not."""
+    drew_structures: bool = False
+    """Whether farcheck drew vectors, matrices or functions. A hypothesis can rule out nearly all of those."""
+    only_of_size_one: tuple[str, ...] = ()
+    """The dimensions that were 1 in every decided example, although larger ones were drawn."""
 
     @property
     def decided(self) -> int:
@@ -64,13 +65,20 @@ class ImplementationEvidence(Evidence):
         tried = self.hypotheses_held + self.ruled_out_by_results
         if self.hypotheses_held < LEAST_SHARE_KEPT * tried:
             return f"the code's results met the hypotheses in only {self.hypotheses_held} of {tried} examples"
+        if self.drew_structures and tried < LEAST_SHARE_KEPT * self.examples:
+            return f"the hypotheses held in only {tried} of {self.examples} examples"
+        if self.only_of_size_one:
+            return f"no example was decided in which {self.only_of_size_one[0]} is above 1"
         return None
 
 
 def check_implementation(test: ClaimTest, examples: int, seed: int) -> ImplementationEvidence:
     """Search for inputs at which a function differs from its definition, or the claim is false."""
-    check = _Check(test)
-    found = search_examples(check.inputs, check.evaluate, examples=examples, seed=seed)
+    try:
+        check = _Check(test)
+        found = search_examples(check.inputs, check.evaluate, examples=examples, seed=seed)
+    except Missing as error:
+        raise InputError(f"the statement needs a value for {error.name}. {CANNOT_BE_DRAWN}") from None
     violation = None
     if found.smallest is not None:
         inputs, worst = found.smallest
@@ -80,8 +88,22 @@ def check_implementation(test: ClaimTest, examples: int, seed: int) -> Implement
         test.claim.id, (each.outcome for _, each in found.tried), violation
     )
     return replace(
-        evidence, compared=tuple(sorted(check.called)), ruled_out_by_results=check.ruled_out_by_results
+        evidence,
+        compared=tuple(sorted(check.called)),
+        ruled_out_by_results=check.ruled_out_by_results,
+        drew_structures=check.draws.drew_structures,
+        only_of_size_one=_only_of_size_one(
+            found, check.draws.dimensions if check.draws.drew_structures else ()
+        ),
     )
+
+
+def _only_of_size_one(found: SearchedExamples[Inputs], dimensions: Iterable[str]) -> tuple[str, ...]:
+    def is_missed(name: str) -> bool:
+        outcomes = {result.outcome for inputs, result in found.tried if inputs[name] > 1}
+        return bool(outcomes) and outcomes <= {"excluded", "undecided"}
+
+    return tuple(filter(is_missed, dimensions))
 
 
 class _Check:
@@ -95,28 +117,13 @@ class _Check:
         ]
         """The implemented symbols that have a definition, with the most basic first."""
         self.called: set[str] = set()
-        self.inputs = self._inputs()
+        self.draws = InputDraws(test, self.code)
+        self.inputs = self.draws.strategy()
         self.ruled_out_by_results = 0
         self.usual_sizes = self._usual_sizes()
         by_default = {name: self.precision.rounding * size for name, size in self.usual_sizes.items()}
         given = test.absolute_tolerance
         self.absolute_tolerances = by_default if given is None else dict.fromkeys(by_default, given)
-
-    def _inputs(self) -> SearchStrategy[Inputs]:
-        """What the user's strategy draws, and numbers for the plain variables that it leaves out."""
-        plain = {
-            name: values_of(Term(kind, data=name), self.code.statement, self.test.dtype)
-            for name, (kind, arity) in self.code.free.items()
-            if arity == 0 and name not in self.code.functions
-        }
-
-        def completed(given: Inputs) -> SearchStrategy[Inputs]:
-            if not isinstance(given, Mapping):
-                raise InputError("inputs must draw dictionaries; wrap it in st.fixed_dictionaries({name: …})")
-            rest = st.fixed_dictionaries({name: plain[name] for name in plain if name not in given})
-            return rest.map(lambda drawn: {**given, **drawn})
-
-        return completed({}) if self.test.inputs is None else self.test.inputs.flatmap(completed)
 
     def _usual_sizes(self) -> Mapping[str, float]:
         """For each implemented symbol, the size that a tenth of its values exceed, leaving out zeros.

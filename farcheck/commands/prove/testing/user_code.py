@@ -12,11 +12,17 @@ import torch
 from farcheck.checks.claim_evaluation import free_symbols, spelled
 from farcheck.checks.numeric.environment import Scope
 from farcheck.commands.prove.testing.claim_tests import ClaimTest
+from farcheck.proof.kernel.logic.terms import subterms
 from farcheck.proof.syntax.statements import statement_of
+from farcheck.proof.syntax.structures import chance
 from farcheck.support.errors import InputError
 from farcheck.support.text import quoted
 
 Inputs = Mapping[str, Any]
+CANNOT_BE_DRAWN = (
+    "farcheck cannot draw an unknown function of numbers: give it with fc.claim(…, inputs=…) or an "
+    "implementation, define it in the claim, or declare it as a vector"
+)
 
 
 class CodeFailed(Exception):
@@ -128,6 +134,15 @@ class UserCode:
             return torch.as_tensor(value, dtype=self.dtype)
         return value
 
+    def _variables_of(self, name: str, arguments: Inputs) -> set[str]:
+        """The names that a symbol is computed from, without the sizes and weights that go with them."""
+        values = [each.function.names for each in self.statement.definitions if each.name == name]
+        nodes = subterms(*self.statement.formulas)
+        sizes = {each for node in nodes if node.op == "matrix" for size in node.shape for each in size.names}
+        weights = chance.OWN_NAMES if chance.SPACE in self.statement.hypotheses else frozenset()
+        names = set(values[0] if values else arguments)
+        return names - sizes - weights or names
+
     def _bound(self, name: str, arguments: Inputs) -> Callable[[], Any]:
         """The function with its arguments filled in by name.
 
@@ -149,11 +164,13 @@ class UserCode:
         lacking = [p.name for p in parameters if p.default is p.empty and p.name not in named]
         if not lacking:
             return partial(function, **named)
-        read = [d.function.names for d in self.statement.definitions if d.name == name] or [
-            frozenset(arguments)
-        ]
-        if not named and len(lacking) == len(read[0]) == 1 and (only := next(iter(read[0]))) in arguments:
+        read = self._variables_of(name, arguments)
+        if not named and len(lacking) == len(read) == 1 and (only := min(read)) in arguments:
             return partial(function, arguments[only])
+        if unknown := [
+            each for each in lacking if self.free.get(each, ("", 0))[1] and each not in self.functions
+        ]:
+            raise InputError(f"the implementation of {name} takes {quoted(unknown)}. {CANNOT_BE_DRAWN}")
         raise InputError(
             f"the implementation of {name} takes {quoted(lacking)}, but the inputs are "
             f"{quoted(arguments)}; wrap it in a function whose parameters have those names"
