@@ -144,6 +144,8 @@ def _tested(*formulas: Term) -> Iterator[Term]:
     for node in subterms(*formulas):
         if node.op == "ite":
             yield from conjuncts(node.args[0])
+        elif node.op == "or" and TRUE in node.args:
+            continue  # This is true whatever its other parts say.
         elif node.op in {"or", "iff", "not"}:
             yield from conjuncts(*node.args)
 

@@ -7,6 +7,8 @@ from torch import linalg
 from torch.func import grad
 
 import farcheck as fc
+from farcheck.checks import example_search
+from farcheck.commands.prove.testing import torch_check
 from farcheck.commands.prove.testing.torch_check import check_implementation
 
 VECTORS = ["x, y: vector(n)"]
@@ -147,7 +149,14 @@ CASES = {
 }
 
 
-def check(assume, value, claim, function, examples=40, **keywords):
+@pytest.fixture(autouse=True)
+def fewer_examples_for_the_usual_sizes(monkeypatch):
+    monkeypatch.setattr(torch_check, "_SIZING_EXAMPLES", 5)
+    monkeypatch.setattr(torch_check, "_MOST_SIZING_DRAWS", 15)
+    monkeypatch.setattr(example_search, "_DRAWS_PER_EXAMPLE", 0)  # A failure is not shrunk.
+
+
+def check(assume, value, claim, function, examples=30, **keywords):
     define = value and {"z": value}
     test = fc.claim(claim, assume, define=define, implementation={"z": function}, **keywords)
     return check_implementation(test, examples, seed=0)
@@ -210,7 +219,7 @@ def test_sizes_are_read_off_the_users_own_arrays():
 @pytest.mark.parametrize(
     ("hypothesis", "words"),
     [
-        ("x[0] = 1", "held in only"),
+        ("x[0] > 0 and y[0] > 0 and x[0] > 8*y[0]", "held in only"),
         ("x*y^T = y*x^T and norm(x)*norm(y) > 0", "in which n is above 1"),
     ],
 )

@@ -80,13 +80,13 @@ def test_every_kind_of_symbol_is_declared():
         (
             s.entry(A, k, 0) ** 2 >= 0,
             {"assume": [k >= 0]},
-            "the index k must lie below 3, the number of rows of A",
+            "the index k must lie below 3, the number of rows of A (entries count from 0)",
         ),
         (s.entry(A, 0, k) ** 2 >= 0, {"assume": [k < 2]}, "the index k must not be negative"),
         (
             s.total((i, 3), s.entry(A, 0, i) ** 2) >= 0,
             {},
-            "for each index i < 3, the index i must lie below 2, the number of columns of A",
+            "for each index i < 3, the index i must lie below 2, the number of columns of A (entries count from 0)",
         ),
         (s.total((i, 2), a(i) ** -2) > 0, {}, "for each index i < 2, the denominator a(i)^2 must not be 0"),
         (
