@@ -9,6 +9,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from farcheck.cli import commands
+from farcheck.proof.syntax.text.declarations import DeclaredNames
 from farcheck.proof.syntax.text.parser import parse
 
 DOCS = Path(__file__).parents[3] / "docs"
@@ -52,3 +53,13 @@ def test_every_spelling_in_the_reference_is_read():
     assert len(spellings) > 60
     for spelling in spellings:
         assert parse(spelling.replace("\\|", "|")) is not None
+
+
+def test_every_structured_spelling_in_the_reference_is_read():
+    page = (DOCS / "claim-syntax.md").read_text(encoding="utf-8")
+    table = page.split("## Vectors, matrices, functions and chance")[1].split("\n#")[0]
+    names = DeclaredNames()
+    spellings = [names.take_from(each) for each in re.findall("`([^`]+)`", table)]
+    terms = [parse(each.replace("\\|", "|"), declared=names.meanings) for each in spellings if each]
+    assert len(terms) > 55
+    assert {name for term in terms for name in term.names} >= names.meanings.keys()
