@@ -22,6 +22,7 @@ from farcheck.proof.tactics.search.sampling import Array
 
 Places = NDArray[np.intp]
 _MOST_ENTRIES = 4096
+_LONGEST_RECURRENCE = 70
 _MOST_FREE = 40
 """A table with more entries than this has them tied."""
 
@@ -31,7 +32,10 @@ class Layout(NamedTuple):
 
     sizes: Mapping[str, int]
     is_tied: bool = False
-    """Whether a vector has only three values: its first entry, the rest of its first half, and the others."""
+    """Whether a vector has only three values: its first entry, the rest of its first half, and the others.
+
+    A sequence with a recurrence is tied by that instead, taken as an equation: that is often its worst case.
+    """
     bend: Term = ZERO
 
 
@@ -50,6 +54,10 @@ class Template:
     def __init__(self, unknowns: Unknowns, layout: Layout) -> None:
         self.unknowns, self.layout = unknowns, layout
         self._sizes = {name: partial(np.array, [float(size)]) for name, size in layout.sizes.items()}
+        self.equations = list(unknowns.equations)
+        self._recurring = {name for names in unknowns.recurrences.values() for name in names}
+        if layout.is_tied:
+            self.equations += map(_as_equation, unknowns.recurrences)
         self.count = 0
         self.blocks: list[Places] = []
         """Groups of parameters that are of one kind, such as the entries of a vector."""
@@ -85,14 +93,19 @@ class Template:
         if open_ended := [name for name in names if free[name].arity and name not in shapes]:
             samples = np.arange(-1.0, 5.0)
             tables = {name: lambda *indices: sum(indices, samples * 0) * 0 + samples for name in names}
-            read = self._indices_read(tables, self._functions(np.ones((self.count, len(samples)))), open_ended)
+            read = self._indices_read(
+                tables, self._functions(np.ones((self.count, len(samples)))), open_ended
+            )
             for name in open_ended:
                 axes = list(zip(*read[name], strict=True)) or [(0,)] * free[name].arity
                 spans[name] = [range(min(axis), max(axis) + 1) for axis in axes]
         return spans
 
     def _indices_read(
-        self, tables: Mapping[str, Callable[..., Array]], functions: Mapping[str, Curves], names: Iterable[str]
+        self,
+        tables: Mapping[str, Callable[..., Array]],
+        functions: Mapping[str, Curves],
+        names: Iterable[str],
     ) -> dict[str, set[tuple[int, ...]]]:
         read: dict[str, set[tuple[int, ...]]] = {name: set() for name in names}
 
@@ -113,7 +126,10 @@ class Template:
             raise GaveUp(f"{name} would have too many entries")
         keys = np.indices(shape).reshape(len(shape), math.prod(shape))
         is_off_diagonal = keys[0] != keys[1] if len(shape) == 2 else np.zeros(keys.shape[1], dtype=bool)
-        if self.layout.is_tied or math.prod(shape) > _MOST_FREE:
+        if name in self._recurring:
+            if math.prod(shape) > _LONGEST_RECURRENCE:
+                raise GaveUp(f"{name} would have too many entries")
+        elif self.layout.is_tied or math.prod(shape) > _MOST_FREE:
             keys = np.sign(keys) + (2 * keys >= np.array(shape, dtype=int)[:, None])
         if name in self.unknowns.forms:
             keys = np.sort(keys, axis=0)
@@ -129,7 +145,11 @@ class Template:
         found = {}
         for name, table in self._tables.items():
             cells = parameters[table.places]
-            if self.unknowns.forms.get(name) == "semidefinite" and not self.layout.is_tied and cells.ndim == 3:
+            if (
+                self.unknowns.forms.get(name) == "semidefinite"
+                and not self.layout.is_tied
+                and cells.ndim == 3
+            ):
                 unit = np.eye(len(cells))[..., None]
                 factor = np.tri(len(cells), k=-1)[..., None] * cells + unit
                 cells = np.einsum("ikb,kb,jkb->ijb", factor, abs((cells * unit).sum(axis=0)), factor)
@@ -147,7 +167,9 @@ class Template:
 
     def _functions(self, parameters: Array) -> dict[str, Curves]:
         return {
-            name: Curves(parameters[squares].T, parameters[slopes].T, *parameters[[*level, *weight]], self.layout.bend)
+            name: Curves(
+                parameters[squares].T, parameters[slopes].T, *parameters[[*level, *weight]], self.layout.bend
+            )
             for name, (squares, slopes, level, weight) in self._curves.items()
         }
 
@@ -162,7 +184,7 @@ class Template:
         return Batch(self.unknowns.definitions, tables, self._functions(parameters), landmarks)
 
     def witness(self, point: Array) -> Witness:
-        """The exact values that one column of parameters stands for. A name such as `x[0]` gives one entry."""
+        """The exact values for one column of parameters. A name such as `x[0]` gives one entry."""
         parameters = np.stack([point, point], axis=1)
         entries, functions = self.entries(parameters), self._functions(parameters)
         sequences = [name for name in entries if entries[name].ndim > 1 and name not in self.unknowns.shapes]
@@ -177,6 +199,11 @@ class Template:
         for name, curves in functions.items():
             values[name] = curves.exactly(self.unknowns.free[name].arguments, exact)
         return Witness(values)
+
+
+def _as_equation(recurrence: Term) -> Term:
+    size, body = recurrence.args
+    return recurrence.with_args([size, body.with_args([Term("eq", *body.args[0].args)])])
 
 
 def _looked_up(cells: Array, first: tuple[int, ...], *indices: Array) -> Array:

@@ -1,5 +1,6 @@
 """What a statement about vectors, matrices, sequences, functions or chance leaves to be chosen."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from farcheck.proof.kernel.logic.lowering import lower, symmetric
@@ -12,7 +13,7 @@ from farcheck.proof.tactics.search.sampling import constants_in
 
 
 def sizes_in(statement: Statement, formulas: Iterable[Term], shapes: Iterable[Term] = ()) -> list[str]:
-    """The free symbols on which these shapes, a whole power, or the size of a sum, matrix or range depends."""
+    """The free symbols behind these shapes, whole exponents, and the sizes of sums, matrices and ranges."""
     sizes = list(shapes)
     for node in subterms(*formulas, *(definition.function for definition in statement.definitions)):
         if node.op == "whole_power" or (len(node.args) > 1 and node.args[1].op == "lambda"):
@@ -56,6 +57,8 @@ class Unknowns:
         self.forms = dict(sorted(filter(None, map(_form, statement.provisos)), reverse=True))
         """For a matrix that is assumed to be symmetric, that or `semidefinite`."""
         self.equations = [each for each in map(_equations, self.hypotheses) if each.args]
+        self.recurrences = {each: names for each in self.hypotheses if (names := _recurring(each))}
+        """The hypotheses that tie each entry of some sequences to others, and the names of those."""
         self.constants = [value for value in constants_in(self._parts) if 1e-4 <= abs(value) <= 1e6]
 
     def _functions(self) -> list[str]:
@@ -70,7 +73,8 @@ class Unknowns:
     def can_be_drawn(self) -> bool:
         """Whether the statement is more than scalar, and can be evaluated in floating point."""
         is_structured = self.sizes or any(
-            node.op in {"sum", "minimum", "forall_index", *FUNCTION_CLASSES} or (node.op in SYMBOLS and node.args)
+            node.op in {"sum", "minimum", "forall_index", *FUNCTION_CLASSES}
+            or (node.op in SYMBOLS and node.args)
             or node.op in {"determinant", "eigenvalue", "inverse", "definite", "semidefinite"}
             for node in self._parts
         )
@@ -92,11 +96,25 @@ def _never_negative(formula: Term) -> Iterator[str]:
                 yield high.data
 
 
+def _recurring(hypothesis: Term) -> set[str]:
+    if hypothesis.op != "forall_index" or hypothesis.args[1].args[0].op not in {"eq", "le"}:
+        return set()
+    uses = Counter(
+        node.data
+        for node in subterms(hypothesis)
+        if node.op == "real" and len(node.args) == 1 and node.loose == (Sort.INTEGER,)
+    )
+    return {name for name, count in uses.items() if count > 1}
+
+
 def _form(hypothesis: Term) -> tuple[str, str] | None:
     match hypothesis.op, hypothesis.args:
         case "matrix_definite" | "matrix_semidefinite", (matrix,):
             form = "semidefinite"
-        case "matrix_eq", (Term(op="transpose", args=(matrix,)), same) | (same, Term(op="transpose", args=(matrix,))) if same is matrix:
+        case "matrix_eq", (Term(op="transpose", args=(matrix,)), same) | (
+            same,
+            Term(op="transpose", args=(matrix,)),
+        ) if same is matrix:
             form = "symmetric"
         case _:
             return None
