@@ -84,7 +84,7 @@ def _hypotheses_taken_as_defined(_):
     return property(lambda self: [lowering.lower(part) for part in self.provisos])
 
 
-def _without_own_condition(*operators):
+def without_own_condition(*operators):
     return lambda own: lambda self, term: TRUE if term.op in operators else own(self, term)
 
 
@@ -154,13 +154,13 @@ BUGS = {
         "scalars", [(statement.Statement, "allowed", _hypotheses_taken_as_defined)]
     ),
     "an entry may lie outside its matrix": PlantedBug(
-        "matrices", [(_SIDE_CONDITIONS, "_own", _without_own_condition("entry"))]
+        "matrices", [(_SIDE_CONDITIONS, "_own", without_own_condition("entry"))]
     ),
     "a defined symbol may be used outside its range": PlantedBug(
         "definitions", [(_SIDE_CONDITIONS, "_in_range", lambda _: lambda *arguments: TRUE)]
     ),
     "an integral need not be integrable": PlantedBug(
-        "integrals", [(_SIDE_CONDITIONS, "_own", _without_own_condition("integral", "expect"))]
+        "integrals", [(_SIDE_CONDITIONS, "_own", without_own_condition("integral", "expect"))]
     ),
     "the derivative of the sigmoid is wrong": PlantedBug(
         "derivatives",

@@ -1,37 +1,113 @@
-"""Gives a statement's text to `farcheck.prove`, and reads the point that it reports."""
+"""Gives a statement's text to the checker, and reads the point that it reports.
+
+The program that is run is the one that is printed for a wrong verdict.
+"""
 
 import re
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from random import Random
 
 import farcheck
 from tests.judge.claims import CheckerAnswer, is_checker_error
 from tests.judge.meaning.arithmetic import ONE, PI, ZERO, Arithmetic, CannotTell, add, multiply
-from tests.judge.meaning.matrices import grid
+from tests.judge.meaning.matrices import Grid, grid
+from tests.judge.structures.algebra import cells
 from tests.judge.structures.evaluator import WEIGHTS
 from tests.judge.structures.functions import Sampled
+from tests.judge.structures.points import draw_point, numbers
+from tests.judge.structures.shapes import REAL, Manner
 from tests.judge.trees import FUNCTIONS
+
+_PREAMBLE = """\
+from dataclasses import replace
+
+import sympy as sp
+import farcheck
+from farcheck.commands.prove.reading import read_claim
+from farcheck.theorems.language import *
+
+p = sp.Symbol("p")
+"""
+_NAMES = {}
+exec(_PREAMBLE, _NAMES)
+_PROFILES = {"softplus": "sp.log(1 + sp.exp({}))", "relu": "sp.Max({}, 0)", "abs": "sp.Abs({})"}
+_ATTEMPTS = (1, 2, 4, 40, 40, 40)
+"""How hard each offered point tries to meet the hypotheses. One that does not must refute nothing."""
 
 
 def reproduction(problem):
     """A whole program that prints the checker's verdict."""
-    return (
-        f"import farcheck\nprint(farcheck.prove({problem.claim_text!r}, {problem.assume_texts!r}).verdict)\n"
-    )
+    return f"{_PREAMBLE}print({_source(problem, _offered(problem), timeout=60)}.verdict)\n"
 
 
 def ask_checker(problem, timeout):
+    offered, point = _offered(problem), None
     try:
-        result = farcheck.prove(problem.claim_text, problem.assume_texts, timeout=timeout).result
+        result = eval(_source(problem, offered, timeout), _NAMES)
     except farcheck.InputError:
         return CheckerAnswer("refused")
-    try:
-        is_against = result.verdict in {"refuted", "undefined"}
-        point = _point(problem, result.point.witness.values) if is_against else None
-    except CannotTell:
-        point = None
+    if result.verdict in {"refuted", "undefined"}:
+        witness = result.point.witness
+        with suppress(CannotTell):
+            point = offered[int(witness.note)] if offered else _point(problem, witness.values)
     error = result.reason if is_checker_error(result) else ""
     return CheckerAnswer(str(result.verdict), point, checker_error=error)
+
+
+def _offered(problem):
+    if problem.manner is not Manner.AT_OUR_POINTS:
+        return []
+    rng = Random(problem.claim_text)
+    points = (draw_point(rng, problem, attempts) for attempts in _ATTEMPTS)
+    # The checker takes only exact values, and an equation may have given one as an interval.
+    return [point for point in points if all(isinstance(each, Fraction) for each in numbers(point))]
+
+
+def _source(problem, offered, timeout):
+    """An expression for the checker's result, once `_PREAMBLE` has run."""
+    texts = f"{problem.claim_text!r}, {problem.assume_texts!r}"
+    if problem.manner is Manner.PROOF_ONLY:
+        return f"Checker({timeout}, explain=False).check(read_claim({texts}))"
+    if not offered:
+        return f"farcheck.prove({texts}, timeout={timeout}).result"
+    witnesses = "".join(
+        f"\n    Witness({_given(problem, each)}, note='{n}')," for n, each in enumerate(offered)
+    )
+    return f"Checker({timeout}).check(replace(read_claim({texts}), effort=0, witnesses=[{witnesses}\n]))"
+
+
+def _given(problem, point):
+    """Python for the values of a witness."""
+
+    def written(value):
+        if isinstance(value, Fraction):
+            return f"sp.S('{value}')" if value.denominator > 1 else f"sp.S({value})"
+        return f"[{', '.join(map(written, value))}]"
+
+    def formula(function, variables):
+        def linear(coefficients):
+            return " + ".join(f"{written(c)}*{x}" for c, x in zip(coefficients, variables, strict=True))
+
+        rows = zip(function.quadratic.rows, variables, strict=True)
+        parts = [*(f"({linear(row)})*{x}/2" for row, x in rows), linear(cells(function.linear))]
+        bend = _PROFILES.get(function.profile, f"sp.{function.profile}({{}})")
+        bend = bend.format(linear(cells(function.direction)))
+        return " + ".join([*parts, written(function.constant), f"{written(function.weight)}*{bend}"])
+
+    values = {"outcomes": str(len(point[WEIGHTS]))}
+    for name, value in point.items():
+        sizes = problem.kinds.get(name, REAL).sizes
+        is_column = len(sizes) == 1 or (len(sizes) == 2 and problem.fixed.get(sizes[1]) == 1)
+        if callable(value):
+            variables = [f"component(p, {i})" for i in range(value.linear.height)] if sizes else ["p"]
+            values[name] = f"sp.Lambda(p, {formula(value, variables)})"
+        elif isinstance(value, Grid):
+            values[name] = written(cells(value) if is_column else value.rows)
+        else:
+            values[name] = written(value)
+    return "{" + ", ".join(f"{name!r}: {text}" for name, text in values.items()) + "}"
 
 
 def _point(problem, values):

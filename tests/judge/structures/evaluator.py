@@ -138,6 +138,8 @@ class Evaluator:
             case "apply", [function, x]:
                 return function(self.arithmetic, _as_grid(x))
             case "grad", [function, x]:
+                if not function.is_differentiable:
+                    raise HasNoValue
                 return _shaped_like(x, functions.gradient(self.arithmetic, function, _as_grid(x)))
         has_matrix = any(isinstance(each, Grid) for each in values)
         return (self._of_matrices if has_matrix else self._of_numbers)(tree.op, values)

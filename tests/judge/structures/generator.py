@@ -2,11 +2,12 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from random import Random
 
 from tests.judge.structures.edits import edited
-from tests.judge.structures.shapes import INTEGER, REAL, Kind, Mismatch, Problem, free_names, typed
+from tests.judge.structures.shapes import INTEGER, REAL, Kind, Manner, Mismatch, Problem, free_names, typed
 from tests.judge.structures.templates import FAMILIES, HOLES, KINDS
 from tests.judge.structures.text import CHANCE, Writer, read
 from tests.judge.trees import Tree, symbol
@@ -27,7 +28,7 @@ def problems(seed, families=tuple(FAMILIES)):
                 problem = written(rng, *_varied(rng, *filled(rng, template)))
                 if (key := (problem.goal, problem.assume, *problem.fixed.items())) not in seen:
                     seen.add(key)
-                    yield family, problem
+                    yield family, replace(problem, manner=rng.choice(list(Manner)))
                     break
 
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from fractions import Fraction
+from itertools import takewhile
 
 from tests.judge.meaning.arithmetic import ONE, ZERO, CannotTell, HasNoValue
 from tests.judge.meaning.matrices import Grid, grid, identity, times, transposed
@@ -16,47 +17,56 @@ _REALS = [*_SMALL, *map(Fraction, ("3", "7/5", "1/9", "-5", "1/4", "4", "9/10", 
 _WHOLES = [Fraction(each) for each in (-2, -1, 0, 0, 1, 1, 2, 2, 3, 4, 7)]
 _SIZES = (1, 1, 2, 2, 2, 2, 3, 3, 4)
 _LONG = 12
-_ATTEMPTS = 40
 
 
-def draw_point(rng, problem):
+def draw_point(rng, problem, attempts=40):
     """A point at which each false hypothesis has had its names drawn again, up to a limit."""
-    has_matrices = any(kind.word == "matrix" or kind.word == "function" for kind in problem.kinds.values())
-    sizes = _SIZES if has_matrices else (*_SIZES, _LONG)
+    is_costly = any(kind.word in {"matrix", "function"} for kind in problem.kinds.values())
+    sizes = _SIZES if is_costly or any(tree.op == "diff" for tree in problem.walk()) else (*_SIZES, _LONG)
     point = {size: Fraction(problem.fixed.get(size) or rng.choice(sizes)) for size in problem.sizes}
     point[WEIGHTS] = _simplex([Fraction(rng.choice((1, 1, 1, 2, 9))) for _ in range(rng.choice(_SIZES))])
     for name, kind in problem.kinds.items():
         point[name] = _draw(rng, kind, point)
-    for _ in range(_ATTEMPTS):
-        if (unmet := _first_unmet(problem, point)) is None:
+    names_in = {each: sorted(free_names(each) & problem.kinds.keys()) for each in conjuncts(*problem.assume)}
+    met = set()
+    for _ in range(attempts):
+        met |= set(takewhile(lambda each: each in met or _may_hold(problem, each, point), names_in))
+        unmet = next((each for each in names_in if each not in met), None)
+        if unmet is None or not names_in[unmet]:
             break
-        if not (names := sorted(free_names(unmet) & problem.kinds.keys())):
-            break
-        if not _solved(problem, unmet, point):
-            name = rng.choice(names)
+        if (name := _solved(problem, unmet, point)) is None:
+            name = rng.choice(names_in[unmet])
             point[name] = _draw(rng, problem.kinds[name], point)
+        met -= {each for each in met if name in names_in[each]}
     return point
 
 
-def _first_unmet(problem, point):
-    for hypothesis in conjuncts(*problem.assume):
-        with suppress(HasNoValue, CannotTell):
-            if not Evaluator(problem.kinds).almost_surely(hypothesis, point, tested=True):
-                return hypothesis
-    return None
+def numbers(point):
+    """All the numbers in a point, apart from those in its functions."""
+    for value in point.values():
+        if isinstance(value, tuple):
+            yield from cells(value) if isinstance(value, Grid) else value
+        elif not callable(value):
+            yield value
+
+
+def _may_hold(problem, hypothesis, point):
+    with suppress(HasNoValue, CannotTell):
+        return Evaluator(problem.kinds).almost_surely(hypothesis, point, tested=True)
+    return True
 
 
 def _solved(problem, hypothesis, point):
-    """If the hypothesis gives a vector's or a matrix's value, set that."""
+    """If the hypothesis gives a vector's or a matrix's value, set that, and return its name."""
     if hypothesis.op != "eq" or not isinstance(point.get(name := hypothesis.args[0].value), Grid):
-        return False
+        return None
     if name in free_names(hypothesis.args[1]):
-        return False
+        return None
     with suppress(HasNoValue, CannotTell, KeyError):  # A random value has no outcome here.
         value = Evaluator(problem.kinds).value(hypothesis.args[1], point)
         point[name] = value if isinstance(value, Grid) else scaled(ZERO, point[name])
-        return True
-    return False
+        return name
+    return None
 
 
 def _simplex(values):

@@ -1,6 +1,7 @@
 """What each name is declared to be, and the shape of each tree. A vector is a matrix with one column."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
@@ -28,6 +29,16 @@ class Mismatch(Exception):
     """The tree has no meaning, because its shapes do not fit together."""
 
 
+class Manner(Enum):
+    """How a statement is put to the checker. Its search for a counterexample hides two kinds of fault."""
+
+    AS_A_USER = auto()
+    PROOF_ONLY = auto()
+    """Without that search, which refutes a false statement before a wrong proof has its chance."""
+    AT_OUR_POINTS = auto()
+    """With drawn points in its place. The search would propose none at which the statement is true."""
+
+
 @dataclass(frozen=True)
 class Problem:
     """A statement as typed trees, and as the text that the checker gets."""
@@ -40,6 +51,7 @@ class Problem:
     """The sizes for which the text has a number."""
     claim_text: str = ""
     assume_texts: tuple[str, ...] = ()
+    manner: Manner = Manner.AS_A_USER
 
     @cached_property
     def sizes(self):

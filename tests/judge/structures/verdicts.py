@@ -6,9 +6,8 @@ from tests.judge.meaning.arithmetic import CannotTell, HasNoValue, largest_size
 from tests.judge.meaning.evaluator import FALSE, TRUE, UNDEFINED
 from tests.judge.meaning.matrices import Grid
 from tests.judge.meaning.verdicts import EXCLUDED, weigh
-from tests.judge.structures.algebra import cells
 from tests.judge.structures.evaluator import WEIGHTS, Evaluator
-from tests.judge.structures.points import draw_point
+from tests.judge.structures.points import draw_point, numbers
 from tests.judge.trees import conjuncts
 
 POINTS = 40
@@ -18,7 +17,7 @@ def status(problem, point):
     """What the statement may be at the point: EXCLUDED, UNDEFINED, TRUE or FALSE."""
     if not _meets_the_declarations(problem, point):
         return {EXCLUDED}
-    is_moderate = all(size == 0 or 1e-3 < size < 1e3 for size in map(largest_size, _numbers(point)))
+    is_moderate = all(size == 0 or 1e-3 < size < 1e3 for size in map(largest_size, numbers(point)))
     possible, reaches_the_goal = set(), True
     for hypothesis in conjuncts(*problem.assume):
         truths = _truths(Evaluator(problem.kinds, is_moderate), hypothesis, point, tested=True)
@@ -50,9 +49,13 @@ def _has_no_range(tree):
 
 
 def _meets_the_declarations(problem, point):
-    """Sizes are at least 1, weights are probabilities, and a function whose gradient is taken has one."""
+    """Sizes are at least 1, weights are probabilities, and a function whose gradient is taken has one.
+
+    The last is not assumed if the statement itself speaks of whether the function is differentiable.
+    """
     wholes = [*problem.sizes, *(name for name, kind in problem.kinds.items() if kind.word == "integer")]
     differentiated = {tree.args[0].value for tree in problem.walk() if tree.op == "grad"}
+    differentiated -= {tree.args[0].value for tree in problem.walk() if tree.op == "differentiable"}
     return (
         all(point[name].denominator == 1 for name in wholes)
         and all(point[size] >= 1 for size in problem.sizes)
@@ -60,14 +63,6 @@ def _meets_the_declarations(problem, point):
         and sum(point[WEIGHTS]) == 1
         and all(point[name].is_differentiable for name in differentiated)
     )
-
-
-def _numbers(point):
-    for value in point.values():
-        if isinstance(value, tuple):
-            yield from cells(value) if isinstance(value, Grid) else value
-        elif not callable(value):
-            yield value
 
 
 def findings(problem, count=POINTS):
