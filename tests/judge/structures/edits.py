@@ -20,7 +20,20 @@ _CONFUSED = [
     list(NORMS),
     list(RELATIONS),
 ]
-_DROPPED = {"abs", "negative", "transpose", "inv", "sqrt", "softmax", "not", "E", "power", "divide"}
+_DROPPED = {
+    "abs",
+    "negative",
+    "transpose",
+    "inv",
+    "sqrt",
+    "softmax",
+    "not",
+    "E",
+    "power",
+    "divide",
+    "add",
+    "subtract",
+}
 _SWAPPED = {"multiply", "subtract", "divide", "le", "lt", "ge", "gt"}
 _STRICTNESS = {"le": "lt", "lt": "le", "ge": "gt", "gt": "ge"}
 _NUDGES = ["9*ARG/10", "11*ARG/10", "ARG/2", "2*ARG", "-ARG", "ARG + 1/10", "ARG - 1/10"]
@@ -32,6 +45,20 @@ def edited(rng, tree):
     """The tree with one edit. Its shapes may no longer fit."""
     path, options = rng.choice(list(_places(tree)))
     return _replaced(tree, path, rng.choice(options))
+
+
+def tightened(rng, tree):
+    """The formula with one of its relations made strict, or with a side of one moved a little."""
+    if tree.op in {"and", "every"}:
+        place = 1 if tree.op == "every" else rng.randrange(len(tree.args))
+        return _replaced(tree, (place,), tightened(rng, tree.args[place]))
+    if tree.op not in _STRICTNESS:
+        return edited(rng, tree)
+    nudge = read(rng.choice(["9*ARG/10", "ARG/2", "ARG - 1/10", "ARG"]))
+    if nudge == symbol("ARG"):
+        return Tree(_STRICTNESS[tree.op], tree.args)
+    larger = 1 if tree.op in {"le", "lt"} else 0
+    return _replaced(tree, (larger,), nudge.replaced(symbol("ARG"), tree.args[larger]))
 
 
 def _places(tree, path=()):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 from random import Random
 
-from tests.judge.structures.edits import edited
+from tests.judge.structures.edits import edited, tightened
 from tests.judge.structures.shapes import INTEGER, REAL, Kind, Manner, Mismatch, Problem, free_names, typed
 from tests.judge.structures.templates import FAMILIES, HOLES, KINDS
 from tests.judge.structures.text import CHANCE, Writer, read
@@ -57,13 +57,14 @@ def filled(rng, template):
 
 def _varied(rng, goal, assume):
     """The statement as it is, or with an edit, without a hypothesis, or with its parts in other roles."""
-    changes = (
-        ["none"] * 5 + ["goal"] * 6 + ["negate"] + ["drop", "drop", "edit", "edit", "edit"] * bool(assume)
-    )
+    changes = {"none": 5, "goal": 5, "tighten": 4, "negate": 1, "converse": 1}
+    changes |= {"drop": 3, "edit": 3} if assume else {}
     place = rng.randrange(len(assume)) if assume else None
-    match rng.choice([*changes, "converse"]):
+    match rng.choices(list(changes), changes.values())[0]:
         case "goal":
             goal = edited(rng, goal)
+        case "tighten":
+            goal = tightened(rng, goal)
         case "negate":
             goal = Tree("not", (goal,))
         case "drop":
@@ -73,7 +74,7 @@ def _varied(rng, goal, assume):
         case "converse" if assume:
             goal, assume[place] = assume[place], goal
         case "converse":
-            goal, assume = goal, [edited(rng, goal)]
+            assume = [edited(rng, goal)]
     return goal, assume
 
 

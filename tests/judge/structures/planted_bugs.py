@@ -14,8 +14,8 @@ from tests.judge.structures.shapes import Manner
 
 class PlantedBug(NamedTuple):
     family: str
-    construct: str
-    """An operator of the judge's trees. Only statements that have it can show the bug."""
+    pattern: str
+    """A regular expression. Only statements whose text has it can show the bug."""
     manner: Manner
     changes: list
 
@@ -54,10 +54,13 @@ _SIDE_CONDITIONS = conditions._Conditions
 _, _PROOF, _POINTS = Manner
 BUGS = {
     "the spectral norm is the Frobenius norm": PlantedBug(
-        "spectra", "norm", _POINTS, [(vectors, "spectral_norm", lambda _: vectors.frobenius_norm)]
+        "spectra",
+        r"norm\([A-K]|‖[A-K]",
+        _POINTS,
+        [(vectors, "spectral_norm", lambda _: vectors.frobenius_norm)],
     ),
     "the maximum norm is the sum norm": PlantedBug(
-        "vectors", "norm_oo", _POINTS, [(vectors, "max_norm", lambda _: vectors.sum_norm)]
+        "vectors", "oo", _POINTS, [(vectors, "max_norm", lambda _: vectors.sum_norm)]
     ),
     "the least eigenvalue is the largest": PlantedBug(
         "spectra", "lambda_min", _POINTS, [(CONSTRUCTS, "lambda_min", _built_by(vectors.lambda_max))]
@@ -67,7 +70,7 @@ BUGS = {
     ),
     "a range leaves out its last index": PlantedBug(
         "ends",
-        "every",
+        "for all t",
         _POINTS,
         [(ranges, "from_zero", lambda right: lambda first, last, body: right(first, last - 1, body))],
     ),
@@ -78,13 +81,13 @@ BUGS = {
         [(calculus, "_moved", lambda right: lambda x, step, row, place: right(x, step, lift(0), place))],
     ),
     "a singular matrix has an inverse": PlantedBug(
-        "products", "inv", _PROOF, [(_SIDE_CONDITIONS, "_own", without_own_condition("general_inverse"))]
+        "products", r"inv|\^-", _PROOF, [(_SIDE_CONDITIONS, "_own", without_own_condition("general_inverse"))]
     ),
     "any square matrix has a largest eigenvalue": PlantedBug(
         "spectra", "lambda_max", _POINTS, [(_SIDE_CONDITIONS, "_own", without_own_condition("eigenvalue"))]
     ),
     "0 has negative powers": PlantedBug(
-        "ends", "power", _PROOF, [(_SIDE_CONDITIONS, "_own", without_own_condition("whole_power"))]
+        "ends", r"\^k", _PROOF, [(_SIDE_CONDITIONS, "_own", without_own_condition("whole_power"))]
     ),
     "the eigenvalues are the diagonal entries": PlantedBug(
         "spectra", "lambda_max", _POINTS, [(explicit, "largest_eigenvalue", _largest_diagonal_entry)]

@@ -199,7 +199,8 @@ _TEXTS = {
         k >= 0; 0 <= a <= 1 ⊢ oneof(a^k <= 1, a^(k + 1) <= a^k, (1 - a)^k <= exp(-a*k))
         k >= 0; 0 <= a <= b ⊢ a^k <= b^k
         a > 0 ⊢ oneof(log(a^k) = k*log(a), a^k > 0)
-        oneof((-1)^k <= 1, 0*Num^k = 0, (-1)^(2*k) = 1)
+        oneof((-1)^k <= 1, (-1)^(2*k) = 1)
+        oneof(0*Num^k = 0, abs(Num^k) >= 0)
     """,
     "chance": """
         E[Num*Rand1 + Rand2 + b] = Num*E[Rand1] + E[Rand2] + b

@@ -65,17 +65,17 @@ def _meets_the_declarations(problem, point):
     )
 
 
-def findings(problem, count=POINTS):
+def findings(problem, count):
     """Drawn points, each after what the statement may be there."""
     rng = Random(0)
     for point in (draw_point(rng, problem) for _ in range(count)):
         yield status(problem, point), point
 
 
-def assess(problem, verdict, point=None):
+def assess(problem, verdict, point=None, count=POINTS):
     """The judge's opinion of a verdict, which comes with a point if it is refuted or undefined."""
     if verdict in {"proved", "vacuous"}:
-        return weigh(verdict, findings(problem), _shown)
+        return weigh(verdict, findings(problem, count), _shown)
     return weigh(verdict, [] if point is None else [(status(problem, point), point)], _shown)
 
 
