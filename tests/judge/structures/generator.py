@@ -2,11 +2,12 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from random import Random
 
-from tests.judge.structures.edits import edited
-from tests.judge.structures.shapes import INTEGER, REAL, Kind, Mismatch, Problem, free_names, typed
+from tests.judge.structures.edits import edited, tightened
+from tests.judge.structures.shapes import INTEGER, REAL, Kind, Manner, Mismatch, Problem, free_names, typed
 from tests.judge.structures.templates import FAMILIES, HOLES, KINDS
 from tests.judge.structures.text import CHANCE, Writer, read
 from tests.judge.trees import Tree, symbol
@@ -27,7 +28,7 @@ def problems(seed, families=tuple(FAMILIES)):
                 problem = written(rng, *_varied(rng, *filled(rng, template)))
                 if (key := (problem.goal, problem.assume, *problem.fixed.items())) not in seen:
                     seen.add(key)
-                    yield family, problem
+                    yield family, replace(problem, manner=rng.choice(list(Manner)))
                     break
 
 
@@ -56,13 +57,14 @@ def filled(rng, template):
 
 def _varied(rng, goal, assume):
     """The statement as it is, or with an edit, without a hypothesis, or with its parts in other roles."""
-    changes = (
-        ["none"] * 5 + ["goal"] * 6 + ["negate"] + ["drop", "drop", "edit", "edit", "edit"] * bool(assume)
-    )
+    changes = {"none": 5, "goal": 5, "tighten": 4, "negate": 1, "converse": 1}
+    changes |= {"drop": 3, "edit": 3} if assume else {}
     place = rng.randrange(len(assume)) if assume else None
-    match rng.choice([*changes, "converse"]):
+    match rng.choices(list(changes), changes.values())[0]:
         case "goal":
             goal = edited(rng, goal)
+        case "tighten":
+            goal = tightened(rng, goal)
         case "negate":
             goal = Tree("not", (goal,))
         case "drop":
@@ -72,7 +74,7 @@ def _varied(rng, goal, assume):
         case "converse" if assume:
             goal, assume[place] = assume[place], goal
         case "converse":
-            goal, assume = goal, [edited(rng, goal)]
+            assume = [edited(rng, goal)]
     return goal, assume
 
 
