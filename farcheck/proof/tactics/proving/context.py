@@ -13,7 +13,7 @@ from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.statement import Signature, declare
 from farcheck.proof.kernel.logic.terms import SYMBOLS, TRUE, Term, negate, subterms
 from farcheck.proof.kernel.logic.theorem import Theorem
-from farcheck.proof.kernel.oracles.sums.normal_form import Known, Normaliser
+from farcheck.proof.kernel.oracles.sums.normal_form import Known, Normaliser, symmetric_matrix
 from farcheck.proof.syntax.from_sympy import Converter
 from farcheck.proof.syntax.operators import Expr
 from farcheck.proof.tactics.derived import (
@@ -52,8 +52,8 @@ class Context:
         """The variables in scope. An index comes with the size that it lies below."""
         self.depth = 0
         """How many questions of the series oracle are being answered here, one inside another."""
-        self.explained: frozenset[Term] = frozenset()
-        """The terms of which the textbook's facts have been added already."""
+        self.explained: frozenset[tuple[str, Term]] = frozenset()
+        """The questions about matrices that have been asked here already, each with its matrix."""
         self._exits: list[Callable[[Theorem], Theorem]] = []
         self._matrices: tuple[Term, ...] = ()
         self._ranges: dict[Term, Term] = {}
@@ -105,7 +105,7 @@ class Context:
         for part in fact.args if fact.op == "and" else [fact]:
             self.facts.append(part)
             self.proofs.setdefault(part, follows(part, theorem))
-            if part.op in {"definite", "semidefinite"}:
+            if symmetric_matrix(part) is not None and symmetric_matrix(self.normal(part)) is not None:
                 self._matrices += (self._keep_normal(self.proofs[part]),)
 
     def define(self, equation: Equation, shown: Definition | None = None) -> None:

@@ -5,11 +5,12 @@ an equation is part of a network, the equation times the rest of that network is
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
-from farcheck.proof.kernel.logic.binders import apply, fresh
+from farcheck.proof.kernel.logic.binders import apply, fresh, substitute
 from farcheck.proof.kernel.logic.sorts import Sort
-from farcheck.proof.kernel.logic.terms import Term, eq, product_of
+from farcheck.proof.kernel.logic.terms import ZERO, Term, eq, product_of
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.smt.encoding import visible
 from farcheck.proof.tactics.derived import instance
@@ -36,12 +37,22 @@ class Pattern(NamedTuple):
     """Whether no other summand of the equation has more entries."""
 
 
-def _patterns(equation: Theorem) -> list[Pattern]:
+def _only_says_symmetric(space: Workspace, equation: Term, variables: Sequence[Term]) -> bool:
+    """Such an equation fits everywhere and seldom helps. The normal form uses it for a single matrix."""
+    if len(variables) != 2:
+        return False
+    mirrored = substitute(gap(equation), {a.data: b for a, b in permutations(variables)})
+    return space.context.normal(gap(equation) + mirrored) is ZERO
+
+
+def _patterns(space: Workspace, equation: Theorem) -> list[Pattern]:
     variables, body, found, most = [], equation.goal, [], 0
     while body.op == "forall_index":
         variables.append(fresh("i", Sort.INTEGER))
         body = apply(body.args[1], variables[-1])
-    for _, parts in monomials(gap(body)) if body.op == "eq" else ():
+    if body.op != "eq" or _only_says_symmetric(space, body, variables):
+        return []
+    for _, parts in monomials(gap(body)):
         waiting, inner, entries = (
             [part for part in parts if any(x.data in part.names for x in variables)],
             [],
@@ -122,7 +133,7 @@ def _products(formulas: Iterable[Term]) -> Iterator[tuple[Term, ...]]:
 
 def propose_equations(space: Workspace, goal: Term) -> None:
     """Go on with the sums that each new equation brings in. Only those of the goal and the facts may grow."""
-    patterns = [pattern for equation in space.universal.values() for pattern in _patterns(equation)]
+    patterns = [pattern for equation in space.universal.values() for pattern in _patterns(space, equation)]
     if not patterns:
         return
     formulas = [goal, *(each for each in (*space.known, *space.candidates) if not space.indices_in(each))]

@@ -76,6 +76,8 @@ def learn_classes(space: Workspace, parts: Sequence[Term]) -> list[Term]:
         for name in names:
             for x, y in pairs:
                 values = {"n": size, "f": body, "c": constant[0], "x": x.args[1], "y": y.args[1]}
+                if name == "smooth-convex":
+                    values["m"] = alike["convex"].args[2]
                 learnt += _offer(space, textbook.instance(name, **values), has_slopes)
         if fact.op == "convex" and not has_slopes:
             for x in (each for each in at if not space.indices_in(each)):

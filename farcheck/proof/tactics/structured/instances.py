@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from farcheck.proof.kernel.logic import axioms, rules
 from farcheck.proof.kernel.logic.binders import apply, fresh
 from farcheck.proof.kernel.logic.sorts import Sort
-from farcheck.proof.kernel.logic.terms import SYMBOLS, Term, le, lt, subterms
+from farcheck.proof.kernel.logic.terms import SYMBOLS, ZERO, Term, eq, le, lt, subterms
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.tactics.derived import conclude, follows, instance
+from farcheck.proof.tactics.search.sampling import unknowns
 from farcheck.proof.tactics.structured.arithmetic import factors, law
 from farcheck.proof.tactics.structured.workspace import Workspace
 
@@ -122,9 +123,22 @@ def learn_signs(space: Workspace, parts: Sequence[Term]) -> None:
         size = space.free_indices[index]
         for place in places(space, size, parts):
             space.learn(_at_most_the_sum(space, sign, index, place))
+        if _is_square(summand) and not space.indices_in(total):
+            _learn_if_zero(space, total, sign)
         if _may_normalise(total):
             other = space.index(size, total, index, *space.indices_in(total))
             space.learn(_at_most_the_sum(space, rules.substitute(sign, ((index.data, other),)), other, index))
+
+
+def _learn_if_zero(space: Workspace, total: Term, sign: Theorem) -> None:
+    """If a hypothesis makes a sum of squares 0, learn that each of its terms is."""
+    simple, (index, summand) = space.simplified(total), space.opened(total)
+    equations = (fact for fact in space.known if fact.op in {"eq", "le"} and fact.args[1] is ZERO)
+    if any(simple in unknowns(fact) for fact in equations) and space.solve(le(total, 0)):
+        other = space.index(total.args[0], total, index)
+        space.learn(_at_most_the_sum(space, rules.substitute(sign, ((index.data, other),)), other, index))
+        if vanishes := space.solve(eq(summand.args[0], 0)):
+            space.learn_everywhere(vanishes)
 
 
 def _may_normalise(total: Term) -> bool:

@@ -13,9 +13,11 @@ from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.syntax.structures.vectors import matrix_symbol
 from farcheck.proof.tactics.derived import conclude, follows
 from farcheck.proof.tactics.proving.context import Context
+from farcheck.proof.tactics.search.sampling import unknowns
 from farcheck.proof.tactics.structured import textbook
 from farcheck.proof.tactics.structured.arithmetic import gap
 from farcheck.proof.tactics.structured.equations import propose_multiple
+from farcheck.proof.tactics.structured.vectors import Vectors
 from farcheck.proof.tactics.structured.workspace import Show, Workspace
 
 DEFINITENESS = frozenset({"definite", "semidefinite"})
@@ -46,29 +48,38 @@ def _learn(space: Workspace, theorem: Theorem | None) -> None:
         space.context.learn(theorem)
 
 
+def _untried(space: Workspace, terms: Sequence[Term], question: str, *ops: str) -> Iterator[tuple[Term, Term]]:
+    """The matrices under these operators, of which this question has not been asked in the context."""
+    context = space.context
+    for size, cells in _square_matrices(space, terms, *ops):
+        if (key := (question, context.normal(Term("determinant", size, cells)))) not in context.explained:
+            context.explained |= {key}
+            yield size, cells
+
+
+def _may_be_symmetric(space: Workspace, claim: Term) -> bool:
+    """Whether the normal form makes the matrix symmetric, or a fact speaks of a matrix like it."""
+    (size, cells), facts = claim.args, space.context.facts
+    has_alike = any(fact.op in DEFINITENESS and fact.args[1].names == cells.names for fact in facts)
+    i = space.index(size)
+    j = space.index(size, i)
+    return has_alike or space.context.normal(eq(apply(cells, i, j), apply(cells, j, i))) is TRUE
+
+
 def prepare(space: Workspace, terms: Sequence[Term]) -> None:
     """Add to the context what holds of each inverse and eigenvalue. This must come before any simplifying."""
     context = space.context
-    for size, cells in _square_matrices(space, terms, "inverse", "determinant"):
+    for size, cells in _untried(space, terms, "definite", "inverse", "determinant"):
         claim = Term("definite", size, cells)
-        may_be_symmetric = context.normal(symmetric(claim)) is TRUE or any(
-            fact.op in DEFINITENESS for fact in context.facts
-        )
-        is_new = not context.by_normal_form(lt(0, Term("determinant", size, cells)))
-        if is_new and may_be_symmetric and (theorem := space.show(claim)):
+        if _may_be_symmetric(space, claim) and (theorem := space.show(claim)):
             _learn(space, theorem)
             _learn(space, space.meet(textbook.instance("definite", n=size, A=cells)))
-    for size, cells in _square_matrices(space, terms, "inverse"):
+    for size, cells in _untried(space, terms, "inverse", "inverse"):
         theorem = textbook.instance("inverse", n=size, A=cells)
-        if context.normal(theorem.goal.args[0]) is not TRUE and not context.by_normal_form(
-            theorem.goal.args[0]
-        ):
+        if context.normal(theorem.goal.args[0]) is not TRUE:
             _learn(space, space.meet(theorem))
-    for size, cells in _square_matrices(space, terms, "eigenvalue"):
-        largest = Term("eigenvalue", size, cells)
-        is_new = largest not in context.explained
-        context.explained |= {largest}
-        if is_new and (existence := space.meet(textbook.instance("largest-eigenvalue", n=size, A=cells))):
+    for size, cells in _untried(space, terms, "eigenvector", "eigenvalue"):
+        if existence := space.meet(textbook.instance("largest-eigenvalue", n=size, A=cells)):
             context.obtain(existence)
     for fact in [fact for fact in context.facts if fact.op in DEFINITENESS]:
         weak = [axioms.definite_is_semidefinite(*fact.args)] if fact.op == "definite" else []
@@ -79,6 +90,24 @@ def prepare(space: Workspace, terms: Sequence[Term]) -> None:
                     symmetric(fact), context.proofs[fact], *weak, axioms.semidefinite_is_symmetric(*fact.args)
                 ),
             )
+
+
+def forget_others(context: Context, goal: Term) -> None:
+    """If the goal says that a matrix is definite or invertible, leave out the facts that only slow it down.
+
+    They speak of an inverse that is not in it, or of an eigenvalue of a matrix that has nothing to do with it.
+    """
+    subject = goal.args[0].args[0] if goal.op == "not" and goal.args[0].op == "eq" else goal
+    if subject.op not in {"determinant", *DEFINITENESS}:
+        return
+    own = {part.args[1] for part in subterms(subject) if part.op == "inverse"}
+
+    def is_other(part: Term) -> bool:
+        if part.op == "eigenvalue":
+            return part.args[1].names.isdisjoint(subject.args[1].names - subject.args[0].names)
+        return part.op == "inverse" and part.args[1] not in own
+
+    context.facts = [fact for fact in context.facts if not any(map(is_other, subterms(fact)))]
 
 
 def semidefinite(space: Workspace) -> list[Theorem]:
@@ -100,13 +129,26 @@ def symbols(space: Workspace, parts: Sequence[Term], size: Term) -> list[Term]:
     return list(dict.fromkeys(found))
 
 
-def propose_traces(space: Workspace) -> None:
-    """The trace of a product of two semidefinite matrices is not negative, nor is that of one."""
+def propose_traces(space: Workspace, groups: Sequence[Vectors], used: set[Term]) -> None:
+    """The trace of a product of two semidefinite matrices is not negative. `used` are the sums that occur."""
     known = [(space.context.normal(each.goal.args[0]), each.goal.args[1]) for each in semidefinite(space)]
     pairs = [(size, a, b) for (size, a), (other, b) in combinations(known, 2) if size is other]
-    for size, a, b in [*pairs, *((size, a, _IDENTITY) for size, a in known)]:
+    for size, a in known:
+        pairs.append((size, a, _IDENTITY))
+        trace = space.simplified(Term("sum", size, function("i", Sort.INTEGER, lambda i, a=a: apply(a, i, i))))
+        if used.issuperset(each for each in unknowns(trace) if each.op == "sum"):
+            vectors = (bind(*group.indices, u) for group in groups if group.sizes == [size] for u in group.all)
+            pairs += [(size, a, _across(size, u)) for u in vectors if u.args[0].op in {"real", "component"}]
+    for size, a, b in pairs:
         theorem = textbook.instance("trace-of-product", n=size, A=a, B=b)
-        space.propose(theorem.goal, partial(space.meet, theorem))
+        if not used.isdisjoint(unknowns(space.simplified(theorem.goal))):
+            space.propose(theorem.goal, partial(space.meet, theorem))
+
+
+def _across(size: Term, vector: Term) -> Term:
+    """The matrix ‖u‖²I − uuᵀ, which is semidefinite."""
+    length = Term("sum", size, function("k", Sort.INTEGER, lambda k: apply(vector, k) ** 2))
+    return _cells(lambda i, j: length * ite(eq(i, j), 1, 0) - apply(vector, i) * apply(vector, j))
 
 
 def propose_determinants(space: Workspace, terms: Sequence[Term]) -> None:
@@ -136,6 +178,9 @@ def propose_determinants(space: Workspace, terms: Sequence[Term]) -> None:
             textbook.instance("rank-one-update", n=size, A=a, x=x, y=y)
             for a, x, y in product([*matrices[:1], _IDENTITY], vectors[:2], vectors[:2])
         ]
+        if vectors and matrices == [_IDENTITY] and list(_untried(space, terms, "identity", "determinant")):
+            if inverse := space.meet(textbook.instance("inverse", n=size, A=_IDENTITY)):
+                space.learn(inverse)
         for theorem in rules_at:
             for part in conjuncts(theorem.goal):
                 if part.op == "eq":
@@ -145,6 +190,9 @@ def propose_determinants(space: Workspace, terms: Sequence[Term]) -> None:
 def by_quadratic_form(context: Context, goal: Term, show: Show) -> Theorem | None:
     """Prove that a matrix is definite or semidefinite, from the sign of its form at a new vector."""
     size, cells = goal.args
+    prepare(Workspace(context, show), [goal])
+    if theorem := context.by_normal_form(goal):
+        return theorem
     if goal.op == "semidefinite" and (definite := context.by_normal_form(Term("definite", size, cells))):
         return conclude(axioms.definite_is_semidefinite(size, cells), definite)
     claim = Term(f"matrix_{goal.op}", Term("matrix", size, size, cells))
@@ -164,7 +212,11 @@ def cleared_of_inverses(space: Workspace, goal: Term) -> Iterator[None]:
     Each time that works, this proposes the equations that lead back to the goal, and yields.
     """
     context = space.context
-    for size, cells in _square_matrices(space, [goal], "inverse"):
+    if any(question == "cleared" for question, _ in context.explained):
+        return
+    context.explained |= {("cleared", goal)}
+    inverses = _square_matrices(space, [goal], "inverse")
+    for size, cells in sorted(inverses, key=lambda each: -len(list(subterms(each[1]))))[:2]:
         normal = context.normal(size)
         for place in [
             each for each in context.fixed if context.size_above(each) is normal and each.data in goal.names

@@ -1,17 +1,20 @@
 """Sums over a range that may be cut in two, whole powers, and induction on the upper end of a range."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from functools import cache, partial
 
 from farcheck.proof.kernel.logic import axioms, rules
-from farcheck.proof.kernel.logic.binders import apply, function, substitute
+from farcheck.proof.kernel.logic.binders import apply, bind, function, replace, substitute
 from farcheck.proof.kernel.logic.budget import GaveUp
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, all_of, eq, ite, le, lift, subterms
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.tactics.derived import conclude, cut, follows, instance, needs
 from farcheck.proof.tactics.proving.context import Context
+from farcheck.proof.tactics.search.algebra import normal
 from farcheck.proof.tactics.search.scalar import entails
+from farcheck.proof.tactics.structured.arithmetic import is_relation
 from farcheck.proof.tactics.structured.workspace import Workspace
 
 _M, _N = Term("integer", data="m"), Term("integer", data="n")
@@ -81,21 +84,75 @@ def _split() -> Theorem:
     return instance(everywhere, _N, _solved(space, rules.in_range(everywhere.goal, _N)))
 
 
-def propose_splits(space: Workspace, parts: Sequence[Term]) -> list[Term]:
-    """Cut each sum where another one ends, and take off its first and its last term."""
-    sums = [part for part in parts if part.op == "sum" and not space.indices_in(part)]
-    sizes, formulas = list(dict.fromkeys(total.args[0] for total in sums)), []
+def _propose_split(space: Workspace, body: Term, head: Term, tail: Term) -> list[Term]:
+    if not space.solve(all_of([le(0, head), le(0, tail)])):
+        return []
+    theorem = rules.substitute(_split(), (("m", head), ("n", tail), ("g", body)))
+    space.propose(theorem.goal, partial(space.meet, theorem))
+    return [theorem.goal]
+
+
+def _is_shifted(term: Term) -> bool:
+    return any(arg.op == "add" for part in subterms(term) if part.op == "real" for arg in part.args)
+
+
+def propose_splits(space: Workspace, goal: Term) -> list[Term]:
+    """Cut each sum where another one ends. One whose index is shifted gets a further term at each end."""
+    formulas = [goal]
+    for fact in filter(is_relation, space.known):
+        if not (indices := space.indices_in(fact)) or (len(indices) == 1 and _is_shifted(fact)):
+            formulas.append(space.simplified(space.summed_formula(fact, *indices)))
+    sums = [part for part in space.parts_of(*formulas) if part.op == "sum" and not space.indices_in(part)]
+    sizes, found = list(dict.fromkeys(total.args[0] for total in sums)), []
     for total in sums:
         size, body = total.args
-        cuts = [(other, size - other) for other in sizes if other is not size]
-        if any(arg.op == "add" for part in subterms(body) for arg in part.args if part.op == "real") or cuts:
-            cuts += [(size, ONE), (ONE, size), (size - 1, ONE), (ONE, size - 1)]
+        others = [other for other in sizes if other is not size and "add" in {other.op, size.op}]
+        cuts = [(other, size - other) for other in others or sizes if other is not size]
+        cuts += [(size - other, other) for other in others]
+        if _is_shifted(body):
+            cuts += [(size, ONE), (ONE, size)]
         for head, tail in cuts:
-            if space.solve(all_of([le(0, head), le(0, tail)])):
-                theorem = rules.substitute(_split(), (("m", head), ("n", tail), ("g", body)))
-                space.propose(theorem.goal, partial(space.meet, theorem))
-                formulas.append(theorem.goal)
-    return formulas
+            found += _propose_split(space, body, head, tail)
+    return found
+
+
+def _power_of(term: Term, index: Term) -> tuple[Term, Fraction] | None:
+    """The base and the exponent, if the term is a multiple of a power of the index plus a constant."""
+    varying = [arg for arg in term.args if index.data in arg.names]
+    if len(varying) > 1 or term.op not in {"add", "mul", "div", "pow", "root"}:
+        return (term, Fraction(1)) if term is index else None
+    if (inner := _power_of(varying[0], index)) is None:
+        return None
+    base, exponent = inner
+    if term.op == "add":
+        return (term, exponent) if base is varying[0] else None
+    by = {"pow": term.data, "root": Fraction(1, term.data or 1), "div": 1 if varying[0] is term.args[0] else -1}
+    return base, exponent * by.get(term.op, 1)
+
+
+def _primitives(summand: Term, index: Term) -> Iterator[Term]:
+    """Terms whose steps may bound the summand: the sum of a geometric series, or an integral of a power."""
+    for part in subterms(summand):
+        if part.op == "whole_power" and index.data in part.args[1].names - part.args[0].names:
+            yield summand / (part.args[0] - 1)
+    if (power := _power_of(summand, index)) is not None and power[1] < 0:
+        base, exponent = power
+        integral = normal(summand * base) * (Term("log", base) if exponent == -1 else lift(1 / (exponent + 1)))
+        yield from (replace(integral, {index: index - shift}) for shift in (0, Fraction(1, 2)))
+
+
+def propose_closed_forms(space: Workspace, parts: Sequence[Term]) -> None:
+    """Compare each term of a sum with a step of a primitive. The steps add up to the difference of its ends."""
+    for total in (part for part in parts if part.op == "sum" and not space.indices_in(part)):
+        index, summand = space.opened(total)
+        for primitive in _primitives(summand, index) if index.data in summand.names else ():
+            step = substitute(primitive, {index.data: index + 1}) - primitive
+            learn_powers(space, space.parts_of(step))
+            for relation in filter(space.is_plausible, [le(summand, step), le(step, summand)]):
+                space.propose_summed(relation, partial(space.solve, relation, 2), [index])
+                for cut_at in ((total.args[0], ONE), (ONE, total.args[0])):
+                    for formula in _propose_split(space, bind(index, primitive), *cut_at):
+                        learn_powers(space, space.parts_of(space.simplified(formula)))
 
 
 def learn_powers(space: Workspace, parts: Sequence[Term]) -> None:

@@ -14,7 +14,7 @@ from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.field import Field, generators
 from farcheck.proof.syntax.structures.vectors import column, square_root
 from farcheck.proof.tactics.derived import conclude, follows
-from farcheck.proof.tactics.structured.arithmetic import gap, law, monomials, squared
+from farcheck.proof.tactics.structured.arithmetic import factors, gap, law, monomials, squared
 from farcheck.proof.tactics.search.sampling import unknowns
 from farcheck.proof.tactics.structured.workspace import Workspace
 
@@ -22,6 +22,14 @@ _CAUCHY_SCHWARZ = (
     "Implies(0 <= b^2*a + 2*b*(-c)*c + (-c)^2*b and 0 <= (-c)^2*a + 2*(-c)*a*c + a^2*b"
     " and 0 <= 1^2*a + 2*1*1*c + 1^2*b and 0 <= 1^2*a + 2*1*(-1)*c + (-1)^2*b and 0 <= a and 0 <= b, c^2 <= a*b)"
 )
+_TRIANGLE = (
+    "Implies(c <= sqrt(a)*sqrt(b) and -c <= sqrt(a)*sqrt(b) and 0 <= a and 0 <= b and 0 <= a + c*k + b"
+    " and k^2 = 4, sqrt(a + c*k + b) <= sqrt(a) + sqrt(b))"
+)
+
+
+def _sums_in(term: Term) -> set[Term]:
+    return {each for each in unknowns(term) if each.op == "sum"}
 
 
 @dataclass
@@ -80,7 +88,11 @@ class InnerProduct:
     def propose_strict(self, vector: Term) -> None:
         if self.matrix is not None and self.matrix.goal.op == "definite":
             forms = self._forms(vector)
-            self.space.propose(forms.goal.args[1], lambda: forms)
+            strict = forms.goal.args[1]
+            if self.space.is_plausible(strict.args[0]) and (length := self.space.solve(strict.args[0])):
+                self.space.propose(strict.args[1], lambda: follows(strict.args[1], forms, length))
+            else:
+                self.space.propose(strict, lambda: forms)
 
     def cauchy_schwarz(self, u: Term, v: Term) -> Theorem:
         a, b, c, s, t = self(u, u), self(v, v), self(u, v), fresh("s"), fresh("t")
@@ -104,7 +116,7 @@ class InnerProduct:
         return [
             (u, v)
             for u, v in combinations(self.vectors, 2)
-            if used.issuperset(each for each in unknowns(self.space.simplified(self(u, v))) if each.op == "sum")
+            if _sums_in(self.space.simplified(self(u, v))) <= used
         ]
 
     def propose_squares(self, roots: set[Term], used: set[Term]) -> None:
@@ -125,6 +137,33 @@ class InnerProduct:
             for value in (self(u, v), -self(u, v)):
                 bound = square_root(self(u, u)) * square_root(self(v, v))
                 space.propose(le(value, bound), partial(self._by_norms, u, v))
+            for sign in (1, -1):
+                total = square_root(Term("add", self(u, u), self(u, v) * (2 * sign), self(v, v)))
+                if space.simplified(total) in roots:
+                    triangle = le(total, square_root(self(u, u)) + square_root(self(v, v)))
+                    space.propose(triangle, partial(self._triangle, u, v, sign))
+        if self.matrix is None and self.weight is None:
+            for u in self.vectors:
+                self._propose_rows(u, used)
+
+    def _triangle(self, u: Term, v: Term, sign: int) -> Theorem:
+        a, b, c = self(u, u), self(v, v), self(u, v)
+        premises = self._by_norms(u, v), self.square(u, le(0, a)), self.square(v, le(0, b))
+        twice = lift(2 * sign)
+        total = self.square(u + v * sign, le(0, Term("add", a, c * twice, b)))
+        theorem = law(_TRIANGLE, a=a, b=b, c=c, k=twice)
+        is_two = self.space.solve(eq(twice**2, 4))
+        return follows(theorem.goal.args[1], theorem, *premises, total, *filter(None, [is_two]))
+
+    def _propose_rows(self, vector: Term, used: set[Term]) -> None:
+        """If each entry of the vector is an inner product, add up the Cauchy-Schwarz inequalities for them."""
+        space = self.space
+        if vector.op != "sum" or len(pair := list(factors(space.opened(vector)[1]))) != 2:
+            return
+        (u, v), rows = pair, InnerProduct(space, (space.opened(vector)[0],), pair)
+        bound = le(rows(u, v) ** 2, rows(u, u) * rows(v, v))
+        if _sums_in(space.simplified(space.summed_formula(bound, *self.indices))) <= used:
+            space.propose_summed(bound, partial(rows.cauchy_schwarz, u, v), self.indices)
 
     def propose_cauchy_schwarz(self, used: set[Term]) -> None:
         for u, v in self._related(used):

@@ -6,12 +6,13 @@ from functools import partial
 from farcheck.proof.kernel.logic import axioms, rules
 from farcheck.proof.kernel.logic.budget import unless_given_up
 from farcheck.proof.kernel.logic.sorts import FUNCTION_CLASSES
-from farcheck.proof.kernel.logic.terms import TRUE, Term, le, subterms
+from farcheck.proof.kernel.logic.terms import TRUE, Term, le, lift, product_of, subterms, sum_of
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.tactics.derived import follows
 from farcheck.proof.tactics.proving.context import Context
+from farcheck.proof.tactics.search.sampling import unknowns
 from farcheck.proof.tactics.structured import equations, functions, instances, matrices, ranges, termwise
-from farcheck.proof.tactics.structured.arithmetic import is_relation, law, squared
+from farcheck.proof.tactics.structured.arithmetic import gap, is_relation, law, monomials, squared
 from farcheck.proof.tactics.structured.combination import by_combination
 from farcheck.proof.tactics.structured.vectors import find_vectors
 from farcheck.proof.tactics.structured.workspace import Workspace, is_plain
@@ -73,6 +74,7 @@ def prove(context: Context, goal: Term, above: tuple[Term, ...] = ()) -> Theorem
                 proofs.append(theorem)
             return follows(goal, *proofs)
         inner = context.child()
+        matrices.forget_others(inner, goal)
         if (rest := inner.open(goal)) is not goal:
             theorem = prove(inner, rest, above)
         elif goal in above or len(above) > MOST_DEPTH:
@@ -125,16 +127,11 @@ class _Attempt:
         known = (fact for fact in space.known if not space.indices_in(fact))
         self.parts = space.parts_of(*self.written, *map(space.simplified, self.written), *known)
 
-    def _propose(self) -> Iterator[None]:
-        """Add candidates, the cheap and the likely ones first, and yield after each batch."""
+    def _propose(self) -> Iterator[bool]:
+        """Add candidates, the likely ones first. After each batch, say whether all are linear in the sums."""
         space, goal = self.space, self.space.simplified(self.goal)
         inequalities = functions.learn_classes(space, self.parts)
-        self.written += [
-            *inequalities,
-            *ranges.propose_splits(
-                space, space.parts_of(goal, *(each for each in space.known if not space.indices_in(each)))
-            ),
-        ]
+        self.written += [*inequalities, *ranges.propose_splits(space, goal)]
         self._look()
         instances.instantiate(space, self.parts, functions.points(space, self.parts))
         functions.learn_equal_points(space, self.parts)
@@ -146,7 +143,10 @@ class _Attempt:
             termwise.propose_facts(space, index)
         matrices.propose_determinants(space, self.written)
         equations.propose_equations(space, goal)
-        yield
+        yield True
+        if self.goal.op == "eq":
+            for _ in matrices.cleared_of_inverses(space, self.goal):
+                yield True
         groups, used = find_vectors(space, self.parts), space.sums_in_use(goal)
         forms = [
             (group, form) for group in groups for form in group.inner_products(matrices.semidefinite(space))
@@ -159,17 +159,17 @@ class _Attempt:
         for group, form in forms:
             form.propose_squares(roots, used)
             form.propose_completed_squares(relations, group.basis)
-        matrices.propose_traces(space)
+        matrices.propose_traces(space, groups, used)
         termwise.propose_lines(space, self.parts)
-        if self.goal.op in {"le", "lt"}:
-            termwise.propose_remainders(
-                space, self.goal, [each for each in self.written[1:] if is_relation(each)]
-            )
+        ranges.propose_closed_forms(space, space.parts_of(self.goal))
+        if is_relation(self.goal):
+            termwise.propose_remainders(space, self.goal, list(filter(is_relation, self.written[1:])))
+        termwise.propose_cancellations(space, goal)
         equations.propose_equations(space, goal)
-        yield
+        yield True
         for _, form in forms:
             form.propose_cauchy_schwarz(used)
-        yield
+        yield False
 
     def run(self) -> Theorem | None:
         space, goal = self.space, self.goal
@@ -180,22 +180,19 @@ class _Attempt:
             return None
         if theorem := space.solve(goal):
             return theorem
-        for stage, _ in enumerate(self._propose()):
-            if theorem := by_combination(space, goal, is_linear=stage < 2):
+        for is_linear in self._propose():
+            if theorem := by_combination(space, goal, is_linear):
                 return theorem
         return next(filter(None, self._reductions()), None)
 
     def _reductions(self) -> Iterator[Theorem | None]:
         space, goal = self.space, self.goal
-        if goal.op == "eq":
-            for _ in matrices.cleared_of_inverses(space, goal):
-                yield by_combination(space, goal, is_linear=True)
-        if goal.op in {"le", "lt"}:
-            yield _by_sides(space, goal)
-            if termwise.by_rows(space, goal):
-                yield by_combination(space, goal, is_linear=True)
         for end in ranges.upper_ends(goal)[:2]:
             yield ranges.by_induction(space, goal, end)
+        if is_relation(goal):
+            yield _by_other_words(space, goal)
+        if goal.op in {"le", "lt"} and termwise.by_rows(space, goal):
+            yield by_combination(space, goal, is_linear=True)
 
 
 def _propose_square_of(space: Workspace, root: Term) -> None:
@@ -209,19 +206,41 @@ def _propose_square_of(space: Workspace, root: Term) -> None:
         space.propose(Term("eq", root**2, inside), derive)
 
 
-def _by_sides(space: Workspace, goal: Term) -> Theorem | None:
-    """Prove |a| ≤ b for each sign of a, and √a ≤ b or a ≤ √b between the squares."""
-    left, right = goal.args
-    if left.op == "abs":
-        wanted = [goal.with_args([side, right]) for side in (left.args[0], -left.args[0])]
-    elif (squares := goal.with_args(map(squared, goal.args))) is not goal.with_args(
-        [left**2, right**2]
-    ) and any(part.op == "root" for part in subterms(goal)):
-        wanted = [le(0, right), squares]
-    else:
+def _has_root_as_factor(term: Term) -> bool:
+    is_product = term.op in {"mul", "div"}
+    return any(map(_has_root_as_factor, term.args)) if is_product else term.op == "root" and term.data == 2
+
+
+def _exponentials(relation: Term) -> Term | None:
+    """For a relation in normal form with logarithms of sums, the one between the exponentials of its sides."""
+    sides: tuple[list[Term], list[Term]] = [], []
+    rest, summands = [], monomials(gap(relation))
+    for coefficient, parts in summands:
+        is_log = [part.op for part in parts] == ["log"] and abs(coefficient) == 1
+        if is_log and any(each.op == "sum" for each in unknowns(parts[0])):
+            sides[coefficient > 0].append(parts[0].args[0])
+        else:
+            rest.append(product_of([lift(coefficient), *parts]))
+    if not all(sides):
         return None
-    for formula in wanted:
+    return relation.with_args([product_of(sides[0]), product_of([Term("exp", sum_of(rest)), *sides[1]])])
+
+
+def _in_other_words(space: Workspace, goal: Term) -> list[Term]:
+    """Formulas that give the goal: |a| ≤ b for each sign of a, or a relation between squares or exponentials."""
+    left, right = goal.args
+    if left.op == "abs" and goal.op != "eq":
+        return [goal.with_args([side, right]) for side in (left.args[0], -left.args[0])]
+    if any(map(_has_root_as_factor, goal.args)):
+        return [*(le(0, side) for side in goal.args[goal.op != "eq" :]), goal.with_args(map(squared, goal.args))]
+    simple = space.simplified(goal)
+    found = _exponentials(simple) if is_relation(simple) else None
+    return [] if found is None else [found]
+
+
+def _by_other_words(space: Workspace, goal: Term) -> Theorem | None:
+    for formula in (wanted := _in_other_words(space, goal)):
         if (theorem := space.show(formula)) is None:
             return None
         space.learn(theorem)
-    return by_combination(space, goal, is_linear=True) or space.solve(goal, 1)
+    return (by_combination(space, goal, is_linear=True) or space.solve(goal, 1)) if wanted else None

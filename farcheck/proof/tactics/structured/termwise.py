@@ -13,9 +13,10 @@ from farcheck.proof.kernel.logic.binders import apply, fresh, replace, substitut
 from farcheck.proof.kernel.logic.budget import unless_given_up
 from farcheck.proof.kernel.logic.derivative import derivative
 from farcheck.proof.kernel.logic.functions import FUNCTIONS
-from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, le, lift, lt, product_of, sum_of
+from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, eq, le, lift, lt, product_of, sum_of
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.field import Field, generators
+from farcheck.proof.kernel.oracles.sums.ordering import digest
 from farcheck.proof.tactics.derived import follows
 from farcheck.proof.tactics.search.algebra import normal
 from farcheck.proof.tactics.search.sampling import unknowns
@@ -61,6 +62,7 @@ def propose_facts(space: Workspace, index: Term) -> None:
     for fact in facts:
         propose_weighted(space, fact.goal, partial(follows, fact.goal, fact), signs)
     bounds = [fact for fact in facts if fact.goal.op != "eq" and fact not in signs]
+    bounds = [fact for fact in bounds if not any(each.op == "sum" for each in unknowns(fact.goal))]
     for first, second in combinations(bounds[:6], 2):
         formula = product_formula(first.goal, second.goal)
         propose_weighted(space, formula, partial(arithmetic.product, first, second), signs)
@@ -87,17 +89,22 @@ def _tangent(curve: Term, inner: Term, at: Term) -> Term | None:
 def _lines(space: Workspace, index: Term, curve: Term, weight: Term) -> Iterator[Term | None]:
     """Simpler terms that may lie below or above a function of the entries at an index."""
     entries = [each for each in unknowns(curve) if index.data in each.names]
-    varying = [arg for arg in curve.args if index.data in arg.names]
+    varying = [arg for arg in curve.args if index.data in arg.names and curve.op != "ite"]
     mass = space.sum_over(weight, index)
     for inner in dict.fromkeys(
         [*(varying if len(varying) == 1 else []), *(entries if len(entries) == 1 else [])]
     ):
-        if inner is not curve:
+        if inner is not curve and curve.op != "ite":
             yield _tangent(
                 curve, inner, space.simplified(space.sum_over(normal(weight * inner), index) / mass)
             )
     if curve.op == "abs":
         yield from (varying[0], -varying[0])
+    if curve.op in {"max", "min"}:
+        yield from curve.args
+    if curve.op == "ite" and curve.args[0].op in {"le", "lt"}:  # These give Markov's inequality.
+        ratio = curve.args[0].args[1] / curve.args[0].args[0]
+        yield from (ratio, ratio**2)
     if curve.op == "log":  # The tangent in 1/u gives the log-sum inequality.
         mean = space.simplified(mass / space.sum_over(normal(weight / varying[0]), index))
         yield from (Term("log", at) + 1 - at / varying[0] for at in (mean, ONE))
@@ -121,7 +128,7 @@ def propose_lines(space: Workspace, parts: Sequence[Term]) -> None:
             part ** whole.count(part) if whole.count(part) > 1 else part for part in dict.fromkeys(whole)
         ]
         for curve in whole:
-            is_curved = curve.op in {"abs", "root", "div", "max", "min", "pow", *FUNCTIONS}
+            is_curved = curve.op in {"abs", "root", "div", "max", "min", "pow", "ite", *FUNCTIONS}
             if is_curved and index.data in curve.names:
                 weight = product_of([part for part in whole if part is not curve])
                 with unless_given_up():
@@ -142,6 +149,22 @@ def _scaled(space: Workspace, relation: Term, weight: Term, wanted: Term) -> The
     if sign is None or (theorem := space.solve(relation, 2)) is None:
         return None
     return space.cancelled(arithmetic.product(sign, theorem), wanted)
+
+
+def propose_cancellations(space: Workspace, goal: Term) -> None:
+    """A sum whose terms have a factor and its reciprocal equals the sum without them."""
+    for total in sorted(space.sums_in_use(goal), key=digest):
+        if space.indices_in(total):
+            continue
+        indices, entries = space.network([total])
+        kept = list(entries)
+        for entry in entries:
+            if entry.op == "div" and entry.args[0] is ONE and entry.args[1] in kept:
+                kept.remove(entry)
+                kept.remove(entry.args[1])
+        if kept != entries:
+            same = eq(product_of(entries), product_of(kept))
+            space.propose_summed(same, partial(space.solve, same), indices)
 
 
 def _opened(space: Workspace, value: Term, index: Term, choice: int) -> tuple[Term, Term]:
@@ -194,18 +217,24 @@ def _remainders(space: Workspace, goal: Term, hypotheses: Sequence[Term], index:
             )
 
 
+def _normalisations(space: Workspace, goal: Term) -> Iterator[Term]:
+    """For each sum under a logarithm, that its terms add up to 1 once they are divided by it."""
+    for part in generators(gap(goal)):
+        if part.op == "log" and (total := part.args[0]).op == "sum":
+            index, summand = space.opened(total)
+            yield eq(space.sum_over(summand / total, index), 1)
+
+
 def propose_remainders(space: Workspace, goal: Term, hypotheses: Sequence[Term]) -> None:
-    """The goal term by term. If the terms have sums of their own, they are a goal for all methods."""
+    """The goal term by term, less multiples of the hypotheses."""
     sums = [part for part in generators(gap(goal)) if part.op == "sum"]
+    hypotheses = [*_normalisations(space, goal), *hypotheses]
+    op = "eq" if goal.op == "eq" else "le"
     for index in dict.fromkeys(space.index(total.args[0], goal) for total in sums):
         with unless_given_up():
-            likely = (
-                each
-                for each in _remainders(space, goal, hypotheses, index)
-                if space.is_plausible(le(0, each))
-            )
-            for remainder in islice(likely, 2):
-                for relation in [lt(0, remainder)] * (goal.op == "lt") + [le(0, remainder)]:
+            relations = (Term(op, ZERO, each) for each in _remainders(space, goal, hypotheses, index))
+            for likely in islice(filter(space.is_plausible, relations), 2):
+                for relation in dict.fromkeys([goal.with_args(likely.args), likely]):
                     space.propose_summed(relation, partial(space.solve, relation, 2), [index])
 
 

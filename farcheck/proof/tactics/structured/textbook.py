@@ -51,8 +51,9 @@ _FACTS = {
     ),
     "smooth-convex": (
         _NESTEROV,
-        "convex(f) and smooth(f, c)",
-        "norm(grad(f, y) - grad(f, x))^2 <= 2*c*(f(y) - f(x) - dot(grad(f, x), y - x))",
+        "strongly_convex(f, m) and smooth(f, c)",
+        "norm(grad(f, y) - grad(f, x) - m*(y - x))^2"
+        " <= 2*(c - m)*(f(y) - f(x) - dot(grad(f, x), y - x) - m/2*norm(y - x)^2)",
     ),
     "lipschitz": (
         _NESTEROV,

@@ -8,11 +8,11 @@ Every rewrite keeps the value, with 1/0 read as 0.
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import permutations
 from typing import NamedTuple
 
-from farcheck.proof.kernel.logic.binders import apply, bind, function, substitute
+from farcheck.proof.kernel.logic.binders import apply, bind, fresh, function, substitute
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
 from farcheck.proof.kernel.logic.definitions import Equation
 from farcheck.proof.kernel.logic.plain import Final, plain_tuple, require_plain
@@ -55,7 +55,7 @@ class Known(NamedTuple):
     """What a normal form may use."""
 
     matrices: tuple[Term, ...] = ()
-    """Formulas in normal form that say that a matrix is definite or semidefinite."""
+    """Formulas in normal form that say that a matrix is definite, semidefinite or symmetric."""
     equations: tuple[Equation, ...] = ()
     """The symbols to replace by their values."""
 
@@ -119,6 +119,7 @@ class Normaliser(Final):
         require_plain(known)
         self._known = known
         self._matrices = set(known.matrices)
+        self._symmetric = set(map(symmetric_matrix, known.matrices))
         self._unfold = {equation.name: equation for equation in known.equations}
         self._in_equations = frozenset().union(*(equation.function.names for equation in known.equations))
         _require_no_opened(*known.matrices, *(equation.formula for equation in known.equations))
@@ -238,24 +239,30 @@ class Normaliser(Final):
                 return body.args[0]
             case "forall_index", (_, body) if body.args[0] is TRUE:
                 return TRUE
-        if self._knows(node, "definite") or self._knows(node, "semidefinite"):
+        if self._is_symmetric(node):
             return node.with_args([*node.args[:-2], *sorted(node.args[-2:], key=_name_order)])
         return node
 
-    def _knows(self, node: Term, kind: str) -> bool:
-        """Whether `node` is an entry, within range, of a matrix of this kind or of its inverse."""
+    def _square_of(self, node: Term) -> tuple[Term, Term] | None:
+        """The size and the entries of M, if `node` is an entry within range of a square M or of its inverse."""
         if not self._matrices or len(node.args) < 2 or node.op not in {"real", "inverse"}:
-            return False
+            return None
         size = self._ranges.get(node.args[-1])
         if size is None or size is not self._ranges.get(node.args[-2]):
-            return False
+            return None
         if node.op == "inverse":
-            return (
-                kind == "definite"
-                and node.args[0] is size
-                and Term(kind, size, node.args[1]) in self._matrices
-            )
-        return Term(kind, size, _matrix_of(node)) in self._matrices
+            return (size, node.args[1]) if node.args[0] is size else None
+        return size, _matrix_of(node)
+
+    def _is_definite(self, node: Term) -> bool:
+        square = self._square_of(node)
+        return square is not None and Term("definite", *square) in self._matrices
+
+    def _is_symmetric(self, node: Term) -> bool:
+        if node.op == "inverse":
+            return self._is_definite(node)
+        square = self._square_of(node)
+        return square is not None and square in self._symmetric
 
     def _sum(self, size: Term, body: Term) -> Polynomial:
         """Expand a sum by linearity, and take out the factors that do not depend on its index."""
@@ -284,7 +291,7 @@ class Normaliser(Final):
                 rest = self._without(index, factors)
                 if rest is not None:
                     return self._expand(_nest({i: n for i, n in sizes.items() if i is not index}, rest))
-        symmetric = {f for f in factors if self._knows(f, "definite") or self._knows(f, "semidefinite")}
+        symmetric = set(filter(self._is_symmetric, factors))
         order = order_indices(sizes, factors, symmetric)
 
         def rank(index: Term) -> tuple[int, str]:
@@ -310,7 +317,7 @@ class Normaliser(Final):
                         inside = [] if self._ranges.get(value) is size else [ite(within(value, size), 1, 0)]
                         rest = [*factors[:position], factor.args[1], *factors[position + 1 :]]
                         return [*inside, *(substitute(part, {index.data: value}) for part in rest)]
-        if len(varying) == 2 and all(self._knows(factor, "definite") for factor in varying):
+        if len(varying) == 2 and all(map(self._is_definite, varying)):
             for matrix, inverse in permutations(varying):
                 ends = [arg for factor in varying for arg in factor.args[-2:] if arg is not index]
                 cancels = (
@@ -332,11 +339,31 @@ def _name_order(index: Term) -> str:
 
 def _matrix_of(entry: Term) -> Term:
     """The matrix that `entry` is an entry of, as λi λj."""
+    return _cells(entry.data, entry.args[:-2])
 
-    def cell(i: Term, j: Term) -> Term:
-        return entry.with_args([*entry.args[:-2], i, j])
 
-    return arrange(function("", "integer", lambda i: function("", "integer", lambda j: cell(i, j))))
+@lru_cache(maxsize=256)
+def _cells(name: str, first: tuple[Term, ...]) -> Term:
+    def row(i: Term) -> Term:
+        return function("", "integer", lambda j: Term("real", *first, i, j, data=name))
+
+    return arrange(function("", "integer", row))
+
+
+def symmetric_matrix(formula: Term) -> tuple[Term, Term] | None:
+    """The size and the entries of the matrix that a formula in normal form says is symmetric, if any."""
+    if formula.op in {"definite", "semidefinite"}:
+        return formula.args[0], formula.args[1]
+    size, places = formula.args[:1], []
+    while formula.op == "forall_index" and formula.args[:1] == size:
+        places.append(fresh("i", Sort.INTEGER))
+        formula = apply(formula.args[1], places[-1])
+    if len(places) != 2 or formula.op != "eq" or (entry := formula.args[0]).op != "real":
+        return None
+    first = entry.args[:-2]
+    sides = {entry.with_args([*first, *order]) for order in permutations(places)}
+    is_one_matrix = all(place.data not in each.names for place in places for each in first)
+    return (size[0], _matrix_of(entry)) if is_one_matrix and sides == set(formula.args) else None
 
 
 def _is_matrix_symbol(cells: Term) -> bool:
