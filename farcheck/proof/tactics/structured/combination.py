@@ -183,7 +183,9 @@ class _Search:
             if all(theorems.values()):
                 # Where the relations cancel only at special values, the solver gets them whole.
                 premises = list(filter(None, theorems.values()))
-                return self._tell(self._combination(chosen, premises, value) or follows(all_of(theorems), *premises))
+                return self._tell(
+                    self._combination(chosen, premises, value) or follows(all_of(theorems), *premises)
+                )
             self.waiting = {
                 formula: each for formula, each in self.waiting.items() if theorems.get(formula, each)
             }

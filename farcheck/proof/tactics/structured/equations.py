@@ -123,11 +123,7 @@ def _products(formulas: Iterable[Term]) -> Iterator[tuple[Term, ...]]:
     """The products of entries and sums that occur, and each sum by itself."""
     for formula in formulas:
         for _, parts in monomials(gap(formula)) if is_relation(formula) else ():
-            yield tuple(
-                part
-                for part in parts
-                if part.op in {"sum", *_FAMILIES} and part.args
-            )
+            yield tuple(part for part in parts if part.op in {"sum", *_FAMILIES} and part.args)
         yield from ((part,) for part in visible([formula], set()) if part.op == "sum")
 
 

@@ -8,7 +8,7 @@ from farcheck.proof.kernel.logic import axioms, rules
 from farcheck.proof.kernel.logic.binders import apply, bind, function
 from farcheck.proof.kernel.logic.lowering import lower, symmetric
 from farcheck.proof.kernel.logic.sorts import Sort
-from farcheck.proof.kernel.logic.terms import ONE, TRUE, Term, conjuncts, eq, ite, lt, subterms
+from farcheck.proof.kernel.logic.terms import ONE, TRUE, Term, conjuncts, eq, ite, subterms
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.syntax.structures.vectors import matrix_symbol
 from farcheck.proof.tactics.derived import conclude, follows
@@ -48,7 +48,9 @@ def _learn(space: Workspace, theorem: Theorem | None) -> None:
         space.context.learn(theorem)
 
 
-def _untried(space: Workspace, terms: Sequence[Term], question: str, *ops: str) -> Iterator[tuple[Term, Term]]:
+def _untried(
+    space: Workspace, terms: Sequence[Term], question: str, *ops: str
+) -> Iterator[tuple[Term, Term]]:
     """The matrices under these operators, of which this question has not been asked in the context."""
     context = space.context
     for size, cells in _square_matrices(space, terms, *ops):
@@ -135,9 +137,13 @@ def propose_traces(space: Workspace, groups: Sequence[Vectors], used: set[Term])
     pairs = [(size, a, b) for (size, a), (other, b) in combinations(known, 2) if size is other]
     for size, a in known:
         pairs.append((size, a, _IDENTITY))
-        trace = space.simplified(Term("sum", size, function("i", Sort.INTEGER, lambda i, a=a: apply(a, i, i))))
+        trace = space.simplified(
+            Term("sum", size, function("i", Sort.INTEGER, lambda i, a=a: apply(a, i, i)))
+        )
         if used.issuperset(each for each in unknowns(trace) if each.op == "sum"):
-            vectors = (bind(*group.indices, u) for group in groups if group.sizes == [size] for u in group.all)
+            vectors = (
+                bind(*group.indices, u) for group in groups if group.sizes == [size] for u in group.all
+            )
             pairs += [(size, a, _across(size, u)) for u in vectors if u.args[0].op in {"real", "component"}]
     for size, a, b in pairs:
         theorem = textbook.instance("trace-of-product", n=size, A=a, B=b)

@@ -126,7 +126,11 @@ def _power_of(term: Term, index: Term) -> tuple[Term, Fraction] | None:
     base, exponent = inner
     if term.op == "add":
         return (term, exponent) if base is varying[0] else None
-    by = {"pow": term.data, "root": Fraction(1, term.data or 1), "div": 1 if varying[0] is term.args[0] else -1}
+    by = {
+        "pow": term.data,
+        "root": Fraction(1, term.data or 1),
+        "div": 1 if varying[0] is term.args[0] else -1,
+    }
     return base, exponent * by.get(term.op, 1)
 
 
@@ -134,10 +138,12 @@ def _primitives(summand: Term, index: Term) -> Iterator[Term]:
     """Terms whose steps may bound the summand: the sum of a geometric series, or an integral of a power."""
     for part in subterms(summand):
         if part.op == "whole_power" and index.data in part.args[1].names - part.args[0].names:
-            yield summand / (part.args[0] - 1)
+            yield from (summand / (ratio - 1) for ratio in (part.args[0], ONE / part.args[0]))
     if (power := _power_of(summand, index)) is not None and power[1] < 0:
         base, exponent = power
-        integral = normal(summand * base) * (Term("log", base) if exponent == -1 else lift(1 / (exponent + 1)))
+        integral = normal(summand * base) * (
+            Term("log", base) if exponent == -1 else lift(1 / (exponent + 1))
+        )
         yield from (replace(integral, {index: index - shift}) for shift in (0, Fraction(1, 2)))
 
 

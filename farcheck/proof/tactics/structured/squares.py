@@ -14,8 +14,8 @@ from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.field import Field, generators
 from farcheck.proof.syntax.structures.vectors import column, square_root
 from farcheck.proof.tactics.derived import conclude, follows
-from farcheck.proof.tactics.structured.arithmetic import factors, gap, law, monomials, squared
 from farcheck.proof.tactics.search.sampling import unknowns
+from farcheck.proof.tactics.structured.arithmetic import factors, gap, law, monomials, squared
 from farcheck.proof.tactics.structured.workspace import Workspace
 
 _CAUCHY_SCHWARZ = (
@@ -167,7 +167,9 @@ class InnerProduct:
 
     def propose_cauchy_schwarz(self, used: set[Term]) -> None:
         for u, v in self._related(used):
-            self.space.propose(le(self(u, v) ** 2, self(u, u) * self(v, v)), partial(self.cauchy_schwarz, u, v))
+            self.space.propose(
+                le(self(u, v) ** 2, self(u, u) * self(v, v)), partial(self.cauchy_schwarz, u, v)
+            )
 
     def propose_completed_squares(self, relations: Sequence[Term], basis: Sequence[Term]) -> None:
         """Write the quadratic part of each simplified relation as a sum of squares, from each first vector."""

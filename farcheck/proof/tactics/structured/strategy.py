@@ -232,7 +232,10 @@ def _in_other_words(space: Workspace, goal: Term) -> list[Term]:
     if left.op == "abs" and goal.op != "eq":
         return [goal.with_args([side, right]) for side in (left.args[0], -left.args[0])]
     if any(map(_has_root_as_factor, goal.args)):
-        return [*(le(0, side) for side in goal.args[goal.op != "eq" :]), goal.with_args(map(squared, goal.args))]
+        return [
+            *(le(0, side) for side in goal.args[goal.op != "eq" :]),
+            goal.with_args(map(squared, goal.args)),
+        ]
     simple = space.simplified(goal)
     found = _exponentials(simple) if is_relation(simple) else None
     return [] if found is None else [found]

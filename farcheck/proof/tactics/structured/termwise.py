@@ -13,7 +13,7 @@ from farcheck.proof.kernel.logic.binders import apply, fresh, replace, substitut
 from farcheck.proof.kernel.logic.budget import unless_given_up
 from farcheck.proof.kernel.logic.derivative import derivative
 from farcheck.proof.kernel.logic.functions import FUNCTIONS
-from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, eq, le, lift, lt, product_of, sum_of
+from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, eq, le, lift, product_of, sum_of
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.field import Field, generators
 from farcheck.proof.kernel.oracles.sums.ordering import digest
@@ -100,6 +100,8 @@ def _lines(space: Workspace, index: Term, curve: Term, weight: Term) -> Iterator
             )
     if curve.op == "abs":
         yield from (varying[0], -varying[0])
+        if varying[0].op == "mul":
+            yield product_of([Term("abs", factor) for factor in varying[0].args])
     if curve.op in {"max", "min"}:
         yield from curve.args
     if curve.op == "ite" and curve.args[0].op in {"le", "lt"}:  # These give Markov's inequality.

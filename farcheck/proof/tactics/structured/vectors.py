@@ -49,6 +49,8 @@ def _written(space: Workspace, parts: Sequence[Term]) -> Iterator[Term]:
             for each in summand.args if summand.op in {"mul", "pow"} else [summand]:
                 if each.op == "pow" and each.data % 2 == 0:
                     yield each.args[0] ** (each.data // 2)
+                if each.op == "abs" and each.args[0].op == "mul":
+                    yield from (Term("abs", factor) for factor in each.args[0].args)
                 yield from [each] if each.op != "mul" else [each, *each.args]
 
 
@@ -61,7 +63,9 @@ def _halves(space: Workspace, total: Term, count: int) -> Iterator[Term]:
             links = {index.data for index in indices if index not in held} & entry.names
             joined = [group for group in groups if group[0] & links]
             groups = [group for group in groups if not group[0] & links]
-            groups.append((links.union(*(own for own, _ in joined)), [entry, *(x for _, xs in joined for x in xs)]))
+            groups.append(
+                (links.union(*(own for own, _ in joined)), [entry, *(x for _, xs in joined for x in xs)])
+            )
         for links, group in groups if len(groups) > 1 else ():
             yield space.sum_over(product_of(group), *(index for index in indices if index.data in links))
 
@@ -82,11 +86,16 @@ class Vectors:
         sums = [part for part in parts if part.op == "sum" and not space.indices_in(part)]
         entries = self._ours(part for part in parts if part.op in _ENTRIES)
         halves = (
-            half for each in sums if each is space.simplified(each) for half in _halves(space, each, len(indices))
+            half
+            for each in sums
+            if each is space.simplified(each)
+            for half in _halves(space, each, len(indices))
         )
         found = [*entries, *self._ours(_written(space, parts)), *self._ours(halves)]
-        further = self._further_vectors(parts, entries) if len(indices) == 1 else self._further_matrices(found)
-        self.all = _distinct(space, [*found, *further])[:MOST_VECTORS] if found else []
+        further = (
+            self._further_vectors(parts, entries) if len(indices) == 1 else self._further_matrices(found)
+        )
+        self.all = _distinct(space, [*found, *further])[:MOST_VECTORS]
 
     def _ours(self, terms: Iterable[Term]) -> list[Term]:
         """Those terms that have free indices of our sizes, written in our indices."""
@@ -136,9 +145,19 @@ class Vectors:
 
 def find_vectors(space: Workspace, parts: Sequence[Term]) -> list[Vectors]:
     """The vectors of each length that occurs. If there are none of their own, the matrices of each shape."""
-    ranges = [(space.index(size),) for size in dict.fromkeys(space.free_indices.values())]
+    sizes = [
+        *space.free_indices.values(),
+        *(size for size in space.context.fixed.values() if size is not None),
+    ]
+    ranges = [(space.index(size),) for size in dict.fromkeys(map(space.context.normal, sizes))]
     entries = [space.indices_in(part) for part in parts if part.op in _ENTRIES and part.args]
-    if not any(len(indices) == 1 and len(part.args) == 1 for part in parts if part.op == "real" and (indices := space.indices_in(part))):
-        shapes = dict.fromkeys(tuple(space.free_indices[each] for each in own) for own in entries if len(own) == 2)
+    if not any(
+        len(indices) == 1 and len(part.args) == 1
+        for part in parts
+        if part.op == "real" and (indices := space.indices_in(part))
+    ):
+        shapes = dict.fromkeys(
+            tuple(space.free_indices[each] for each in own) for own in entries if len(own) == 2
+        )
         ranges += [(row := space.index(rows), space.index(columns, row)) for rows, columns in shapes]
     return [group for indices in ranges if (group := Vectors(space, parts, indices)).all]

@@ -231,6 +231,9 @@ class Workspace:
                 self.universal.setdefault(part.goal, part)
             elif is_plain(part.goal):
                 self.known.setdefault(part.goal, part)
+                if part.goal.op == "le" and part.goal.args[0].op == "abs":
+                    (inside,), bound = part.goal.args[0].args, part.goal.args[1]
+                    self.learn(law("Implies(abs(a) <= b, a <= b and -b <= a)", part, a=inside, b=bound))
 
     def learn_everywhere(self, theorem: Theorem) -> None:
         """Learn a theorem for all values of its free indices."""
