@@ -49,7 +49,7 @@ def largest_eigenvalue(matrix: arb_mat) -> arb:
     bits = ctx.prec
     with precision(bits + _SPARE_BITS):
         middle = (matrix.mid() + matrix.mid().transpose()) / 2
-        largest = max(each.real.mid() for each in acb_mat(middle).eig(algorithm="approx"))
+        largest: arb = max(each.real.mid() for each in acb_mat(middle).eig(algorithm="approx"))
         radius = _norm([each.rad() for each in cells]) + _norm(middle.entries()) * arb(2) ** -bits
         return largest + arb(0, radius)
 

@@ -10,7 +10,7 @@ from flint import arb, arb_mat
 from scipy.special import softmax
 
 from farcheck.checks.calls.recorder import Array
-from farcheck.checks.numeric.operators import invert
+from farcheck.checks.numeric.matrices import invert
 from farcheck.checks.numeric.tolerance import BELOW_LEAST_VALUE
 from farcheck.checks.protocol import NotOffered
 from farcheck.checks.symbols import reference

@@ -24,8 +24,8 @@ from farcheck.proof.tactics.proving.citation import Lemma
 from farcheck.proof.tactics.proving.claims import ClaimProof, Hypotheses, prove_claim, vacuity
 from farcheck.proof.tactics.proving.context import Context
 from farcheck.proof.tactics.proving.steps import Prover, Rejected, explained
+from farcheck.proof.tactics.proving.structured import textbook
 from farcheck.proof.tactics.results import Point, Result, StepResult, Verdict
-from farcheck.proof.tactics.structured import textbook
 from farcheck.support.errors import InputError
 
 _Search = Callable[[Statement], Iterable[Witness]]

@@ -86,7 +86,8 @@ def test_every_kind_of_symbol_is_declared():
         (
             s.total((i, 3), s.entry(A, 0, i) ** 2) >= 0,
             {},
-            "for each index i < 3, the index i must lie below 2, the number of columns of A (entries count from 0)",
+            "for each index i < 3, the index i must lie below 2, the number of columns of A"
+            " (entries count from 0)",
         ),
         (s.total((i, 2), a(i) ** -2) > 0, {}, "for each index i < 2, the denominator a(i)^2 must not be 0"),
         (

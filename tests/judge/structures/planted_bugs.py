@@ -1,4 +1,4 @@
-"""Bugs to plant in the trusted parts of the structured language, as `tests.judge.planted_bugs` plants them."""
+"""Bugs to plant in the trusted parts of the structured language, as in `tests.judge.planted_bugs`."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ from farcheck.proof.kernel.logic.terms import ZERO, Term, le, lift
 from farcheck.proof.kernel.oracles import explicit
 from farcheck.proof.syntax.structures import calculus, chance, ranges, vectors
 from farcheck.proof.syntax.structures.constructs import CONSTRUCTS
-from farcheck.proof.tactics.structured import textbook
+from farcheck.proof.tactics.proving.structured import textbook
 from tests.judge.planted_bugs import without_own_condition
 from tests.judge.structures.shapes import Manner
 

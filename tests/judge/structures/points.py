@@ -30,7 +30,7 @@ def draw_point(rng, problem, attempts=40):
     names_in = {each: sorted(free_names(each) & problem.kinds.keys()) for each in conjuncts(*problem.assume)}
     met = set()
     for _ in range(attempts):
-        met |= set(takewhile(lambda each: each in met or _may_hold(problem, each, point), names_in))
+        met |= set(takewhile(lambda each, met=met: each in met or _may_hold(problem, each, point), names_in))
         unmet = next((each for each in names_in if each not in met), None)
         if unmet is None or not names_in[unmet]:
             break

@@ -22,8 +22,8 @@ from tests.judge.test_checker import PATIENT_TIMEOUT, ROOT, python
 from tests.judge.trials import mixed_statements, run_trial, summary
 
 FIRST_COUNT = 32
-_CALLS = """dot softmax logsumexp transpose inv trace det lambda_min lambda_max symmetric semidefinite definite
-    convex strongly_convex smooth lipschitz increasing"""
+_CALLS = """dot softmax logsumexp transpose inv trace det lambda_min lambda_max symmetric semidefinite
+    definite convex strongly_convex smooth lipschitz increasing"""
 CONSTRUCTS = [
     *(rf"\b{name}\(" for name in _CALLS.split()),
     *(r": vector\(n\)", r": matrix\(m, n\)", ": integer", ": random", ": function$", r": function\(n\)"),

@@ -19,7 +19,7 @@ class DrawnQuadratic:
     slope: list[float]
 
     def __call__(self, x: torch.Tensor) -> torch.Tensor:
-        x = torch.atleast_1d(x)
+        x = x.reshape(-1)
         return x @ x.new_tensor(self.hessian) @ x / 2 + x.new_tensor(self.slope) @ x
 
     def __repr__(self) -> str:

@@ -11,8 +11,8 @@ from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.tactics.derived import follows
 from farcheck.proof.tactics.proving.context import Context
 from farcheck.proof.tactics.proving.premises import PremisePool
+from farcheck.proof.tactics.proving.structured.strategy import applies, described, prove
 from farcheck.proof.tactics.search.scalar import Entailment, entails
-from farcheck.proof.tactics.structured.strategy import applies, described, prove
 
 
 @dataclass(frozen=True)
@@ -57,13 +57,12 @@ def settle(
 def _with_effort(
     context: Context, goal: Term, cited: Sequence[Term], local: Sequence[Term]
 ) -> Justification | None:
-    """The solver's quick attempt, then the methods for sums and matrices, then the solver's longer attempts."""
+    """The solver's quick attempt, then the methods for sums and matrices, then its longer attempts."""
     if context.effort and applies(context, goal):
         if found := _solve(context, goal, cited, local, 0):
             return found
         if (theorem := prove(context, goal)) is not None:
-            answer = Entailment(theorem)
-            return Justification(theorem, (described(theorem),), answer.scripts)
+            return Justification(theorem, (described(theorem),), Entailment(theorem).scripts)
     return _solve(context, goal, cited, local, context.effort)
 
 

@@ -244,7 +244,7 @@ class Normaliser(Final):
         return node
 
     def _square_of(self, node: Term) -> tuple[Term, Term] | None:
-        """The size and the entries of M, if `node` is an entry within range of a square M or of its inverse."""
+        """The size and entries of M, if `node` is an entry within range of a square M or of its inverse."""
         if not self._matrices or len(node.args) < 2 or node.op not in {"real", "inverse"}:
             return None
         size = self._ranges.get(node.args[-1])

@@ -18,12 +18,12 @@ from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.field import Field, generators
 from farcheck.proof.kernel.oracles.sums.ordering import digest
 from farcheck.proof.tactics.derived import follows
+from farcheck.proof.tactics.proving.structured import arithmetic
+from farcheck.proof.tactics.proving.structured.arithmetic import gap, is_relation, monomials, product_formula
+from farcheck.proof.tactics.proving.structured.vectors import weights
+from farcheck.proof.tactics.proving.structured.workspace import Derivation, Workspace
 from farcheck.proof.tactics.search.algebra import normal
 from farcheck.proof.tactics.search.sampling import unknowns
-from farcheck.proof.tactics.structured import arithmetic
-from farcheck.proof.tactics.structured.arithmetic import gap, is_relation, monomials, product_formula
-from farcheck.proof.tactics.structured.vectors import weights
-from farcheck.proof.tactics.structured.workspace import Derivation, Workspace
 
 MOST_FACTS = 10
 _MULTIPLIERS = [Fraction(text) for text in ("0", "1", "-1", "2", "-2", "1/2", "-1/2")]
@@ -44,16 +44,16 @@ def propose_weighted(
     space: Workspace, relation: Term, derive: Derivation, signs: Sequence[Theorem | None]
 ) -> None:
     """Add up a relation at a free index under each weight."""
+
+    def weighted(sign: Theorem) -> Theorem | None:
+        theorem = derive()
+        return theorem and arithmetic.product(sign, follows(relation, theorem))
+
     for sign in signs:
         if sign is None:
             space.propose_summed(relation, derive)
         else:
-            space.propose_summed(
-                product_formula(sign.goal, relation),
-                lambda sign=sign: (
-                    (theorem := derive()) and arithmetic.product(sign, follows(relation, theorem))
-                ),  # type: ignore[misc]
-            )
+            space.propose_summed(product_formula(sign.goal, relation), partial(weighted, sign))
 
 
 def propose_facts(space: Workspace, index: Term) -> None:
@@ -100,8 +100,6 @@ def _lines(space: Workspace, index: Term, curve: Term, weight: Term) -> Iterator
             )
     if curve.op == "abs":
         yield from (varying[0], -varying[0])
-        if varying[0].op == "mul":
-            yield product_of([Term("abs", factor) for factor in varying[0].args])
     if curve.op in {"max", "min"}:
         yield from curve.args
     if curve.op == "ite" and curve.args[0].op in {"le", "lt"}:  # These give Markov's inequality.
@@ -120,7 +118,7 @@ def _lines(space: Workspace, index: Term, curve: Term, weight: Term) -> Iterator
 
 
 def propose_lines(space: Workspace, parts: Sequence[Term]) -> None:
-    """Compare each function in a summand with its tangent at the mean, its chords and its values at bounds."""
+    """Compare each function in a summand with its tangent at the mean, its chords and its extremes."""
     for total in (part for part in parts if part.op == "sum"):
         index, summand = space.opened(total)
         if space.indices_in(summand) != [index]:

@@ -1,4 +1,4 @@
-"""The order in which the methods are tried, and the ways in which a goal is reduced to others."""
+"""The order in which the methods are tried."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,22 +6,31 @@ from functools import partial
 from farcheck.proof.kernel.logic import axioms, rules
 from farcheck.proof.kernel.logic.budget import unless_given_up
 from farcheck.proof.kernel.logic.sorts import FUNCTION_CLASSES
-from farcheck.proof.kernel.logic.terms import TRUE, Term, le, lift, product_of, subterms, sum_of
+from farcheck.proof.kernel.logic.terms import TRUE, Term, le, subterms
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.tactics.derived import follows
 from farcheck.proof.tactics.proving.context import Context
-from farcheck.proof.tactics.search.sampling import unknowns
-from farcheck.proof.tactics.structured import equations, functions, instances, matrices, ranges, termwise
-from farcheck.proof.tactics.structured.arithmetic import gap, is_relation, law, monomials, squared
-from farcheck.proof.tactics.structured.combination import by_combination
-from farcheck.proof.tactics.structured.vectors import find_vectors
-from farcheck.proof.tactics.structured.workspace import Workspace, is_plain
+from farcheck.proof.tactics.proving.structured import (
+    determinants,
+    equations,
+    functions,
+    instances,
+    matrices,
+    ranges,
+    rewording,
+    termwise,
+)
+from farcheck.proof.tactics.proving.structured.arithmetic import is_relation, law
+from farcheck.proof.tactics.proving.structured.combination import by_combination
+from farcheck.proof.tactics.proving.structured.vectors import find_vectors
+from farcheck.proof.tactics.proving.structured.workspace import Workspace, is_plain
 
 MOST_DEPTH = 3
 """How many goals may be open at once, each for the sake of the one before."""
 MOST_FACTS = 60
 _STRUCTURES = {
     "sum",
+    "forall_index",
     "minimum",
     "point_of",
     "whole_power",
@@ -39,9 +48,7 @@ def applies(context: Context, goal: Term) -> bool:
     return (
         _BEYOND.isdisjoint(part.op for part in subterms(goal))
         and len(context.facts) <= MOST_FACTS
-        and any(
-            part.op in _STRUCTURES or (part.op == "forall_index") for part in subterms(goal, *context.facts)
-        )
+        and any(part.op in _STRUCTURES for part in subterms(goal, *context.facts))
     )
 
 
@@ -136,12 +143,12 @@ class _Attempt:
         instances.instantiate(space, self.parts, functions.points(space, self.parts))
         functions.learn_equal_points(space, self.parts)
         instances.learn_signs(space, space.parts_of(*inequalities))
-        roots = {part for part in self.parts if part.op == "root" and part is space.simplified(part)}
+        roots = [part for part in self.parts if part.op == "root" and part is space.simplified(part)]
         for root in roots:
             _propose_square_of(space, root)
         for index in list(space.free_indices):
             termwise.propose_facts(space, index)
-        matrices.propose_determinants(space, self.written)
+        determinants.propose_rules(space, self.written)
         equations.propose_equations(space, goal)
         yield True
         if self.goal.op == "eq":
@@ -190,7 +197,7 @@ class _Attempt:
         for end in ranges.upper_ends(goal)[:2]:
             yield ranges.by_induction(space, goal, end)
         if is_relation(goal):
-            yield _by_other_words(space, goal)
+            yield rewording.by_other_words(space, goal)
         if goal.op in {"le", "lt"} and termwise.by_rows(space, goal):
             yield by_combination(space, goal, is_linear=True)
 
@@ -204,46 +211,3 @@ def _propose_square_of(space: Workspace, root: Term) -> None:
 
     if root.data == 2:
         space.propose(Term("eq", root**2, inside), derive)
-
-
-def _has_root_as_factor(term: Term) -> bool:
-    is_product = term.op in {"mul", "div"}
-    return any(map(_has_root_as_factor, term.args)) if is_product else term.op == "root" and term.data == 2
-
-
-def _exponentials(relation: Term) -> Term | None:
-    """For a relation in normal form with logarithms of sums, the one between the exponentials of its sides."""
-    sides: tuple[list[Term], list[Term]] = [], []
-    rest, summands = [], monomials(gap(relation))
-    for coefficient, parts in summands:
-        is_log = [part.op for part in parts] == ["log"] and abs(coefficient) == 1
-        if is_log and any(each.op == "sum" for each in unknowns(parts[0])):
-            sides[coefficient > 0].append(parts[0].args[0])
-        else:
-            rest.append(product_of([lift(coefficient), *parts]))
-    if not all(sides):
-        return None
-    return relation.with_args([product_of(sides[0]), product_of([Term("exp", sum_of(rest)), *sides[1]])])
-
-
-def _in_other_words(space: Workspace, goal: Term) -> list[Term]:
-    """Formulas that give the goal: |a| ≤ b for each sign of a, or a relation between squares or exponentials."""
-    left, right = goal.args
-    if left.op == "abs" and goal.op != "eq":
-        return [goal.with_args([side, right]) for side in (left.args[0], -left.args[0])]
-    if any(map(_has_root_as_factor, goal.args)):
-        return [
-            *(le(0, side) for side in goal.args[goal.op != "eq" :]),
-            goal.with_args(map(squared, goal.args)),
-        ]
-    simple = space.simplified(goal)
-    found = _exponentials(simple) if is_relation(simple) else None
-    return [] if found is None else [found]
-
-
-def _by_other_words(space: Workspace, goal: Term) -> Theorem | None:
-    for formula in (wanted := _in_other_words(space, goal)):
-        if (theorem := space.show(formula)) is None:
-            return None
-        space.learn(theorem)
-    return (by_combination(space, goal, is_linear=True) or space.solve(goal, 1)) if wanted else None

@@ -25,11 +25,11 @@ from farcheck.proof.kernel.oracles.field import same_quotient
 from farcheck.proof.kernel.oracles.smt.encoding import visible
 from farcheck.proof.tactics.derived import conclude, cut, follows, needs, parts
 from farcheck.proof.tactics.proving.context import Context
+from farcheck.proof.tactics.proving.structured.arithmetic import factors, law
+from farcheck.proof.tactics.proving.structured.points import moderate_points, with_columns
 from farcheck.proof.tactics.search.sampling import Cloud, unknowns
 from farcheck.proof.tactics.search.scalar import entails
 from farcheck.proof.tactics.search.scope import linked
-from farcheck.proof.tactics.structured.arithmetic import factors, law
-from farcheck.proof.tactics.structured.points import moderate_points, with_columns
 
 Derivation = Callable[[], Theorem | None]
 Show = Callable[[Context, Term], Theorem | None]
@@ -126,7 +126,7 @@ class Workspace:
         return list(found)
 
     def network(self, atoms: Sequence[Term]) -> tuple[list[Term], list[Term]]:
-        """The free indices to sum over, and the entries to multiply, for a product of atoms in normal form."""
+        """The free indices to sum over, and the entries to multiply, for a product in normal form."""
         indices: list[Term] = []
         waiting, entries = list(atoms), []
         for part in waiting:  # The list grows as it is read.
@@ -148,7 +148,7 @@ class Workspace:
         return body
 
     def summed_formula(self, relation: Term, *indices: Term) -> Term:
-        """The relation summed over these indices. A strict one stays so if each range is known to have a term."""
+        """The relation summed over these indices. A strict one stays so if no range is empty."""
         has_terms = relation.op != "lt" or all(self.solve(le(1, self.free_indices[each])) for each in indices)
         return Term(
             relation.op if has_terms else "le", *(self.sum_over(side, *indices) for side in relation.args)

@@ -14,8 +14,14 @@ from farcheck.proof.kernel.logic.terms import ZERO, Term, eq, product_of
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.smt.encoding import visible
 from farcheck.proof.tactics.derived import instance
-from farcheck.proof.tactics.structured.arithmetic import factors, gap, is_relation, monomials, multiple
-from farcheck.proof.tactics.structured.workspace import Workspace
+from farcheck.proof.tactics.proving.structured.arithmetic import (
+    factors,
+    gap,
+    is_relation,
+    monomials,
+    multiple,
+)
+from farcheck.proof.tactics.proving.structured.workspace import Workspace
 
 MOST_EQUATIONS = 160
 MOST_ENTRIES = 8

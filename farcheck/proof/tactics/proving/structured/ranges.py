@@ -5,17 +5,17 @@ from fractions import Fraction
 from functools import cache, partial
 
 from farcheck.proof.kernel.logic import axioms, rules
-from farcheck.proof.kernel.logic.binders import apply, bind, function, replace, substitute
+from farcheck.proof.kernel.logic.binders import apply, bind, fresh, function, replace, substitute
 from farcheck.proof.kernel.logic.budget import GaveUp
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, all_of, eq, ite, le, lift, subterms
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.tactics.derived import conclude, cut, follows, instance, needs
 from farcheck.proof.tactics.proving.context import Context
+from farcheck.proof.tactics.proving.structured.arithmetic import is_relation
+from farcheck.proof.tactics.proving.structured.workspace import Workspace
 from farcheck.proof.tactics.search.algebra import normal
 from farcheck.proof.tactics.search.scalar import entails
-from farcheck.proof.tactics.structured.arithmetic import is_relation
-from farcheck.proof.tactics.structured.workspace import Workspace
 
 _M, _N = Term("integer", data="m"), Term("integer", data="n")
 
@@ -148,7 +148,7 @@ def _primitives(summand: Term, index: Term) -> Iterator[Term]:
 
 
 def propose_closed_forms(space: Workspace, parts: Sequence[Term]) -> None:
-    """Compare each term of a sum with a step of a primitive. The steps add up to the difference of its ends."""
+    """Compare each term of a sum with a step of a primitive. The steps cancel but for the ends."""
     for total in (part for part in parts if part.op == "sum" and not space.indices_in(part)):
         index, summand = space.opened(total)
         for primitive in _primitives(summand, index) if index.data in summand.names else ():
@@ -170,7 +170,7 @@ def learn_powers(space: Workspace, parts: Sequence[Term]) -> None:
 
 
 def upper_ends(goal: Term) -> list[Term]:
-    """The whole numbers on which induction may work: those in a range, an exponent or a sequence's argument."""
+    """The whole numbers on which induction may work: those in a range, an exponent or an argument."""
     places = []
     for part in subterms(goal):
         if part.op == "sum" and part.args[0].args:  # A vector's length is a plain symbol.
@@ -186,9 +186,8 @@ def by_induction(space: Workspace, goal: Term, end: Term) -> Theorem | None:
     for first in map(lift, (0, 1, 2, 3, 4, 5)):
         if not space.solve(le(first, end)):
             return None
-        claim = function(
-            "l", Sort.INTEGER, lambda level, first=first: substitute(goal, {end.data: level + first})
-        )  # type: ignore[misc]
+        level = fresh("l", Sort.INTEGER)
+        claim = bind(level, substitute(goal, {end.data: level + first}))
         axiom = axioms.induction(Term("forall_index", end - first + 1, claim))
         base, step = needs(axiom)
         if (start := space.show(base)) and (successor := space.show(step)):

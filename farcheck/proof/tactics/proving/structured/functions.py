@@ -5,20 +5,24 @@ from functools import partial
 from itertools import combinations, permutations
 
 from farcheck.proof.kernel.logic import axioms, rules
-from farcheck.proof.kernel.logic.binders import apply, function
+from farcheck.proof.kernel.logic.binders import apply, bind, fresh, function
 from farcheck.proof.kernel.logic.sorts import FUNCTION_CLASSES, Sort
 from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, conjuncts, eq
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.tactics.derived import conclude, follows, instance, needs
-from farcheck.proof.tactics.structured import textbook
-from farcheck.proof.tactics.structured.arithmetic import is_relation
-from farcheck.proof.tactics.structured.workspace import Workspace
+from farcheck.proof.tactics.proving.structured import textbook
+from farcheck.proof.tactics.proving.structured.arithmetic import is_relation
+from farcheck.proof.tactics.proving.structured.workspace import Workspace
 
 MOST_POINTS = 5
 
 
 def _point(size: Term, coordinates: Term) -> Term:
     return Term("point_of", size, coordinates)
+
+
+def _constant(value: Term) -> Term:
+    return function("i", Sort.INTEGER, lambda _: value)
 
 
 def points(space: Workspace, parts: Sequence[Term], function_of_a_point: Term | None = None) -> list[Term]:
@@ -29,10 +33,7 @@ def points(space: Workspace, parts: Sequence[Term], function_of_a_point: Term | 
         own = [part for part in parts if part.op == "real" and part.data == use.data and len(part.args) == 1]
         slopes = (part.args[2] for part in parts if part.op == "gradient" and use.data in part.args[1].names)
         found = [*(each.args[0] for each in own), *slopes]
-        found = [
-            each if each.sort is Sort.POINT else _point(ONE, function("i", Sort.INTEGER, lambda _, x=each: x))
-            for each in found
-        ]  # type: ignore[misc]
+        found = [each if each.sort is Sort.POINT else _point(ONE, _constant(each)) for each in found]
     return list({space.simplified(each): each for each in found if each.op == "point_of"}.values())
 
 
@@ -55,7 +56,8 @@ def _gradient_steps(space: Workspace, smooth: Term, starts: Sequence[Term]) -> l
 
 def learn_classes(space: Workspace, parts: Sequence[Term]) -> list[Term]:
     """Learn the inequalities between each two points. Return the formulas that were learnt."""
-    context, learnt = space.context, []
+    context = space.context
+    learnt: list[Term] = []
     classes = [fact for fact in context.facts if fact.op in FUNCTION_CLASSES]
     for fact in classes:
         size, body, *constant = fact.args
@@ -70,9 +72,7 @@ def learn_classes(space: Workspace, parts: Sequence[Term]) -> list[Term]:
             "smooth": ["smooth", *(["smooth-convex"] if "convex" in alike else [])],
             "lipschitz": ["lipschitz"],
         }.get(fact.op, [])
-        pairs = list(permutations(at, 2)) or [
-            (each, each) for each in at or [_point(size, function("i", Sort.INTEGER, lambda _: ZERO))]
-        ]
+        pairs = list(permutations(at, 2)) or [(each, each) for each in at or [_point(size, _constant(ZERO))]]
         for name in names:
             for x, y in pairs:
                 values = {"n": size, "f": body, "c": constant[0], "x": x.args[1], "y": y.args[1]}
@@ -111,7 +111,7 @@ def is_differentiable(space: Workspace, goal: Term) -> Theorem | None:
     """A smooth function is."""
     for fact in space.context.facts:
         if fact.op == "smooth" and fact.args[1].names == goal.args[1].names:
-            zero = function("i", Sort.INTEGER, lambda _: ZERO)
+            zero = _constant(ZERO)
             theorem = space.meet(
                 textbook.instance("smooth", n=fact.args[0], f=fact.args[1], c=fact.args[2], x=zero, y=zero)
             )
@@ -126,23 +126,11 @@ def learn_equal_points(space: Workspace, parts: Sequence[Term]) -> None:
             continue
         index = space.index(first.args[0])
         same = eq(apply(first.args[1], index), apply(second.args[1], index))
-        if (
-            space.free_indices[index] is first.args[0]
-            and space.is_plausible(same)
-            and (proof := space.solve(same))
-        ):
-            for use in (
-                part
-                for part in parts
-                if part.op in {"real", "gradient"} and not {first, second}.isdisjoint(part.args)
-            ):
-                body = function(
-                    "p",
-                    Sort.POINT,
-                    lambda p, use=use: use.with_args(
-                        p if arg in (first, second) else arg for arg in use.args
-                    ),
-                )  # type: ignore[misc]
-                axiom = axioms.same_point(body, first, second)
-                theorem = conclude(axiom, rules.generalise(needs(axiom)[0], index, proof))
-                space.learn_everywhere(theorem)
+        is_likely = space.free_indices[index] is first.args[0] and space.is_plausible(same)
+        if is_likely and (proof := space.solve(same)):
+            for use in (part for part in parts if part.op in {"real", "gradient"}):
+                place = fresh("p", Sort.POINT)
+                body = use.with_args(place if arg in (first, second) else arg for arg in use.args)
+                if body is not use:
+                    axiom = axioms.same_point(bind(place, body), first, second)
+                    space.learn_everywhere(conclude(axiom, rules.generalise(needs(axiom)[0], index, proof)))

@@ -29,8 +29,8 @@ from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.field import Field, generators, same_quotient
 from farcheck.proof.kernel.oracles.sums.ordering import digest
 from farcheck.proof.tactics.derived import cut, follows
+from farcheck.proof.tactics.proving.structured.arithmetic import Monomial, gap, law, monomials
 from farcheck.proof.tactics.search.problem import Problem
-from farcheck.proof.tactics.structured.arithmetic import Monomial, gap, law, monomials
 
 Unknown = tuple[Term, ...]
 """A product of atoms that are no parameters. The empty one stands for the constant term."""
@@ -72,7 +72,7 @@ def _numbers(row: Row, value: Value) -> dict[Unknown, float]:
 
 
 def contradicting(rows: Sequence[Row], value: Value) -> list[tuple[Row, float]]:
-    """A few rows, with multipliers under which they contradict each other at these values. There may be none."""
+    """A few rows or none, with multipliers under which they contradict each other at these values."""
     from scipy.optimize import linprog
 
     columns: list[tuple[Row, float, dict[Unknown, float]]] = []
@@ -138,7 +138,7 @@ def _null_vector(lines: list[list[fmpq_mpoly]], width: int, one: fmpq_mpoly) -> 
 
 
 def exact_multipliers(rows: Sequence[Row]) -> tuple[list[Term], Term] | None:
-    """Polynomials, up to their common sign, under which the unknowns cancel, and the constant that is left."""
+    """Polynomials, up to their common sign, under which the unknowns cancel, and what is left."""
     keys = list(dict.fromkeys([(), *(key for row in rows for key in row.coefficients)]))
     table = [[row.coefficient(key) for row in rows] for key in keys]
     field = Field(generators(*(term for line in table for term in line)))
@@ -156,7 +156,7 @@ def exact_multipliers(rows: Sequence[Row]) -> tuple[list[Term], Term] | None:
 
 
 def combined(premises: Sequence[Theorem], multipliers: Sequence[Term], left: Term) -> Theorem | None:
-    """That what is left has the sign of the relations, where the multipliers have theirs and nothing is 0/0."""
+    """That what is left has the sign of the relations, if the multipliers have theirs and are defined."""
     scaled, products, signs, strict = [], [], [], []
     for premise, multiplier in zip(premises, multipliers, strict=True):
         relation = premise.goal

@@ -10,11 +10,11 @@ from farcheck.proof.kernel.logic.binders import substitute
 from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, eq, ite, product_of
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.syntax.structures import chance
+from farcheck.proof.tactics.proving.structured.arithmetic import factors, monomials
+from farcheck.proof.tactics.proving.structured.instances import places
+from farcheck.proof.tactics.proving.structured.squares import InnerProduct
+from farcheck.proof.tactics.proving.structured.workspace import Workspace
 from farcheck.proof.tactics.search.sampling import unknowns
-from farcheck.proof.tactics.structured.arithmetic import factors, monomials
-from farcheck.proof.tactics.structured.instances import places
-from farcheck.proof.tactics.structured.squares import InnerProduct
-from farcheck.proof.tactics.structured.workspace import Workspace
 
 MOST_VECTORS = 14
 _ENTRIES = {"real", "gradient", "inverse", "component"}
@@ -49,8 +49,6 @@ def _written(space: Workspace, parts: Sequence[Term]) -> Iterator[Term]:
             for each in summand.args if summand.op in {"mul", "pow"} else [summand]:
                 if each.op == "pow" and each.data % 2 == 0:
                     yield each.args[0] ** (each.data // 2)
-                if each.op == "abs" and each.args[0].op == "mul":
-                    yield from (Term("abs", factor) for factor in each.args[0].args)
                 yield from [each] if each.op != "mul" else [each, *each.args]
 
 
@@ -149,13 +147,11 @@ def find_vectors(space: Workspace, parts: Sequence[Term]) -> list[Vectors]:
         *space.free_indices.values(),
         *(size for size in space.context.fixed.values() if size is not None),
     ]
-    ranges = [(space.index(size),) for size in dict.fromkeys(map(space.context.normal, sizes))]
+    ranges: list[tuple[Term, ...]] = [
+        (space.index(size),) for size in dict.fromkeys(map(space.context.normal, sizes))
+    ]
     entries = [space.indices_in(part) for part in parts if part.op in _ENTRIES and part.args]
-    if not any(
-        len(indices) == 1 and len(part.args) == 1
-        for part in parts
-        if part.op == "real" and (indices := space.indices_in(part))
-    ):
+    if not any(part.op == "real" and len(part.args) == 1 and space.indices_in(part) for part in parts):
         shapes = dict.fromkeys(
             tuple(space.free_indices[each] for each in own) for own in entries if len(own) == 2
         )

@@ -1,38 +1,38 @@
-"""What the textbook says of the inverses, determinants, eigenvalues and definite matrices that occur."""
+"""What the textbook says of the inverses, eigenvalues and definite matrices that occur."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import combinations, product
+from itertools import combinations
 
 from farcheck.proof.kernel.logic import axioms, rules
 from farcheck.proof.kernel.logic.binders import apply, bind, function
 from farcheck.proof.kernel.logic.lowering import lower, symmetric
 from farcheck.proof.kernel.logic.sorts import Sort
-from farcheck.proof.kernel.logic.terms import ONE, TRUE, Term, conjuncts, eq, ite, subterms
+from farcheck.proof.kernel.logic.terms import ONE, TRUE, Term, eq, ite, subterms
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.syntax.structures.vectors import matrix_symbol
 from farcheck.proof.tactics.derived import conclude, follows
 from farcheck.proof.tactics.proving.context import Context
+from farcheck.proof.tactics.proving.structured import textbook
+from farcheck.proof.tactics.proving.structured.arithmetic import gap
+from farcheck.proof.tactics.proving.structured.equations import propose_multiple
+from farcheck.proof.tactics.proving.structured.vectors import Vectors
+from farcheck.proof.tactics.proving.structured.workspace import Show, Workspace
 from farcheck.proof.tactics.search.sampling import unknowns
-from farcheck.proof.tactics.structured import textbook
-from farcheck.proof.tactics.structured.arithmetic import gap
-from farcheck.proof.tactics.structured.equations import propose_multiple
-from farcheck.proof.tactics.structured.vectors import Vectors
-from farcheck.proof.tactics.structured.workspace import Show, Workspace
 
 DEFINITENESS = frozenset({"definite", "semidefinite"})
 _NO_VECTOR = function("i", Sort.INTEGER, lambda _: ONE)
 
 
-def _cells(cell: Callable[[Term, Term], Term]) -> Term:
+def cells_of(cell: Callable[[Term, Term], Term]) -> Term:
     return function("i", Sort.INTEGER, lambda i: function("j", Sort.INTEGER, lambda j: cell(i, j)))
 
 
-_IDENTITY = _cells(lambda i, j: ite(eq(i, j), 1, 0))
+IDENTITY = cells_of(lambda i, j: ite(eq(i, j), 1, 0))
 
 
-def _square_matrices(space: Workspace, parts: Sequence[Term], *ops: str) -> list[tuple[Term, Term]]:
-    """The size and the entries of each matrix that one of these operators takes, once for each normal form."""
+def square_matrices(space: Workspace, parts: Sequence[Term], *ops: str) -> list[tuple[Term, Term]]:
+    """The size and the entries of each different matrix that one of these operators takes."""
     found: dict[Term, tuple[Term, Term]] = {}
     for part in subterms(*parts):
         if part.op in ops and not any(arg.loose or space.indices_in(arg) for arg in part.args[:2]):
@@ -48,12 +48,10 @@ def _learn(space: Workspace, theorem: Theorem | None) -> None:
         space.context.learn(theorem)
 
 
-def _untried(
-    space: Workspace, terms: Sequence[Term], question: str, *ops: str
-) -> Iterator[tuple[Term, Term]]:
+def untried(space: Workspace, terms: Sequence[Term], question: str, *ops: str) -> Iterator[tuple[Term, Term]]:
     """The matrices under these operators, of which this question has not been asked in the context."""
     context = space.context
-    for size, cells in _square_matrices(space, terms, *ops):
+    for size, cells in square_matrices(space, terms, *ops):
         if (key := (question, context.normal(Term("determinant", size, cells)))) not in context.explained:
             context.explained |= {key}
             yield size, cells
@@ -71,16 +69,16 @@ def _may_be_symmetric(space: Workspace, claim: Term) -> bool:
 def prepare(space: Workspace, terms: Sequence[Term]) -> None:
     """Add to the context what holds of each inverse and eigenvalue. This must come before any simplifying."""
     context = space.context
-    for size, cells in _untried(space, terms, "definite", "inverse", "determinant"):
+    for size, cells in untried(space, terms, "definite", "inverse", "determinant"):
         claim = Term("definite", size, cells)
         if _may_be_symmetric(space, claim) and (theorem := space.show(claim)):
             _learn(space, theorem)
             _learn(space, space.meet(textbook.instance("definite", n=size, A=cells)))
-    for size, cells in _untried(space, terms, "inverse", "inverse"):
+    for size, cells in untried(space, terms, "inverse", "inverse"):
         theorem = textbook.instance("inverse", n=size, A=cells)
         if context.normal(theorem.goal.args[0]) is not TRUE:
             _learn(space, space.meet(theorem))
-    for size, cells in _untried(space, terms, "eigenvector", "eigenvalue"):
+    for size, cells in untried(space, terms, "eigenvector", "eigenvalue"):
         if existence := space.meet(textbook.instance("largest-eigenvalue", n=size, A=cells)):
             context.obtain(existence)
     for fact in [fact for fact in context.facts if fact.op in DEFINITENESS]:
@@ -97,7 +95,7 @@ def prepare(space: Workspace, terms: Sequence[Term]) -> None:
 def forget_others(context: Context, goal: Term) -> None:
     """If the goal says that a matrix is definite or invertible, leave out the facts that only slow it down.
 
-    They speak of an inverse that is not in it, or of an eigenvalue of a matrix that has nothing to do with it.
+    They speak of an inverse that is not in it, or of an eigenvalue of an unrelated matrix.
     """
     subject = goal.args[0].args[0] if goal.op == "not" and goal.args[0].op == "eq" else goal
     if subject.op not in {"determinant", *DEFINITENESS}:
@@ -121,30 +119,19 @@ def semidefinite(space: Workspace) -> list[Theorem]:
     )
 
 
-def symbols(space: Workspace, parts: Sequence[Term], size: Term) -> list[Term]:
-    """The entries of each square matrix symbol and of each inverse of this size."""
-    found = []
-    for part in parts:
-        if part.op in {"real", "inverse"} and len(part.args) == (2 if part.op == "real" else 4):
-            if all(space.context.size_above(each) is size for each in part.args[-2:]):
-                found.append(_cells(lambda i, j, part=part: part.with_args([*part.args[:-2], i, j])))  # type: ignore[misc]
-    return list(dict.fromkeys(found))
-
-
 def propose_traces(space: Workspace, groups: Sequence[Vectors], used: set[Term]) -> None:
     """The trace of a product of two semidefinite matrices is not negative. `used` are the sums that occur."""
     known = [(space.context.normal(each.goal.args[0]), each.goal.args[1]) for each in semidefinite(space)]
     pairs = [(size, a, b) for (size, a), (other, b) in combinations(known, 2) if size is other]
     for size, a in known:
-        pairs.append((size, a, _IDENTITY))
-        trace = space.simplified(
-            Term("sum", size, function("i", Sort.INTEGER, lambda i, a=a: apply(a, i, i)))
-        )
+        pairs.append((size, a, IDENTITY))
+        index = space.index(size)
+        trace = space.simplified(space.sum_over(apply(a, index, index), index))
         if used.issuperset(each for each in unknowns(trace) if each.op == "sum"):
-            vectors = (
-                bind(*group.indices, u) for group in groups if group.sizes == [size] for u in group.all
-            )
-            pairs += [(size, a, _across(size, u)) for u in vectors if u.args[0].op in {"real", "component"}]
+            vectors = (u for group in groups if group.indices == (index,) for u in group.all)
+            pairs += [
+                (size, a, _across(size, bind(index, u))) for u in vectors if u.op in {"real", "component"}
+            ]
     for size, a, b in pairs:
         theorem = textbook.instance("trace-of-product", n=size, A=a, B=b)
         if not used.isdisjoint(unknowns(space.simplified(theorem.goal))):
@@ -154,43 +141,7 @@ def propose_traces(space: Workspace, groups: Sequence[Vectors], used: set[Term])
 def _across(size: Term, vector: Term) -> Term:
     """The matrix ‖u‖²I − uuᵀ, which is semidefinite."""
     length = Term("sum", size, function("k", Sort.INTEGER, lambda k: apply(vector, k) ** 2))
-    return _cells(lambda i, j: length * ite(eq(i, j), 1, 0) - apply(vector, i) * apply(vector, j))
-
-
-def propose_determinants(space: Workspace, terms: Sequence[Term]) -> None:
-    """The rules for determinants, at the matrices, vectors and numbers that stand in those that occur."""
-    for size, cells in _square_matrices(space, terms, "determinant"):
-        size = space.context.normal(size)
-        row = space.index(size)
-        inner = space.parts_of(apply(cells, row, space.index(size, row)))
-        matrices = symbols(space, inner, size)[:3] or [_IDENTITY]
-        numbers = [
-            each
-            for each in inner
-            if each.op in {"real", "num", "div"} and not space.indices_in(each) and each.sort.fits(Sort.REAL)
-        ][:3]
-        vectors = [
-            bind(each.args[0], each)
-            for each in inner
-            if each.op == "real" and len(each.args) == 1 and each.args[0] in space.free_indices
-        ]
-        pairs = list(product(matrices, repeat=2))
-        rules_at = [
-            textbook.instance("determinant", n=size, A=a, B=b, c=c)
-            for (a, b), c in [*product(pairs, [ONE]), *product(zip(matrices, matrices, strict=True), numbers)]
-        ]
-        rules_at += [textbook.instance("inverse", n=size, A=a) for a in matrices]
-        rules_at += [
-            textbook.instance("rank-one-update", n=size, A=a, x=x, y=y)
-            for a, x, y in product([*matrices[:1], _IDENTITY], vectors[:2], vectors[:2])
-        ]
-        if vectors and matrices == [_IDENTITY] and list(_untried(space, terms, "identity", "determinant")):
-            if inverse := space.meet(textbook.instance("inverse", n=size, A=_IDENTITY)):
-                space.learn(inverse)
-        for theorem in rules_at:
-            for part in conjuncts(theorem.goal):
-                if part.op == "eq":
-                    space.propose(part, partial(space.meet, theorem))
+    return cells_of(lambda i, j: length * ite(eq(i, j), 1, 0) - apply(vector, i) * apply(vector, j))
 
 
 def by_quadratic_form(context: Context, goal: Term, show: Show) -> Theorem | None:
@@ -221,7 +172,7 @@ def cleared_of_inverses(space: Workspace, goal: Term) -> Iterator[None]:
     if any(question == "cleared" for question, _ in context.explained):
         return
     context.explained |= {("cleared", goal)}
-    inverses = _square_matrices(space, [goal], "inverse")
+    inverses = square_matrices(space, [goal], "inverse")
     for size, cells in sorted(inverses, key=lambda each: -len(list(subterms(each[1]))))[:2]:
         normal = context.normal(size)
         for place in [

@@ -8,9 +8,9 @@ from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import SYMBOLS, ZERO, Term, eq, le, lt, subterms
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.tactics.derived import conclude, follows, instance
+from farcheck.proof.tactics.proving.structured.arithmetic import factors, law
+from farcheck.proof.tactics.proving.structured.workspace import Workspace
 from farcheck.proof.tactics.search.sampling import unknowns
-from farcheck.proof.tactics.structured.arithmetic import factors, law
-from farcheck.proof.tactics.structured.workspace import Workspace
 
 MOST_INSTANCES = 200
 

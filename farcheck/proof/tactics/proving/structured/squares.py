@@ -14,13 +14,14 @@ from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.field import Field, generators
 from farcheck.proof.syntax.structures.vectors import column, square_root
 from farcheck.proof.tactics.derived import conclude, follows
+from farcheck.proof.tactics.proving.structured.arithmetic import factors, gap, law, monomials, squared
+from farcheck.proof.tactics.proving.structured.workspace import Workspace
 from farcheck.proof.tactics.search.sampling import unknowns
-from farcheck.proof.tactics.structured.arithmetic import factors, gap, law, monomials, squared
-from farcheck.proof.tactics.structured.workspace import Workspace
 
 _CAUCHY_SCHWARZ = (
     "Implies(0 <= b^2*a + 2*b*(-c)*c + (-c)^2*b and 0 <= (-c)^2*a + 2*(-c)*a*c + a^2*b"
-    " and 0 <= 1^2*a + 2*1*1*c + 1^2*b and 0 <= 1^2*a + 2*1*(-1)*c + (-1)^2*b and 0 <= a and 0 <= b, c^2 <= a*b)"
+    " and 0 <= 1^2*a + 2*1*1*c + 1^2*b and 0 <= 1^2*a + 2*1*(-1)*c + (-1)^2*b"
+    " and 0 <= a and 0 <= b, c^2 <= a*b)"
 )
 _TRIANGLE = (
     "Implies(c <= sqrt(a)*sqrt(b) and -c <= sqrt(a)*sqrt(b) and 0 <= a and 0 <= b and 0 <= a + c*k + b"
@@ -119,7 +120,7 @@ class InnerProduct:
             if _sums_in(self.space.simplified(self(u, v))) <= used
         ]
 
-    def propose_squares(self, roots: set[Term], used: set[Term]) -> None:
+    def propose_squares(self, roots: Sequence[Term], used: set[Term]) -> None:
         """`roots` are the simplified square roots that occur, and `used` the sums."""
         space = self.space
         for u in self.vectors:
@@ -156,7 +157,7 @@ class InnerProduct:
         return follows(theorem.goal.args[1], theorem, *premises, total, *filter(None, [is_two]))
 
     def _propose_rows(self, vector: Term, used: set[Term]) -> None:
-        """If each entry of the vector is an inner product, add up the Cauchy-Schwarz inequalities for them."""
+        """If each entry of the vector is an inner product, add up their Cauchy-Schwarz inequalities."""
         space = self.space
         if vector.op != "sum" or len(pair := list(factors(space.opened(vector)[1]))) != 2:
             return
@@ -172,7 +173,7 @@ class InnerProduct:
             )
 
     def propose_completed_squares(self, relations: Sequence[Term], basis: Sequence[Term]) -> None:
-        """Write the quadratic part of each simplified relation as a sum of squares, from each first vector."""
+        """Write the quadratic part of each simplified relation as a sum of squares, in several ways."""
         gram: dict[Term, tuple[int, int]] = {}
         for i, j in combinations_with_replacement(range(len(basis)), 2):
             gram.setdefault(self.space.simplified(self(basis[i], basis[j])), (i, j))

@@ -5,7 +5,7 @@ values of the parameters meet all that it has been told, it is told a combinatio
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -16,11 +16,8 @@ from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import FALSE, Term, all_of, conjuncts, le, lt, negate
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.tactics.derived import cut, follows
-from farcheck.proof.tactics.search.portfolio import Portfolio
-from farcheck.proof.tactics.search.sampling import Cloud, unknowns
-from farcheck.proof.tactics.search.scalar import entails
-from farcheck.proof.tactics.structured.arithmetic import gap, is_relation, law, monomials
-from farcheck.proof.tactics.structured.multipliers import (
+from farcheck.proof.tactics.proving.structured.arithmetic import gap, is_relation, law, monomials
+from farcheck.proof.tactics.proving.structured.multipliers import (
     Row,
     Value,
     combined,
@@ -28,8 +25,11 @@ from farcheck.proof.tactics.structured.multipliers import (
     exact_multipliers,
     row_of,
 )
-from farcheck.proof.tactics.structured.points import moderate_points, most_ordinary, with_columns
-from farcheck.proof.tactics.structured.workspace import Candidate, Workspace
+from farcheck.proof.tactics.proving.structured.points import moderate_points, most_ordinary, with_columns
+from farcheck.proof.tactics.proving.structured.workspace import Candidate, Workspace
+from farcheck.proof.tactics.search.portfolio import Portfolio
+from farcheck.proof.tactics.search.sampling import Cloud, unknowns
+from farcheck.proof.tactics.search.scalar import entails
 
 MOST_ROUNDS = 16
 
@@ -74,12 +74,12 @@ class _Search:
             root: name for root, name in self.norms.items() if not self._is_computable(root.args[0])
         }
         self.is_parameter = cache(self._is_parameter)
-        self.told = {fact: theorem for fact, theorem in given.items() if self._is_about_parameters(fact)}
+        self.told = {fact: theorem for fact, theorem in given.items() if self.is_parameter(fact)}
         self.waiting = {
-            fact: Candidate(fact, lambda theorem=theorem: theorem)
+            fact: Candidate(fact, partial(follows, fact, theorem))
             for fact, theorem in given.items()
             if fact not in self.told
-        }  # type: ignore[misc]
+        }
         self.waiting |= {
             formula: each for formula, each in space.candidates.items() if not space.indices_in(formula)
         }
@@ -119,9 +119,6 @@ class _Search:
             or self._is_computable(atom)
             or (unknowns(atom) != [atom] and all(map(self._is_parameter, atom.args)))
         )
-
-    def _is_about_parameters(self, formula: Term) -> bool:
-        return self._is_parameter(formula)
 
     def _sign(self, root: Term) -> Theorem | None:
         """That a root is not negative."""
@@ -173,9 +170,9 @@ class _Search:
             return float(point.value(self._as_sampled(term))[0][0])
 
         for formula in list(self.waiting):
-            if self.is_parameter(formula) and point.margin(self._as_sampled(formula))[0] < -1:
-                if (theorem := self.waiting.pop(formula).theorem) is not None:
-                    return self._tell(theorem)
+            fails = self.is_parameter(formula) and point.margin(self._as_sampled(formula))[0] < -1
+            if fails and (theorem := self.waiting.pop(formula).theorem) is not None:
+                return self._tell(theorem)
         while chosen := contradicting(
             [row for formula, row in self.rows.items() if formula in self.waiting], value
         ):

@@ -15,7 +15,7 @@ def _column(unknown: Term, size: int, seed: int) -> Array:
     if is_integer(unknown):
         return random.integers(-1, 9, size).astype(float)
     values = random.normal(size=size) * random.choice([0.3, 1, 4], size)
-    return np.where(random.random(size) < 0.5, abs(values), values)
+    return np.asarray(np.where(random.random(size) < 0.5, abs(values), values), dtype=float)
 
 
 def moderate_points(formulas: Sequence[Term]) -> Cloud:
