@@ -1,7 +1,7 @@
 """The statements of tests/outside_statements.json get their verdicts, without hints.
 
 They come from the test sets and bug reports of other provers, and each names its source. One with the key
-`left_out` is not tried here, for the reason that it gives. `benchmarks/outside.py` tries them all.
+`left_out` is not tried here, for the reason that it gives. `benchmarks/statements.py` tries them all.
 """
 
 import json

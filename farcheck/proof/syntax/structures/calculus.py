@@ -120,7 +120,7 @@ def increasing(function: UnknownFunction) -> Term:
 
 
 def gradients_exist(*terms: Term) -> list[Term]:
-    """That each unknown function is differentiable whose gradient these terms take, unless they speak of it."""
+    """That each function whose gradient these terms take is differentiable, unless they speak of that."""
     taken = (node.args[:2] for node in subterms(*terms) if node.op == "gradient")
     unknown = (parts for parts in taken if parts[1].args[0].op in SYMBOLS and not any(x.loose for x in parts))
     spoken_of = {node for node in subterms(*terms) if node.op == "differentiable"}

@@ -8,6 +8,7 @@ from farcheck.proof.kernel.logic.binders import apply, bind
 from farcheck.proof.kernel.logic.terms import ONE, Term, conjuncts
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.tactics.proving.structured import textbook
+from farcheck.proof.tactics.proving.structured.arithmetic import is_relation
 from farcheck.proof.tactics.proving.structured.matrices import IDENTITY, cells_of, square_matrices, untried
 from farcheck.proof.tactics.proving.structured.workspace import Workspace
 
@@ -34,7 +35,7 @@ def _instances(space: Workspace, size: Term, cells: Term) -> Iterator[Theorem]:
     if needs_inverse and (inverse := space.meet(textbook.instance("inverse", n=size, A=IDENTITY))):
         space.learn(inverse)
     for a in matrices:
-        yield textbook.instance("inverse", n=size, A=a)
+        yield from (textbook.instance(name, n=size, A=a) for name in ("inverse", "definite"))
         for b, c in [*product(matrices, [ONE]), *product([a], numbers)]:
             yield textbook.instance("determinant", n=size, A=a, B=b, c=c)
     for a, x, y in product(dict.fromkeys([matrices[0], IDENTITY]), vectors, vectors):
@@ -45,5 +46,5 @@ def propose_rules(space: Workspace, terms: Sequence[Term]) -> None:
     for size, cells in square_matrices(space, terms, "determinant"):
         for theorem in _instances(space, space.context.normal(size), cells):
             for part in conjuncts(theorem.goal):
-                if part.op == "eq":
+                if is_relation(part):
                     space.propose(part, partial(space.meet, theorem))
