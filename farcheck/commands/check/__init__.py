@@ -1,0 +1,1 @@
+"""`farcheck check`: goes through the displayed steps of a paper."""

@@ -1,0 +1,225 @@
+"""Gives one step its verdict, by asking the checker under more and more assumptions."""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from farcheck.commands.check import slips
+from farcheck.commands.check.findings import Premise, Step
+from farcheck.commands.check.paper.steps import Placed, Question, defined_name
+from farcheck.proof.kernel.logic.budget import GaveUp, deadline
+from farcheck.proof.kernel.logic.statement import Statement
+from farcheck.proof.kernel.logic.terms import ZERO, Term, conjuncts
+from farcheck.proof.syntax.claim import Claim
+from farcheck.proof.syntax.latex.meaning import symbols_in
+from farcheck.proof.syntax.latex.mixed import Mixed, read_mixed
+from farcheck.proof.syntax.latex.tokens import Unread
+from farcheck.proof.syntax.latex.tree import AVERAGES, Node
+from farcheck.proof.syntax.printing.scope import Scope
+from farcheck.proof.syntax.statements import statement_of
+from farcheck.proof.syntax.structures import chance
+from farcheck.proof.tactics.checker import Checker
+from farcheck.proof.tactics.results import Result, Verdict
+from farcheck.reporting.declarations import declarations
+from farcheck.reporting.medium import terminal
+from farcheck.reporting.whole_values import WholeValues
+from farcheck.support.errors import InputError
+
+MOST_MENDS = 40
+_LEAST_READING_SECONDS = 2
+_FAILED = {Verdict.REFUTED, Verdict.UNDEFINED}
+
+
+def judge(question: Question, seconds: float) -> Step:
+    step = Step(question.file, question.line, "unread", question.source, reason=question.cause)
+    if question.goal is None:
+        return step
+    try:
+        with deadline(max(seconds, _LEAST_READING_SECONDS)):
+            trial = _Trial(question, question.goal, seconds)
+    except (InputError, GaveUp) as error:
+        return replace(step, reason=str(error).partition("\n")[0])
+    except RecursionError:
+        return replace(step, reason="a formula that is nested too deeply")
+    return trial.run()
+
+
+def _values(result: Result) -> dict[str, str] | None:
+    if result.point is None or result.verdict not in _FAILED:
+        return None
+    whole = WholeValues(result.point.witness.values, result.statement)
+    return {name: whole.as_text(name) for name in whole.by_name if name not in chance.OWN_NAMES}
+
+
+class _Trial:
+    def __init__(self, question: Question, goal: Node, seconds: float) -> None:
+        self.question, self.node, self.end = question, goal, time.monotonic() + seconds
+        self.mixed = self.read(goal)
+        self.goal = self.mixed.terms[goal]
+        self.statement([])
+        self.hypotheses, self.earlier, self.asides = map(
+            self.usable, (question.hypotheses, question.earlier, question.asides)
+        )
+
+    def read(self, goal: Node) -> Mixed:
+        question = self.question
+        others = [each.formula for each in (*question.hypotheses, *question.earlier, *question.asides)]
+        return read_mixed([goal], others, question.around)
+
+    def statement(self, assumed: Sequence[Term], goal: Term | None = None) -> Statement:
+        return statement_of(self.claim(assumed, goal))
+
+    def claim(self, assumed: Sequence[Term], goal: Term | None = None) -> Claim:
+        goal = self.goal if goal is None else goal
+        names = goal.names.union(*(each.names for each in assumed))
+        implied = [each for each in self.mixed.implied if each.names - chance.OWN_NAMES <= names and each.names & names]
+        return Claim("step", goal=goal, assume=[*assumed, *implied])
+
+    def usable(self, formulas: Sequence[Placed]) -> dict[Term, Placed]:
+        """Those that have a meaning beside the goal."""
+        found = {}
+        for each in formulas:
+            with suppress(InputError, KeyError):
+                self.statement([self.mixed.terms[each.formula]])
+                found[self.mixed.terms[each.formula]] = each
+        return found
+
+    def ask(self, assumed: Sequence[Term], share: float, goal: Term | None = None) -> Result:
+        """The checker's result, within a share of the time that is left."""
+        claim, seconds = self.claim(assumed, goal), (self.end - time.monotonic()) * share
+        reason = "the time limit was reached"
+        try:
+            if seconds > 0:
+                with deadline(seconds):
+                    return Checker(seconds).check(claim)
+        except (InputError, GaveUp) as error:
+            reason = str(error).partition("\n")[0]
+        return Result(claim, self.statement([]), Verdict.UNKNOWN, reason)
+
+    def run(self) -> Step:
+        assumed = list(self.hypotheses)
+        result = self.ask(assumed, 0.5 if self.earlier or self.asides else 0.7)
+        if result.verdict == Verdict.VACUOUS:
+            alone = self.ask([], 0.7)
+            reason = "the hypotheses that were read contradict each other"
+            return self.step(alone) if alone.verdict == Verdict.PROVED else self.step(result, reason=reason)
+        if result.verdict != Verdict.PROVED and self.earlier:
+            further = self.ask([*assumed, *self.earlier], 0.5)
+            # Without an example, the earlier steps may contradict each other, and then prove anything.
+            if further.point is not None:
+                assumed, result = [*assumed, *self.earlier], further
+            elif result.verdict in _FAILED:
+                return self.with_more(assumed, result, is_complete=False)
+        return self.step(result) if result.verdict == Verdict.PROVED else self.with_more(assumed, result)
+
+    def with_more(self, assumed: list[Term], result: Result, is_complete: bool = True) -> Step:
+        """Try what the author may take for granted: other formulas, positive numbers, and that all is defined."""
+        extra, further = [*self.asides, *self.signs([*assumed, *self.asides])], result
+        if extra:
+            further = self.ask([*assumed, *extra], 0.6)
+        if further.verdict == Verdict.VACUOUS:
+            extra, further, is_complete = [], result, False
+        is_undefined = further.verdict == Verdict.UNDEFINED
+        if is_undefined:
+            extra += conjuncts(*further.statement.conditions)
+            further = self.ask([*assumed, *extra], 0.7)
+        is_sure = is_complete and self.is_all_read()
+        if further.verdict == Verdict.PROVED and further.point is not None:
+            needs = self.fewest(assumed, extra)
+            if not needs:
+                return self.step(self.ask(assumed, 1))
+            verdict = "undefined" if is_undefined and is_sure and result.verdict == Verdict.UNDEFINED else "open"
+            return replace(self.step(result, verdict, ""), needs=tuple(self.needed(needs, further.statement)))
+        if further.verdict == Verdict.REFUTED:
+            if is_sure:
+                return self.step(further, granted=extra)
+            if is_complete and (mend := self.mend([*assumed, *extra])):
+                return self.step(further, reason=f"it looks like a slip for {mend}", granted=extra)
+            result = further
+        if result.verdict in _FAILED:
+            return self.step(result, "open", "it does not follow from what was read", extra)
+        return self.step(result)
+
+    def signs(self, assumed: Sequence[Term]) -> list[Term]:
+        """That each number is positive of which no hypothesis gives a sign or a value."""
+        simple = (each for each in conjuncts(*assumed) if len(each.names) == 1 and each.op in {"eq", "lt", "le", "gt", "or"})
+        bounded = {name for each in simple if each.op != "le" or each.args[0] is not ZERO for name in each.names}
+        uses = Scope(*self.statement(assumed).formulas).uses
+        plain = (use for name, use in uses.items() if not use.args and name not in {*bounded, *chance.OWN_NAMES})
+        sizes = {name for each in self.mixed.implied for name in each.names}
+        return [Term("gt", use, ZERO) for use in plain if use.data not in sizes]
+
+    def fewest(self, assumed: list[Term], extra: list[Term]) -> list[Term]:
+        for each in list(extra):
+            rest = [other for other in extra if other is not each]
+            extra = rest if self.ask([*assumed, *rest], 0.4).verdict == Verdict.PROVED else extra
+        return extra
+
+    def needed(self, needs: Sequence[Term], statement: Statement) -> list[str]:
+        medium = terminal().about(statement)
+        places = {term: f" (line {each.line})" for term, each in self.asides.items()}
+        return [medium.formula(each) + places.get(each, "") for each in needs]
+
+    def is_all_read(self) -> bool:
+        """Whether nothing that was not read could bear on the step."""
+        question = self.question
+        given = (*question.hypotheses, *question.earlier, *question.asides)
+        if len({*self.hypotheses.values(), *self.earlier.values(), *self.asides.values()}) < len(set(given)):
+            return False
+        nodes = [self.node, *(each.formula for each in given if isinstance(each.formula, Node))]
+        classes = {x.symbol for x in nodes if x.op == "class"}
+        has_comments = any(isinstance(each.formula, str) for each in given)
+        symbols = {symbol for node in nodes for symbol in symbols_in(node)}
+        has_unknowns = not has_comments and any(x.is_function and x not in classes for x in symbols)
+        has_lone_side = any(side.op == "name" for side in self.node.args) and self.node.text == "="
+        is_bound = any(not side.names for side in self.node.args) and not self.hypotheses
+        is_explained = question.unexplained.isdisjoint(symbol.letter for symbol in symbols)
+        return is_explained and not (question.may_be_given or has_unknowns or has_lone_side or is_bound)
+
+    def mend(self, assumed: list[Term]) -> str:
+        """A true equation that differs from the step by one small change, if there is one."""
+        node, question = self.node, self.question
+        is_algebra = node.text == "=" and not any(part.op in AVERAGES for part in node.walk())
+        if not is_algebra or defined_name(node) or question.may_be_given and not all(x.names for x in node.args):
+            return ""
+        left, right = ({name.symbol.letter for name in side.names} for side in node.args)
+        known = {x.symbol.letter for each in (*self.hypotheses.values(), *self.earlier.values(), *self.asides.values())
+                 if isinstance(each.formula, Node) and each.formula.text == "=" for x in each.formula.names}
+        if len((left ^ right) - known) > 1 or not left or not right:
+            return ""
+        for changed in islice(slips.mended(node), MOST_MENDS):
+            if time.monotonic() > self.end:
+                break
+            with suppress(Unread, InputError):
+                terms = self.read(changed).terms
+                result = self.ask(assumed, 0.3, terms[changed])
+                if result.verdict == Verdict.PROVED and result.point is not None:
+                    return terminal().about(result.statement).formula(result.statement.goal)
+        return ""
+
+    def step(self, result: Result, verdict: str = "", reason: str | None = None, granted: Sequence[Term] = ()) -> Step:
+        question, statement = self.question, result.statement
+        medium = terminal().about(statement)
+
+        def premises(terms: Mapping[Term, Placed]) -> tuple[Premise, ...]:
+            used = (term for term in terms if term in result.claim.assume)
+            return tuple(Premise(terms[term].file, terms[term].line, medium.formula(term)) for term in used)
+
+        here = Placed("", question.file, question.line)
+        implied = {each: here for each in self.mixed.implied if each is not chance.SPACE}
+        has_chance = any(each is chance.SPACE for each in result.claim.assume)
+        return Step(
+            question.file,
+            question.line,
+            verdict or result.verdict.value,
+            question.source,
+            reading=medium.formula(statement.goal),
+            reason=result.reason if reason is None else reason,
+            symbols=tuple(declarations(statement, medium).free),
+            hypotheses=premises(self.hypotheses | self.asides | implied),
+            earlier=premises(self.earlier),
+            counterexample=_values(result),
+            rests_on=(*result.rests_on, *["Richter's theorem"] * (has_chance and result.verdict == Verdict.PROVED)),
+        )

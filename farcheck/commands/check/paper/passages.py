@@ -1,0 +1,128 @@
+"""Reads each formula of a section, with the help of what the other formulas show about its symbols."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from farcheck.commands.check.paper import prose
+from farcheck.commands.check.paper.outline import Block, Formula
+from farcheck.proof.syntax.latex.grammar import Parser, parse
+from farcheck.proof.syntax.latex.items import Item
+from farcheck.proof.syntax.latex.kinds import Kinds
+from farcheck.proof.syntax.latex.names import Items, Usage, split
+from farcheck.proof.syntax.latex.statements import DECLARATIONS, Link, links_of
+from farcheck.proof.syntax.latex.tokens import Unread
+from farcheck.proof.syntax.latex.tree import Node, Symbol
+
+
+def _letters(items: Sequence[Item]) -> Iterator[str]:
+    for item in items:
+        yield from [item.text.lstrip("\\")] * item.is_letter
+        for argument in item.arguments if item.text != "_" else ():
+            yield from _letters(argument)
+
+
+def _name(items: Items) -> Node | None:
+    """The symbol, if the items are no more than one, or one with arguments as in σ(·)."""
+    reader = Parser(items, (), None)
+    with suppress(Unread):
+        name, above = reader.name()
+        if above is None and (not reader.peek().text or [x.text for x in items[reader.place :]] == ["(", r"\cdot", ")"]):
+            return name
+    return None
+
+
+@dataclass(eq=False)
+class Passage:
+    """A formula that has been read as far as it can be."""
+
+    formula: Formula
+    scopes: Sequence[Usage]
+    """The formula's own uses of symbols, then those of its block, its section and the whole paper."""
+    described: list[Node] = field(default_factory=list)
+    """What the words around it say of its names."""
+
+    @cached_property
+    def chains(self) -> list[list[Link]]:
+        return links_of(self.formula.chains, self.scopes)
+
+    @property
+    def links(self) -> list[Link]:
+        return [link for chain in self.chains for link in chain]
+
+    @cached_property
+    def statements(self) -> list[Node]:
+        return [*(each for link in self.links for each in link.formulas), *self.described]
+
+    @cached_property
+    def letters(self) -> set[str]:
+        return set(_letters(self.formula.items))
+
+    @cached_property
+    def role(self) -> prose.Role:
+        return prose.role(self.formula)
+
+    @cached_property
+    def is_understood(self) -> bool:
+        """Whether all that it says about its symbols has been read."""
+        return not any(link.cause for link in self.links) and bool(self.links or self.described)
+
+    @cached_property
+    def kinds(self) -> dict[Symbol, str]:
+        """The kinds that its symbols must have."""
+        kinds = Kinds()
+        for node in self.statements or [value for value in [self.value()] if value]:
+            if node.op != "random":
+                kinds.add(node)
+        return kinds.forced()
+
+    def value(self) -> Node | None:
+        with suppress(Unread):
+            return parse(self.formula.items, self.scopes)
+        return None
+
+    @cached_property
+    def subjects(self) -> list[Node]:
+        """The names that a sentence may describe: those in `x, y`, in `x ∈ ℝ^d` and in `f: X → ℝ`."""
+        firsts = (split(chain.sides[0], ":")[0] for chain in self.formula.chains)
+        is_plain = all(sign.text in {r"\in", r"\to", r"\sim"} for x in self.formula.chains for sign in x.signs)
+        return [name for each in firsts if is_plain and (name := _name(each))]
+
+    def survey(self) -> None:
+        """Note how the symbols are used here."""
+        own, formula = self.scopes[0], self.formula
+        links_of(formula.chains, (), own)
+        if not formula.is_display:
+            own.mentioned |= {name.text for name in self.subjects}
+            own.mentioned -= {"sigma"} if any("sigmoid" in x or "logistic" in x for x in formula.sentence if isinstance(x, str)) else set()
+        if not formula.is_display and any(word.startswith("function") for word in prose.qualities(formula)):
+            own.functions |= {name.symbol for name in self.subjects}
+        if not self.subjects and not any(chain.signs for chain in formula.chains):
+            with suppress(Unread):
+                parse(formula.items, (), own)
+
+
+def passages_of(sections: Sequence[Sequence[Formula]]) -> list[list[Passage]]:
+    paper, found = Usage(), []
+    for formulas in sections:
+        section, blocks = Usage(), defaultdict[Block, Usage](Usage)
+        found.append([Passage(each, [Usage(), blocks[each.block], section, paper]) for each in formulas])
+    for passage in (each for section in found for each in section if not each.formula.directive):
+        passage.survey()
+        for scope in passage.scopes[1:3]:
+            scope.add(passage.scopes[0])
+        paper.functions |= passage.scopes[0].functions
+        paper.values |= passage.scopes[0].values
+        paper.mentioned |= passage.scopes[0].mentioned
+    for section in found:
+        by_formula = {each.formula: each for each in section}
+        for passage in (each for each in section if not each.formula.is_display):
+            for name in passage.subjects:
+                passage.described += prose.described(name, passage.formula, lambda part, known=by_formula: known[part].value())
+    return found
+
+
+def is_declaration(node: Node) -> bool:
+    return node.op in DECLARATIONS

@@ -1,0 +1,155 @@
+"""Gives formulas their meaning together, so that each symbol is the same thing in all of them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from farcheck.proof.kernel.logic.sorts import SortError
+from farcheck.proof.kernel.logic.terms import ONE, TRUE, Term, subterms
+from farcheck.proof.syntax.latex.building import Builder, Range
+from farcheck.proof.syntax.latex.kinds import Kinds
+from farcheck.proof.syntax.latex.symbols import Again, Symbols
+from farcheck.proof.syntax.latex.tokens import Unread
+from farcheck.proof.syntax.latex.tree import AVERAGES, BINDERS, Node, Symbol
+from farcheck.proof.syntax.structures import chance
+
+_MOST_ATTEMPTS = 400
+_OF_A_FUNCTION = {"call", "gradient", "class", "takes", "gives"}
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What the rest of a paper says about the symbols."""
+
+    declarations: Sequence[Node] = ()
+    """Their shapes. A formula that does not fit these is not read."""
+    neighbours: Sequence[Node] = ()
+    """Formulas that use the symbols in the same way, such as the other steps of a display."""
+    elsewhere: Sequence[dict[Symbol, str]] = ()
+    """The kinds that other formulas force, with the nearest first."""
+    random: frozenset[str] = frozenset()
+    """The stems that are said to be random. That counts only in a formula with an expectation."""
+    surely_random: frozenset[str] = frozenset()
+
+
+@dataclass
+class Meaning:
+    terms: dict[Node, Term]
+    """One for each formula that is required, and for each optional one that fits."""
+    implied: list[Term] = field(default_factory=list)
+    """What the notation takes for granted, such as that a dimension is at least 1."""
+
+
+def symbols_in(node: Node, inside: bool | None = None) -> Iterator[Symbol]:
+    """The symbols that stand for values. `inside` keeps only those within an expectation, or only the others."""
+    if node.op in AVERAGES:
+        yield from () if inside is False else symbols_in(node.args[0])
+        return
+    if not inside and (node.op == "name" or node.op in _OF_A_FUNCTION):
+        yield node.symbol
+    for arg in () if node.op == "name" else node.args[node.op in _OF_A_FUNCTION :]:
+        yield from (each for each in symbols_in(arg, inside) if node.op not in BINDERS or each.stem != node.text)
+
+
+def _random_symbols(goals: Sequence[Node], others: Sequence[Node], said: frozenset[str]) -> set[Symbol]:
+    """Those that are said to be random, and those that never stand outside an expectation."""
+    inside = {symbol for each in goals for symbol in symbols_in(each, inside=True)}
+    outside = {symbol for each in (*goals, *others) for symbol in symbols_in(each, inside=False)}
+    averages = [node for each in goals for node in each.walk() if node.op in AVERAGES]
+    said = said.union(name.text for node in averages for name in node.args[1:])
+    ends = {stem for each in goals for x in each.walk() if x.op in BINDERS for end in x.args[1:] for stem in end.stems}
+    random = {symbol for symbol in inside | outside if symbol.stem in said and averages}
+    sloped = {node.symbol for each in goals for node in each.walk() if node.op == "gradient"}
+    random |= {x for x in inside - outside - sloped if "star" not in x.stem and x.stem not in ends}
+    for node in averages:
+        if random.isdisjoint(own := set(symbols_in(node.args[0]))):
+            random |= {each for each in own if each.letter in {"X", "Y", "Z"}}
+    return random
+
+
+def _subscripts(*formulas: Node) -> set[str]:
+    return {node.text for formula in formulas for node in formula.walk() if node.op in AVERAGES}
+
+
+def _entry_like(formulas: Iterable[Node]) -> set[Symbol]:
+    """The symbols whose subscript may pick an entry, as in x_i."""
+    nodes = [node for formula in formulas for node in formula.walk()]
+    letters = {*"ijk", *(node.text for node in nodes if node.op in BINDERS)}
+    return {x.symbol for x in nodes if x.op == "name" and any(each.text in letters for each in x.args)}
+
+
+def meaning(required: Sequence[Node], optional: Sequence[Node], around: Surroundings) -> Meaning:
+    """Raises `Unread` if a required formula has no sure meaning. An optional one is then left out."""
+    subscripts = _subscripts(*required)
+    if len(subscripts) > 1:
+        raise Unread("expectations over different variables")
+    optional = [each for each in optional if _subscripts(each) <= subscripts]
+    stems = {stem for each in (*required, *optional) for stem in each.stems}
+    kinds, own = Kinds(), {stem for each in required for stem in each.stems}
+    declared = [each for each in around.declarations if each.args[0].text in stems]
+    if not all(map(kinds.add, [*(each for each in declared if each.args[0].text in own), *required])):
+        raise Unread("numbers, vectors and matrices that do not fit together")
+    declared, optional = list(filter(kinds.add, declared)), list(filter(kinds.add, optional))
+    for neighbour in around.neighbours:
+        kinds.add(neighbour)
+    kinds.settle(around.elsewhere, _entry_like([*required, *optional]))
+    if unsure := sorted(kinds.unsure.intersection(x for each in required for x in symbols_in(each))):
+        raise Unread(f"{unsure[0].stem}, which may be a number or a matrix")
+    optional = [each for each in optional if kinds.unsure.isdisjoint(symbols_in(each))]
+    sizes = {stem for each in declared for stem in each.stems}
+    random = _random_symbols(required, optional, around.random) | set(map(Symbol, around.surely_random))
+    return _Reader(kinds, Symbols(stems | sizes), random).read(required, [*declared, *optional], own)
+
+
+class _Reader:
+    def __init__(self, kinds: Kinds, symbols: Symbols, random: set[Symbol]) -> None:
+        self.kinds, self.symbols, self.random = kinds, symbols, random
+
+    def read(self, required: Sequence[Node], optional: Sequence[Node], own: set[str]) -> Meaning:
+        shapes = [each for each in optional if each.op == "shape" and each.args[0].text in own]
+        kept, found = [*shapes, *required], self._built(required, shapes)
+        for formula in (each for each in optional if each not in kept):
+            before = self.symbols.copy()
+            try:
+                found = self._built(required, [*(each for each in kept if each not in required), formula])
+                kept.append(formula)
+            except Unread:
+                self.symbols = before
+        self.symbols.name_sizes([*found.terms.values(), *found.implied])
+        found = self._built(required, [each for each in kept if each not in required])
+        terms = list(found.terms.values())
+        sizes = (size for part in subterms(*terms) if part.op in {"matrix", "identity"} for size in part.shape)
+        found.implied += [Term("ge", size, ONE) for size in sizes if size.names]
+        found.implied += [chance.SPACE] * any(chance.OUTCOMES.data in term.names for term in terms)
+        found.implied = list(dict.fromkeys(found.implied))
+        return found
+
+    def _built(self, required: Sequence[Node], others: Sequence[Node]) -> Meaning:
+        for _ in range(_MOST_ATTEMPTS):
+            try:
+                return self._attempt(required, others)
+            except Again:
+                continue
+            except SortError:
+                raise Unread("numbers, vectors and matrices that do not fit together") from None
+        raise Unread("too many symbols")
+
+    def _attempt(self, required: Sequence[Node], others: Sequence[Node]) -> Meaning:
+        found, ranges = Meaning({}), dict[str, Range]()
+        free = {letter for each in required for letter in _free_indices(each)}
+        for formula in [*required, *others]:
+            builder = Builder(formula, self.kinds, self.symbols, self.random)
+            letters = [] if formula in required else sorted(_free_indices(formula) & ranges.keys() - free)
+            term = builder.build([(letter, ranges[letter]) for letter in letters])
+            ranges = builder.ranges | ranges if formula in required else ranges
+            found.implied += builder.implied
+            if term is not TRUE:
+                found.terms[formula] = term
+        return found
+
+
+def _free_indices(node: Node) -> set[str]:
+    """The letters in subscripts that no sum binds. A hypothesis with one is meant for its whole range."""
+    if node.op in {"shape", "integer"}:
+        return set()
+    found = {letter for arg in node.args for letter in (arg.stems if node.op == "name" else _free_indices(arg))}
+    return found - {node.text} if node.op in BINDERS else found
