@@ -251,7 +251,7 @@ class Normaliser(Final):
         if size is None or size is not self._ranges.get(node.args[-2]):
             return None
         if node.op == "inverse":
-            return (size, node.args[1]) if node.args[0] is size else None
+            return (size, arrange(node.args[1])) if node.args[0] is size else None
         return size, _matrix_of(node)
 
     def _is_definite(self, node: Term) -> bool:

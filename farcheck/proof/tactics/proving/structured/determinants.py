@@ -35,7 +35,10 @@ def _instances(space: Workspace, size: Term, cells: Term) -> Iterator[Theorem]:
     if needs_inverse and (inverse := space.meet(textbook.instance("inverse", n=size, A=IDENTITY))):
         space.learn(inverse)
     for a in matrices:
-        yield from (textbook.instance(name, n=size, A=a) for name in ("inverse", "definite"))
+        yield textbook.instance("inverse", n=size, A=a)
+        is_definite = space.context.by_normal_form(Term("definite", size, a))
+        if is_definite and (positive := space.meet(textbook.instance("definite", n=size, A=a))):
+            space.learn(positive)
         for b, c in [*product(matrices, [ONE]), *product([a], numbers)]:
             yield textbook.instance("determinant", n=size, A=a, B=b, c=c)
     for a, x, y in product(dict.fromkeys([matrices[0], IDENTITY]), vectors, vectors):

@@ -112,9 +112,6 @@ class _Attempt:
     def _learn(self) -> None:
         """Take in the hypotheses, and what follows from them at once."""
         space = self.space
-        for fact in self._facts():
-            if not any(part.op == "lambda" for part in subterms(fact.goal)):
-                space.learn(fact)
         matrices.prepare(space, [self.goal, *(fact.goal for fact in self._facts())])
         space.take_values(self._facts())
         for fact in self._facts():
@@ -180,6 +177,12 @@ class _Attempt:
 
     def run(self) -> Theorem | None:
         space, goal = self.space, self.goal
+        for fact in self._facts():
+            if not any(part.op == "lambda" for part in subterms(fact.goal)):
+                space.learn(fact)
+        matrices.prepare(space, [goal])
+        if theorem := space.context.by_normal_form(goal):
+            return theorem
         self._learn()
         if goal.op == "differentiable":
             return functions.is_differentiable(space, goal)
