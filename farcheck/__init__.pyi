@@ -1,5 +1,6 @@
 # The public names. Type checkers read this file, and lazy_loader imports each name from it on first use.
 from .commands.audit.run import audit as audit
+from .commands.check.run import check as check
 from .commands.prove.run import prove as prove
 from .commands.prove.testing.claim_tests import claim as claim
 from .impl.model.rays import outer_region as outer_region

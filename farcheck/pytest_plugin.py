@@ -1,4 +1,4 @@
-"""Collects claims from a user's project: `*.claim.toml` files, and `fc.claim(…)` in test files.
+"""Collects claims from a user's project: `*.claim.toml` files, `fc.claim(…)` in test files, and papers.
 
 pytest loads this wherever farcheck is installed, so it imports nothing heavy until a claim turns up.
 """
@@ -33,10 +33,20 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="for one implementation (default: 200)",
     )
     add("--farcheck-seed", type=int, default=0, metavar="S", help="for drawing the examples (default: 0)")
+    parser.addini("farcheck_papers", "the papers whose displayed steps are a test", type="paths")
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ClaimFile | None:
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+    is_named = file_path.suffix == ".tex" and parent.session.isinitpath(file_path)
+    if is_named or file_path in parent.config.getini("farcheck_papers"):
+        return PaperFile.from_parent(parent, path=file_path)
     return ClaimFile.from_parent(parent, path=file_path) if file_path.name.endswith(".claim.toml") else None
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    for path in config.getini("farcheck_papers"):
+        if not path.is_file():
+            raise pytest.UsageError(f"farcheck_papers names {printable(str(path))}, and there is no such file")
 
 
 def pytest_pycollect_makeitem(collector: pytest.Module, name: str, obj: object) -> list[pytest.Item] | None:
@@ -50,7 +60,7 @@ def pytest_pycollect_makeitem(collector: pytest.Module, name: str, obj: object) 
 
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
-    """Say how many examples each passing implementation was really checked on."""
+    """Say how much of each passing implementation or paper was really checked."""
     lines = [
         printable(f"{report.nodeid}: {value}")
         for report in terminalreporter.stats.get("passed", [])
@@ -92,12 +102,13 @@ class ClaimFile(pytest.File):
         return _items(self, test.claim.id, test)
 
 
-class _ClaimItem(pytest.Item):
-    """A test that fails with a plain message and no traceback."""
+class PaperFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        yield PaperItem.from_parent(self, name="steps")
 
-    def __init__(self, *, test: ClaimTest, **arguments: Any) -> None:
-        super().__init__(**arguments)
-        self.test = test
+
+class _Item(pytest.Item):
+    """A test that fails with a plain message and no traceback."""
 
     def problem(self) -> str | None:
         """Run the check, and say why it failed if it did."""
@@ -113,6 +124,27 @@ class _ClaimItem(pytest.Item):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
+
+
+class PaperItem(_Item):
+    """Passes unless a displayed step is refuted or undefined, or none could be read."""
+
+    def problem(self) -> str | None:
+        from farcheck.commands.check.findings import PROBLEMS
+        from farcheck.commands.check.run import check
+
+        findings = check(self.path, timeout=self.config.option.farcheck_timeout)
+        self.user_properties.append((_COUNTS, findings.summary))
+        if all(step.verdict == "unread" for step in findings.steps):
+            return f"No step was checked. {findings.summary}"
+        lines = (line for step in findings.steps if step.verdict in PROBLEMS for line in step.lines(in_full=True))
+        return None if findings else "\n".join([*lines, findings.summary])
+
+
+class _ClaimItem(_Item):
+    def __init__(self, *, test: ClaimTest, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.test = test
 
 
 class ProofItem(_ClaimItem):

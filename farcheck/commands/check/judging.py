@@ -13,10 +13,9 @@ from farcheck.proof.kernel.logic.budget import GaveUp, deadline
 from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import ZERO, Term, conjuncts
 from farcheck.proof.syntax.claim import Claim
-from farcheck.proof.syntax.latex.meaning import symbols_in
 from farcheck.proof.syntax.latex.mixed import Mixed, read_mixed
 from farcheck.proof.syntax.latex.tokens import Unread
-from farcheck.proof.syntax.latex.tree import AVERAGES, Node
+from farcheck.proof.syntax.latex.tree import AVERAGES, Node, symbols_in
 from farcheck.proof.syntax.printing.scope import Scope
 from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.syntax.structures import chance
@@ -43,7 +42,9 @@ def judge(question: Question, seconds: float) -> Step:
         return replace(step, reason=str(error).partition("\n")[0])
     except RecursionError:
         return replace(step, reason="a formula that is nested too deeply")
-    return trial.run()
+    step = trial.run()
+    refused = (f"the comment `{text}` was left out ({why})" for text, why in trial.mixed.refused.items())
+    return step if step.verdict == "proved" else replace(step, reason="; ".join(filter(None, [step.reason, *refused])))
 
 
 def _values(result: Result) -> dict[str, str] | None:

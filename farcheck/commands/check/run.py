@@ -14,6 +14,7 @@ from farcheck.commands.check.paper.outline import sections_of
 from farcheck.commands.check.paper.passages import passages_of
 from farcheck.commands.check.paper.sources import project_of
 from farcheck.commands.check.paper.steps import Question
+from farcheck.proof.syntax.latex.tokens import DIRECTIVE
 from farcheck.support.errors import InputError
 from farcheck.support.processes.pool import run_jobs
 
@@ -28,7 +29,10 @@ def read_paper(path: Path) -> tuple[list[steps.Display], list[str]]:
         for section in sections_of(project.tokens, project.theorems)
         if any(own in project.chain(each.start.file) for each in section)
     ]
-    displays = steps.displays_of(passages_of(sections))
+    everywhere = list(map(steps.assumption_in, project.comments))
+    for comment in (x for x in project.tokens if x.text.startswith(DIRECTIVE) and x.text != f"{DIRECTIVE}skip"):
+        steps.assumption_in(comment)
+    displays = steps.displays_of(passages_of(sections, [str(each.formula) for each in everywhere]), everywhere)
     return [each for each in displays if own in project.chain(each.file)], project.notes
 
 
@@ -42,7 +46,7 @@ def _without(question: Question, false: Iterable[object]) -> Question:
     return replace(question, earlier=[each for each in question.earlier if each.formula not in false])
 
 
-def check(path: str | os.PathLike[str], *, timeout: float = 10) -> Findings:
+def check(path: str | os.PathLike[str], *, timeout: float = 20) -> Findings:
     """Check each displayed step of a paper in LaTeX or Markdown. TeX is never run.
 
     Args:

@@ -50,6 +50,8 @@ def prove(
         source = Path(claim)
     elif re.fullmatch(r".+\.py(:[\w.]+)?|[\w.]+:[\w.]+", claim):
         source = files.load_claim(claim)
+    elif re.fullmatch(r"[^<>=≤≥≠()]+\.(tex|md)", claim):
+        raise InputError(f"to go through a paper, run `farcheck check {claim}`")
     elif re.fullmatch(r"[^<>=≤≥≠()]+\.[A-Za-z]\w*", claim):
         raise InputError(f"{claim} looks like a file, and a derivation must be a .toml or a .py file")
     with nullcontext() if out is None else staged(out, "prove") as folder:

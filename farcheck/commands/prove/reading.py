@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from farcheck.commands.prove.chains import as_proof, implied_goal, links_of, sides
 from farcheck.proof.kernel.logic.budget import seconds_left
 from farcheck.proof.kernel.logic.statement import Statement, declare
-from farcheck.proof.kernel.logic.terms import Term, subterms
+from farcheck.proof.kernel.logic.terms import TRUE, Term, subterms
 from farcheck.proof.syntax.claim import Claim, Define, Have, Step
 from farcheck.proof.syntax.hidden_variables import refuse_hidden_variables
+from farcheck.proof.syntax.latex.arguments import is_latex, read_latex
 from farcheck.proof.syntax.operators import Expr
 from farcheck.proof.syntax.printing.scope import Scope, drawn
 from farcheck.proof.syntax.printing.tex import LatexPrinter
@@ -47,7 +48,7 @@ def read_claim(
 ) -> Claim:
     """Build the claim, with `steps` as its proof. If the steps form one chain, `claim` may be None."""
     reader = _PartReader()
-    assume = reader.without_declarations(assume)
+    claim, assume = reader.without_latex(claim, listed(assume))
     definitions = reader.definitions(define)
     hypotheses = reader.assumptions(assume)
     runs = reader.runs(
@@ -68,7 +69,7 @@ def with_assumptions(claim: Claim, assume: Iterable[Expr] | Expr) -> Claim:
     if not (assume := listed(assume)):
         return claim
     reader.declarations.meanings |= Scope(*statement_of(claim).formulas).meanings()
-    further = reader.assumptions(reader.without_declarations(assume))
+    further = reader.assumptions(reader.without_latex(None, assume)[1])
     extended = replace(claim, assume=[*claim.assume, *further])
     reader.check_names()
     reader.check_symbols(statement_of(extended))
@@ -135,12 +136,23 @@ class _PartReader:
         self.terms.append(term)
         return term
 
+    def without_latex(self, claim: Expr, assume: list[Expr]) -> tuple[Expr, list[Expr]]:
+        """Read the declarations and then the LaTeX. Return the claim and the assumptions with terms for that."""
+        texts = [each for each in assume if isinstance(each, str) and not is_latex(each)]
+        rest = self.without_declarations(assume)
+        if not any(map(is_latex, [claim, *rest])):
+            return claim, rest
+        terms, implied = read_latex(claim, rest, texts, self.declarations)
+        self.terms += terms.values()
+        claim, *rest = (terms[each] if is_latex(each) else each for each in (claim, *rest))
+        return claim, [*(_DECLARED if each is TRUE else each for each in rest), *implied]
+
     def without_declarations(self, assume: Iterable[Expr] | Expr) -> list[Expr]:
         """Read the declarations, which hold for the whole claim, and return what else is assumed."""
         rest = []
         for number, each in enumerate(listed(assume), 1):
             with _reading(f"assumption {number}"):
-                left = self.declarations.take_from(each) if isinstance(each, str) else each
+                left = self.declarations.take_from(each) if isinstance(each, str) and not is_latex(each) else each
             rest.append(_DECLARED if left is not each and not left.strip() else left)
         return rest
 

@@ -8,9 +8,11 @@ from functools import cached_property
 
 from farcheck.commands.check.paper import prose
 from farcheck.commands.check.paper.outline import Block, Formula
+from farcheck.proof.syntax.latex.chains import is_unconditional
 from farcheck.proof.syntax.latex.grammar import Parser, parse
 from farcheck.proof.syntax.latex.items import Item
 from farcheck.proof.syntax.latex.kinds import Kinds
+from farcheck.proof.syntax.latex.mixed import note_declared
 from farcheck.proof.syntax.latex.names import Items, Usage, split
 from farcheck.proof.syntax.latex.statements import DECLARATIONS, Link, links_of
 from farcheck.proof.syntax.latex.tokens import Unread
@@ -62,7 +64,9 @@ class Passage:
 
     @cached_property
     def role(self) -> prose.Role:
-        return prose.role(self.formula)
+        formula = self.formula
+        is_plain = formula.is_display or is_unconditional(formula.items, formula.chains)
+        return prose.role(formula) if is_plain else prose.Role.DOUBTED
 
     @cached_property
     def is_understood(self) -> bool:
@@ -93,6 +97,9 @@ class Passage:
     def survey(self) -> None:
         """Note how the symbols are used here."""
         own, formula = self.scopes[0], self.formula
+        if formula.directive:
+            note_declared(formula.directive.removeprefix("assume"), own)
+            return
         links_of(formula.chains, (), own)
         if not formula.is_display:
             own.mentioned |= {name.text for name in self.subjects}
@@ -104,12 +111,15 @@ class Passage:
                 parse(formula.items, (), own)
 
 
-def passages_of(sections: Sequence[Sequence[Formula]]) -> list[list[Passage]]:
+def passages_of(sections: Sequence[Sequence[Formula]], everywhere: Sequence[str]) -> list[list[Passage]]:
+    """`everywhere` are the assumptions in the comments of the preamble."""
     paper, found = Usage(), []
     for formulas in sections:
         section, blocks = Usage(), defaultdict[Block, Usage](Usage)
+        for text in everywhere:
+            note_declared(text, section)
         found.append([Passage(each, [Usage(), blocks[each.block], section, paper]) for each in formulas])
-    for passage in (each for section in found for each in section if not each.formula.directive):
+    for passage in (each for section in found for each in section):
         passage.survey()
         for scope in passage.scopes[1:3]:
             scope.add(passage.scopes[0])
@@ -118,7 +128,7 @@ def passages_of(sections: Sequence[Sequence[Formula]]) -> list[list[Passage]]:
         paper.mentioned |= passage.scopes[0].mentioned
     for section in found:
         by_formula = {each.formula: each for each in section}
-        for passage in (each for each in section if not each.formula.is_display):
+        for passage in (x for x in section if not x.formula.is_display and not x.formula.directive):
             for name in passage.subjects:
                 passage.described += prose.described(name, passage.formula, lambda part, known=by_formula: known[part].value())
     return found

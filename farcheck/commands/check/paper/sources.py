@@ -24,6 +24,8 @@ class Project:
 
     main: Path
     tokens: list[Token] = field(default_factory=list)
+    comments: list[Token] = field(default_factory=list)
+    """Those for farcheck in the preamble."""
     theorems: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     included_by: dict[str, str] = field(default_factory=dict)
@@ -41,8 +43,8 @@ class Project:
         texts = [token.text for token in tokens]
         start = texts.index(r"\begin{document}") if r"\begin{document}" in texts else 0
         end = texts.index(r"\end{document}") if r"\end{document}" in texts else len(texts)
-        comments = [token for token in tokens[:start] if token.text.startswith(DIRECTIVE)]
-        self.tokens = [token for token in (*comments, *tokens[start:end]) if not token.file.endswith(".sty")]
+        self.comments = [token for token in tokens[:start] if token.text.startswith(DIRECTIVE)]
+        self.tokens = [token for token in tokens[start:end] if not token.file.endswith(".sty")]
         self.theorems = expander.theorems
         return self
 

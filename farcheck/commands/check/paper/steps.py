@@ -9,10 +9,15 @@ from farcheck.commands.check.paper import prose
 from farcheck.commands.check.paper.outline import Block, Formula
 from farcheck.commands.check.paper.passages import Passage, is_declaration
 from farcheck.commands.check.paper.prose import Role
+from farcheck.proof.syntax.latex.chains import is_unconditional
 from farcheck.proof.syntax.latex.items import written
-from farcheck.proof.syntax.latex.meaning import Surroundings, symbols_in
+from farcheck.proof.syntax.latex.meaning import Surroundings
 from farcheck.proof.syntax.latex.statements import Link
-from farcheck.proof.syntax.latex.tree import Node, Symbol
+from farcheck.proof.syntax.latex.tokens import DIRECTIVE, Token
+from farcheck.proof.syntax.latex.tree import Node, Symbol, symbols_in
+from farcheck.proof.syntax.text.declarations import DeclaredNames
+from farcheck.proof.syntax.text.tokens import tokenize
+from farcheck.support.errors import InputError
 
 MOST_HYPOTHESES, MOST_EARLIER, MOST_NEIGHBOURS = 16, 6, 60
 
@@ -67,6 +72,23 @@ def defined_name(formula: Node | str) -> Node | None:
     return left if is_head and left not in right.walk() else None
 
 
+def assumption_in(comment: Token) -> Placed:
+    word, _, text = comment.text.removeprefix(DIRECTIVE).partition(" ")
+    try:
+        if word != "assume" or not text.strip():
+            raise InputError("It must say `skip`, or `assume` and a statement.")
+        tokenize(DeclaredNames().take_from(text))
+    except InputError as error:
+        raise InputError(f"{comment.file}:{comment.line}: cannot read this comment. {error}") from None
+    return Placed(text.strip(), comment.file, comment.line)
+
+
+def _concerns(formula: Node | str, symbols: set[Symbol]) -> bool:
+    if isinstance(formula, Node):
+        return not _symbols(formula).isdisjoint(symbols)
+    return ":" in formula or not {x.letter for x in symbols}.isdisjoint(re.findall(r"[^\W\d_]+", formula))
+
+
 def _symbols(formula: Node) -> set[Symbol]:
     return {symbol._replace(index_count=0) for symbol in symbols_in(formula)}
 
@@ -80,7 +102,7 @@ def _bearing(goal: Node, hypotheses: Sequence[Placed]) -> list[Placed]:
     latest = {defined_name(each.formula) or each.formula: each for each in hypotheses}
     symbols, kept = _symbols(goal), dict[Placed, None]()
     for _ in range(2):
-        kept |= {x: None for x in reversed(latest.values()) if isinstance(x.formula, str) or _symbols(x.formula) & symbols}
+        kept |= {x: None for x in reversed(latest.values()) if _concerns(x.formula, symbols)}
         symbols = symbols.union(*(_symbols(each.formula) for each in kept if isinstance(each.formula, Node)))
     return sorted(list(kept)[:MOST_HYPOTHESES], key=list(latest.values()).index)
 
@@ -115,8 +137,8 @@ class _Section:
             formula = passage.formula
             if formula.directive:
                 is_skipped |= formula.directive == "skip"
-                if (text := formula.directive.removeprefix("assume ")) != formula.directive:
-                    self.assumed.append((formula, Role.ASSUMED, Placed(text, formula.start.file, formula.start.line)))
+                if formula.directive != "skip":
+                    self.assumed.append((formula, Role.ASSUMED, assumption_in(formula.start)))
             elif not formula.is_display:
                 self.take(passage, passage.statements, passage.role)
             elif is_skipped:
@@ -144,16 +166,13 @@ class _Section:
                 self.stated.append((formula.block, placed))
 
     def hypotheses(self, display: Formula) -> list[Placed]:
-        blocks = _blocks_around(display.block)
-        return [
-            *self.everywhere,
-            *(
-                placed
-                for formula, role, placed in self.assumed
-                if formula.block in blocks
-                and (role == Role.ASSUMED or formula.paragraph == display.paragraph or formula.block != display.block)
-            ),
-        ]
+        """A comment outside all theorems holds to the end of its section, and a case to that of its paragraph."""
+        blocks, found = _blocks_around(display.block), list(self.everywhere)
+        for formula, role, placed in self.assumed:
+            has_ended = role == Role.CASE and formula.block is display.block and formula.paragraph != display.paragraph
+            if (formula.block in blocks and not has_ended) or (formula.directive and formula.block.kind == "text"):
+                found.append(placed)
+        return found
 
     def is_given(self, passage: Passage, link: Link, is_first: bool) -> bool:
         """Whether a displayed relation is a definition, a declaration or a hypothesis."""
@@ -176,7 +195,8 @@ class _Section:
             own = []
             for position, link in enumerate(links):
                 if self.is_given(passage, link, position == 0):
-                    role = Role.STATED if passage.role == Role.DOUBTED and link.is_claim else Role.ASSUMED
+                    is_plain = passage.role != Role.DOUBTED and is_unconditional(formula.items, formula.chains)
+                    role = Role.ASSUMED if is_plain else Role.DOUBTED
                     self.take(passage, link.formulas, role, link.sign.line)
                     found.is_hypothesis = True
                     continue

@@ -10,7 +10,7 @@ from farcheck.proof.kernel.logic.terms import ONE, PI, TRUE, ZERO, Term, ite, li
 from farcheck.proof.syntax.latex.kinds import MATRIX, NUMBER, VECTOR, Kinds
 from farcheck.proof.syntax.latex.symbols import Again, Symbols
 from farcheck.proof.syntax.latex.tokens import Unread
-from farcheck.proof.syntax.latex.tree import Node, Symbol
+from farcheck.proof.syntax.latex.tree import Node, Symbol, Use
 from farcheck.proof.syntax.structures import calculus, chance, ranges, vectors
 from farcheck.proof.syntax.structures.calculus import UnknownFunction
 from farcheck.proof.syntax.structures.constructs import CONSTRUCTS
@@ -27,7 +27,7 @@ Range = tuple[Term, Term]
 class Builder:
     """Builds one formula. It raises `Again` whenever it learns something new about a symbol."""
 
-    def __init__(self, formula: Node, kinds: Kinds, symbols: Symbols, random: set[Symbol]) -> None:
+    def __init__(self, formula: Node, kinds: Kinds, symbols: Symbols, random: set[Use]) -> None:
         self.formula, self.kinds, self.symbols, self.random = formula, kinds, symbols, random
         self.implied: dict[Term, None] = {}
         """What the notation takes for granted: that an entry's index is in range, and a sum has a term."""
@@ -78,13 +78,17 @@ class Builder:
             if index.text in self._bound and "#" in str((size := self._bound[index.text][1]).data):
                 symbols.make_equal(size, symbols.size((symbol, "index", place)))
         text, first = symbols.name(name, symbol.is_function), [*indices, *arguments]
-        first += [chance.OUTCOME] * (symbol in self.random)
+        first += [chance.OUTCOME] * self._is_random(name, symbol)
         if kind == NUMBER:
             return Term("integer" if name in symbols.whole and not first else "real", *first, data=text)
         rows, columns = self._shape_of(symbol, kind)
         if not first:
             return vectors.matrix_symbol(text, rows, columns)
         return vectors.table(rows, columns, lambda *at: Term("real", *first, *at[: 1 + (kind == MATRIX)], data=text))
+
+    def _is_random(self, name: Node, symbol: Symbol) -> bool:
+        is_family = symbol in self.symbols.families
+        return any(each == symbol and (is_family or own == name) for own, each in self.random)
 
     def _name(self, node: Node) -> Term:
         if not node.args and node.text in self._bound:
@@ -109,7 +113,9 @@ class Builder:
         return vectors.entry(matrix, *(place - 1 for place in places))
 
     def _argument(self, symbol: Symbol, place: int, node: Node) -> Term:
-        value = self.term(node)
+        # In f(z_i), z_i is one of several points, whatever z is.
+        is_numbered = node.op == "name" and bool(node.args)
+        value = self._value(node, node.symbol, ()) if is_numbered else self.term(node)
         if value is ZERO and self.kinds.of((symbol, place, 1)) == VECTOR:
             value = vectors.constant(ZERO, self.symbols.size((symbol, "argument", place)))
         if is_matrix(value) and not vectors.is_vector(value):
@@ -124,7 +130,7 @@ class Builder:
 
     def _function_of(self, node: Node) -> UnknownFunction:
         symbol, name = node.symbol, node.args[0]
-        if symbol in self.random or symbol in self.symbols.families or name.stems & self._bound.keys():
+        if self._is_random(name, symbol) or symbol in self.symbols.families or name.stems & self._bound.keys():
             raise Unread("the gradient or the class of a function that is random or has a running index")
         is_of_a_vector = self.kinds.of((symbol, 0, 1)) == VECTOR
         size = self.symbols.size((symbol, "argument", 0)) if is_of_a_vector else None
@@ -143,8 +149,10 @@ class Builder:
         return PI
 
     def _identity(self, node: Node) -> Term:
-        self._unnamed += 1
         return Term("identity", self.whole(node.args[0]) if node.args else self._own_size())
+
+    def _ones(self, _: Node) -> Term:
+        return vectors.constant(ONE, self._own_size())
 
     def _own_size(self) -> Term:
         self._unnamed += 1
@@ -191,6 +199,10 @@ class Builder:
         product = self._times(vectors.transpose(left), right)
         return Term("trace", product) if is_matrix(product) else product
 
+    def _entrywise(self, node: Node) -> Term:
+        left, right = self._alike(self._parts(node))
+        return vectors.table(*left.shape, lambda i, j: vectors.entry(left, i, j) * vectors.entry(right, i, j))
+
     def _div(self, node: Node) -> Term:
         above, below = self._parts(node)
         return vectors.scaled(ONE / below, above) if is_matrix(above) else above / below
@@ -234,7 +246,8 @@ class Builder:
         return Term(node.op, *self._parts(node))
 
     def _of_a_square(self, node: Node) -> Term:
-        return CONSTRUCTS[node.op].build(self._square(self.term(node.args[0])))
+        value = self.term(node.args[0])
+        return CONSTRUCTS[node.op].build(self._square(value)) if is_matrix(value) else value
 
     _abs = _max = _min = _and = _or = _plain
     _trace = _det = _lambda_min = _lambda_max = _symmetric = _of_a_square
@@ -244,7 +257,7 @@ class Builder:
 
     # Sums and chance
 
-    def _entrywise(self, value: Term, combine: Callable[[Term], Term]) -> Term:
+    def _on_entries(self, value: Term, combine: Callable[[Term], Term]) -> Term:
         if not is_matrix(value):
             return combine(value)
         return vectors.table(*value.shape, lambda i, j: combine(vectors.entry(value, i, j)))
@@ -260,7 +273,7 @@ class Builder:
         over = {"maximum": ranges.range_maximum, "minimum": ranges.range_minimum}.get(node.op)
         if over is not None:
             return over(first, last, bind(self._index(node.text), body))
-        return self._entrywise(body, lambda each: Term("range_sum", first, last, bind(self._index(node.text), each)))
+        return self._on_entries(body, lambda each: Term("range_sum", first, last, bind(self._index(node.text), each)))
 
     _sum = _maximum = _minimum = _binder
 
@@ -270,7 +283,7 @@ class Builder:
         return body
 
     def _expectation(self, node: Node) -> Term:
-        return self._entrywise(self._random(node), chance.expectation)
+        return self._on_entries(self._random(node), chance.expectation)
 
     def _variance(self, node: Node) -> Term:
         return chance.variance(self._random(node))

@@ -1,7 +1,7 @@
 """Cuts a formula or a display into chains of relations, and sets its remarks and conditions aside."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from farcheck.proof.syntax.latex.items import CLOSERS, GAP, OPENERS, PROSE, REASON, RELATIONS, ROW, Item
@@ -11,7 +11,7 @@ IMPLIES = r"\implies"
 _OPERATORS = {"+", "-", r"\cdot", "/", *RELATIONS}
 _BREAKS = {",", ";", "&", GAP, ROW, PROSE, IMPLIES, r"\forall", r"\exists", r"\because"}
 _CONDITION = re.compile(r"\W*(for|if|when|whenever|where|with|w\.|provided|s\.t|subject|such|as)\b", re.IGNORECASE)
-_JOINS = re.compile(r"\W*(and|so|hence|thus|then|or|i\.e)\W*$", re.IGNORECASE)
+_JOINS = re.compile(r"\W*(and|so|hence|thus|then|i\.e)\W*$", re.IGNORECASE)
 _CONTINUED = Item(PROSE)
 """Put into a side that may or may not go on with what follows, so that it is not read."""
 
@@ -47,6 +47,12 @@ class Chain:
     def is_open(self) -> bool:
         """Whether something must follow."""
         return self.sides[-1][-1].text in _OPERATORS if self.sides[-1] else bool(self.signs)
+
+
+def is_unconditional(items: Items, chains: Sequence[Chain]) -> bool:
+    """Whether each relation is asserted by itself, and none as a premise or under a condition."""
+    has_condition = any(chain.is_condition and chain.signs for chain in chains)
+    return not has_condition and all(item.text != IMPLIES for item in items)
 
 
 def _pieces(items: Items) -> Iterator[tuple[list[Item], list[Item]]]:
@@ -98,7 +104,10 @@ def chains_of(items: Items) -> list[Chain]:
         else:
             chain = chains[-1]
         words = " ".join(item.arguments[0][0].text for item in breaks if item.text == PROSE)
-        is_condition |= bool(_CONDITION.match(words)) or any(x.text in {r"\forall", r"\exists"} for x in breaks)
+        if "or" in words.split() or r"\exists" in texts:
+            chain.sides[-1].append(_CONTINUED)
+            piece = [_CONTINUED, *piece]
+        is_condition |= bool(_CONDITION.match(words)) or any(x.text == r"\forall" for x in breaks)
         has_begun = bool(chain.signs or chain.sides[0])
         in_remark |= has_begun and not is_condition and bool(words) and not _JOINS.match(words)
         in_remark |= r"\because" in texts

@@ -13,7 +13,7 @@ from farcheck.proof.syntax.latex.tree import Node, Symbol, number, relation
 MAX_ITEMS = 600
 _END = Item("")
 _BARS = {"|": "abs", r"\|": "norm", r"\lvert": "abs", r"\lVert": "norm"}
-_SIGNS = {"+", "-", "/", r"\cdot"}
+_SIGNS = {"+", "-", "/", r"\cdot", r"\odot"}
 _COMPARISONS = {"=", "<", ">", r"\le", r"\ge", r"\ne"}
 
 
@@ -106,6 +106,10 @@ class Parser:
             elif self.take(r"\cdot"):
                 right = Node("neg", (self.factor(),)) if self.take("-") else self.factor()
                 node = Node("dot", (node, right))
+            elif self.take(r"\odot"):
+                node = Node("entrywise", (node, self.factor()))
+                if node.args[0].op == "mul" or self.starts_factor():
+                    raise Unread("an entrywise product beside another product, without brackets")
             elif self.starts_factor():
                 is_mixed = node.op == "number" and self.peek().text == r"\frac"
                 if self.peek().text.isdigit() and not self.peek().font and self.peek(1).text != "^":
@@ -145,6 +149,8 @@ class Parser:
             if texts[0] != "-" or not may_be_power:
                 node = Node("pow", (node, Node("neg", (number(1),)))) if texts[0] == "-" else node
                 return Node("transpose_or_power" if may_be_power else "transpose", (node,), "T" * is_variable)
+        if texts == [r"\odot", "2"]:
+            return Node("entrywise", (node, node))
         if node.op == "name" and node == Node("name", (), "e") and not self.is_variable("e"):
             return Node("function", (self.inner(script),), "exp")
         return Node("pow", (node, self.inner(script)))
@@ -177,8 +183,8 @@ class Parser:
             return Node("div", tuple(map(self.inner, item.arguments)))
         if item.text == r"\sqrt" and (degree := written(item.arguments[0])) in tuple("23456789"):
             return Node("root", (self.inner(item.arguments[1]),), degree)
-        if item.text == "0" and item.font == "bold":
-            return number(0)
+        if item.text in {"0", "1"} and item.font in {"bold", "bb"}:
+            return number(0) if item.text == "0" else Node("ones")
         raise vocabulary.refusal(item)
 
     def number(self) -> Node:
@@ -201,7 +207,7 @@ class Parser:
             if not self.take(self.open_bars.pop()):
                 raise Unread("a bar that has no partner, as in a condition")
         if _BARS[opener] == "abs" and inside.op == "name" and "_cal" in inside.text:
-            return Node("abs", (inside._replace(text=with_suffix(inside.text, "size")),))
+            return inside._replace(text=with_suffix(inside.text, "size"))
         self.note_vector(inside)
         return Node(_BARS[opener], (inside,), "2" * (_BARS[opener] == "norm")) 
 
@@ -290,11 +296,28 @@ class Parser:
             if above is not None and not written(above).isdigit() and written(above) != r"\top":
                 raise Unread("a superscript on a function")
             return call if above is None else self.raised(call, above)
+        if name.text in {"d", "Delta"} and not name.args and above is None and self.starts_name():
+            return self.difference(name)
         if self.seen is not None and self.peek().text not in {"(", "["}:
             self.seen.values.add(name.symbol)
         constant = None if self.is_variable(name.text) else vocabulary.constant(name)
         node = constant or name
         return node if above is None else self.raised(node, above)
+
+    def starts_name(self) -> bool:
+        return self.peek().text in ACCENTS or (self.peek().is_letter and self.peek().font != "word")
+
+    def difference(self, prefix: Node) -> Node:
+        """Δx is one name, and dx is not read, unless Δ or d also stands by itself."""
+        if any(prefix.symbol in scope.values for scope in self.scopes[:3]):
+            return prefix
+        if prefix.text == "d":
+            if self.peek().after_space or self.seen is not None:
+                return prefix
+            raise Unread("a d before a letter, which may be a differential or a factor")
+        name, above = self.name()
+        name = name._replace(text=with_suffix(name.text, "change"))
+        return name if above is None else self.raised(name, above)
 
     def group(self, items: Items) -> Node:
         """Braces before a script. The reader does not see them, so they must hold a single factor."""
@@ -307,22 +330,33 @@ class Parser:
     def is_call(self, name: Node, above: Items | None) -> bool:
         """Whether the bracket that comes next holds the name's arguments, and not a factor."""
         opener, start = self.peek().text, self.place
-        inside, self.place = self.bracketed(), start
+        inside = self.bracketed()
+        after, self.place = self.peek(), start
         known = takes_arguments(name.symbol, self.scopes)
-        is_single = len(split(inside, "+", "-", "/", "(")) == 1 and sum(not x.arguments for x in inside) <= 1
+        is_single = sum(item.text not in {"^", "_", "'"} for item in inside) == 1
         is_single &= all(item.text not in {r"\frac", r"\sqrt"} for item in inside)
-        if len(split(inside, ",", ";")) > 1 or (is_single and opener == "(" and above is None):
+        is_transposed = is_single and written(after.arguments[0] if after.arguments else ()) in {"T", r"\top"}
+        if len(split(inside, ",", ";")) > 1 or (is_single and opener == "(" and not (above or is_transposed)):
             if self.seen is not None:
                 self.seen.functions.add(name.symbol)
             return True
-        if known is None and above is not None and written(above) in {r"\top", "T", "- 1"}:
-            return False
-        if known is None and self.seen is None and vocabulary.usual_function(name, self.scopes) is None:
+        if known is None and (is_transposed or written(above or ()) in {r"\top", "T", "- 1"}):
+            return above is None and self.inner(inside) != name
+        is_word = len(name.text) > 2 and self.peek(-1).font == "word"
+        if known is None and self.seen is None and not is_word and name.text not in vocabulary.USUAL_FUNCTIONS:
             raise Unread(f"a bracket after {name.text}, which may be a function or a factor")
         return known is not False
 
+    def arguments(self, items: Items) -> tuple[Node, ...]:
+        """A pair among them, as in ℓ((x, y), h), counts as two."""
+        found: list[Node] = []
+        for part in split(items, ",", ";"):
+            is_pair = [x.text for x in (*part[:1], *part[-1:])] == ["(", ")"] and split(part[1:-1], ",")[1:]
+            found += map(self.inner, split(part[1:-1], ",") if is_pair else [part])
+        return tuple(found)
+
     def call(self, name: Node) -> Node:
-        arguments = tuple(map(self.inner, split(self.bracketed(), ",", ";")))
+        arguments = self.arguments(self.bracketed())
         if (usual := vocabulary.usual_function(name, self.scopes)) is not None and len(arguments) == 1:
             return Node(usual[0], arguments, usual[1])
         return Node("call", (name, *arguments))
@@ -377,7 +411,7 @@ class Parser:
         return Node("and", tuple(relation(sign, *pair) for sign, pair in pairs))
 
     def average(self, word: str, below: Items | None) -> Node:
-        over = tuple(self.inner(each) for each in split(split(below, r"\sim")[0], ",") if below) if below else ()
+        over = self.arguments(split(below, r"\sim")[0]) if below else ()
         if any(each.op != "name" for each in over):
             raise Unread("an expectation over something other than names")
         if word == "probability":
@@ -401,7 +435,7 @@ class Parser:
             raise Unread("a gradient that is not of the form ∇f(x)")
         if self.seen is not None:
             self.seen.functions.add(name.symbol)
-        arguments = tuple(map(self.inner, split(self.bracketed(), ",", ";")))
+        arguments = self.arguments(self.bracketed())
         if above is None and len(arguments) == 1 and (below is None or self.inner(below) == arguments[0]):
             return Node("gradient", (name, *arguments))
         by = "".join(f"_by_{stem}" for stem in sorted(self.inner(below).stems)) if below else ""

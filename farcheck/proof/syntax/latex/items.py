@@ -131,7 +131,8 @@ class _Reader:
     def _argument(self, font: str | None = None) -> tuple[Item, ...]:
         """The next argument. A script such as `^\\mathbf{x}` takes the font's own argument with it."""
         has_braces, tokens = self.stream.peek().text == "{", self.stream.argument()
-        if not has_braces and tokens[0].text in {*_FONTS, *_TEXT}:
+        first = "" if has_braces else _usual(tokens[0].text)
+        for _ in range(_ARGUMENTS.get(first, first in _FONTS or first in _TEXT)):
             tokens += [Token("{"), *self.stream.argument(), Token("}")]
         return self._inner(tokens, font)
 

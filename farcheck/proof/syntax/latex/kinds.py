@@ -33,15 +33,23 @@ _RULES = {
     "inner": _table("vvn mmn"),
     "norm": _table("vn mn"),
     "identity": _table("m"),
+    "ones": _table("v"),
+    "entrywise": _table("vvv mmm"),
     **dict.fromkeys(["trace", "det", "lambda_min", "lambda_max", "symmetric"], _table("mn")),
 }
 _ORDERS_OF_MATRICES = {r"\succeq", r"\preceq", r"\succ", r"\prec"}
 _STEP_SIZES = "eta alpha gamma lambda epsilon varepsilon rho tau sigma beta mu delta c t n".split()
+_CONSTANTS = set("BCDGKLMNRT")
+"""The capitals that stand for constants as often as for matrices."""
 _CAPITAL_GREEK = {"Sigma", "Lambda", "Gamma", "Phi", "Psi", "Omega", "Theta", "Pi"}
 
 
 def _is_capital(symbol: Symbol) -> bool:
     return symbol.letter in _CAPITAL_GREEK or (len(symbol.letter) == 1 and symbol.letter.isupper())
+
+
+def _usual_array(symbol: Symbol) -> str:
+    return MATRIX if _is_capital(symbol) and not symbol.is_function else VECTOR
 
 
 def _is_whole_number(node: Node) -> bool:
@@ -56,6 +64,7 @@ class Kinds:
         self._rules: dict[Hashable, list[tuple[tuple[Hashable, ...], Table]]] = {}
         self._serial = count()
         self._open_transposes: list[tuple[Hashable, bool]] = []
+        self._products: list[tuple[Hashable, Hashable, Hashable]] = []
         self.symbols: dict[Symbol, None] = {}
         self.unsure: set[Symbol] = set()
         """The capital letters that may as well be numbers as matrices."""
@@ -80,7 +89,7 @@ class Kinds:
             if len(possible := self._possible[symbol]) == 1:
                 (found[symbol],) = possible
             elif NUMBER not in possible:
-                found[symbol] = MATRIX if _is_capital(symbol) else VECTOR
+                found[symbol] = _usual_array(symbol)
         return found
 
     def settle(self, elsewhere: Sequence[dict[Symbol, str]], entry_like: set[Symbol]) -> None:
@@ -95,7 +104,7 @@ class Kinds:
         known |= self.forced()
         for symbol in self.symbols:
             if "_bold" in symbol.stem and symbol not in entry_like:
-                self._prefer(symbol, MATRIX if _is_capital(symbol) else VECTOR)
+                self._prefer(symbol, _usual_array(symbol))
             relatives = (Symbol(symbol.stem), Symbol(symbol.letter), Symbol(symbol.letter, 1))
             kind = next((known[each] for each in relatives if each in known), NUMBER)
             if kind != NUMBER and not symbol.is_function and symbol not in entry_like:
@@ -105,22 +114,31 @@ class Kinds:
         self._by_custom()
 
     def _by_custom(self) -> None:
-        def rank(symbol: Symbol) -> tuple[bool, bool]:
-            return symbol.letter not in _STEP_SIZES, not _is_capital(symbol)
-
-        for symbol in sorted(self.symbols, key=rank):
-            if self._may_be_a_factor_matrix(symbol):
-                self.unsure.add(symbol)
+        """Numbers are written before the vectors that they scale, and a symbol is a number if it can be."""
+        for symbol in self.symbols:
+            if symbol.letter in _STEP_SIZES and any(symbol in factors for *factors, _ in self._products):
+                self._prefer(symbol, NUMBER)
+            if _usual_array(symbol) == MATRIX:
+                self._prefer(symbol, NUMBER, MATRIX)
+        for left, right, result in reversed(self._products):
+            if NUMBER not in self._possible.get(result, _ALL) or self._possible.get(left) == {ROW}:
+                self._prefer(right, VECTOR, ROW, MATRIX)
+        for symbol in sorted(self.symbols, key=lambda each: _usual_array(each) == MATRIX):
+            before_a_vector = (self._possible.get(b) == {VECTOR} for a, b, _ in self._products if a == symbol)
+            if _usual_array(symbol) == MATRIX and {NUMBER, MATRIX} <= self._possible[symbol]:
+                if any(before_a_vector) and symbol.letter not in _CONSTANTS:
+                    self._prefer(symbol, MATRIX)
+                elif self._is_beside_an_array(symbol):
+                    self.unsure.add(symbol)
             self._prefer(symbol, NUMBER)
-            self._prefer(symbol, MATRIX if _is_capital(symbol) else VECTOR)
+            self._prefer(symbol, _usual_array(symbol))
         for variable in list(self._possible):
             self._prefer(variable, self.of(variable))
 
-    def _may_be_a_factor_matrix(self, symbol: Symbol) -> bool:
-        """Whether a capital letter is undecided in a formula that surely has vectors or matrices."""
-        has_arrays = any(NUMBER not in kinds for kinds in self._possible.values())
-        is_open = {NUMBER, MATRIX} <= self._possible[symbol]
-        return has_arrays and is_open and _is_capital(symbol) and not symbol.is_function
+    def _is_beside_an_array(self, variable: Hashable) -> bool:
+        """Whether it is a factor in a product that is surely a vector or a matrix."""
+        results = [result for *factors, result in self._products if variable in factors]
+        return any(NUMBER not in self._possible.get(x, _ALL) or self._is_beside_an_array(x) for x in results)
 
     def _prefer(self, variable: Hashable, *kinds: str) -> None:
         if variable in self._possible and not self._possible[variable] <= set(kinds):
@@ -194,9 +212,14 @@ class Kinds:
             table = table + _table("mnm")
         if op == "norm" and node.text != "2":
             table = _table("mn" if node.text == "fro" else "vn")
+        if op == "trace" and args[0].op == "mul" and any("transpose" in x.op for x in args[0].walk()):
+            table = table + _table("nn")
         if op == "transpose_or_power":
             self._open_transposes.append((parts[0], bool(node.text)))
-        return self._require(table, *parts, self._new())
+        result = self._require(table, *parts, self._new())
+        if op in {"mul", "dot"}:
+            self._products.append((parts[0], parts[1], result))
+        return result
 
     def _of_symbol(self, node: Node) -> Hashable:
         symbol, values = self._symbol(node.args[0].symbol if node.op == "shape" else node.symbol), node.args[1:]

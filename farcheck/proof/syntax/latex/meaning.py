@@ -7,13 +7,13 @@ from farcheck.proof.kernel.logic.sorts import SortError
 from farcheck.proof.kernel.logic.terms import ONE, TRUE, Term, subterms
 from farcheck.proof.syntax.latex.building import Builder, Range
 from farcheck.proof.syntax.latex.kinds import Kinds
+from farcheck.proof.syntax.latex.randomness import random_uses
 from farcheck.proof.syntax.latex.symbols import Again, Symbols
 from farcheck.proof.syntax.latex.tokens import Unread
-from farcheck.proof.syntax.latex.tree import AVERAGES, BINDERS, Node, Symbol
+from farcheck.proof.syntax.latex.tree import AVERAGES, BINDERS, Node, Symbol, Use, symbols_in
 from farcheck.proof.syntax.structures import chance
 
 _MOST_ATTEMPTS = 400
-_OF_A_FUNCTION = {"call", "gradient", "class", "takes", "gives"}
 
 
 @dataclass(frozen=True)
@@ -39,33 +39,6 @@ class Meaning:
     """What the notation takes for granted, such as that a dimension is at least 1."""
 
 
-def symbols_in(node: Node, inside: bool | None = None) -> Iterator[Symbol]:
-    """The symbols that stand for values. `inside` keeps only those within an expectation, or only the others."""
-    if node.op in AVERAGES:
-        yield from () if inside is False else symbols_in(node.args[0])
-        return
-    if not inside and (node.op == "name" or node.op in _OF_A_FUNCTION):
-        yield node.symbol
-    for arg in () if node.op == "name" else node.args[node.op in _OF_A_FUNCTION :]:
-        yield from (each for each in symbols_in(arg, inside) if node.op not in BINDERS or each.stem != node.text)
-
-
-def _random_symbols(goals: Sequence[Node], others: Sequence[Node], said: frozenset[str]) -> set[Symbol]:
-    """Those that are said to be random, and those that never stand outside an expectation."""
-    inside = {symbol for each in goals for symbol in symbols_in(each, inside=True)}
-    outside = {symbol for each in (*goals, *others) for symbol in symbols_in(each, inside=False)}
-    averages = [node for each in goals for node in each.walk() if node.op in AVERAGES]
-    said = said.union(name.text for node in averages for name in node.args[1:])
-    ends = {stem for each in goals for x in each.walk() if x.op in BINDERS for end in x.args[1:] for stem in end.stems}
-    random = {symbol for symbol in inside | outside if symbol.stem in said and averages}
-    sloped = {node.symbol for each in goals for node in each.walk() if node.op == "gradient"}
-    random |= {x for x in inside - outside - sloped if "star" not in x.stem and x.stem not in ends}
-    for node in averages:
-        if random.isdisjoint(own := set(symbols_in(node.args[0]))):
-            random |= {each for each in own if each.letter in {"X", "Y", "Z"}}
-    return random
-
-
 def _subscripts(*formulas: Node) -> set[str]:
     return {node.text for formula in formulas for node in formula.walk() if node.op in AVERAGES}
 
@@ -82,7 +55,7 @@ def meaning(required: Sequence[Node], optional: Sequence[Node], around: Surround
     subscripts = _subscripts(*required)
     if len(subscripts) > 1:
         raise Unread("expectations over different variables")
-    optional = [each for each in optional if _subscripts(each) <= subscripts]
+    optional = [each for each in optional if _subscripts(each) <= (subscripts or {""})]
     stems = {stem for each in (*required, *optional) for stem in each.stems}
     kinds, own = Kinds(), {stem for each in required for stem in each.stems}
     declared = [each for each in around.declarations if each.args[0].text in stems]
@@ -96,12 +69,12 @@ def meaning(required: Sequence[Node], optional: Sequence[Node], around: Surround
         raise Unread(f"{unsure[0].stem}, which may be a number or a matrix")
     optional = [each for each in optional if kinds.unsure.isdisjoint(symbols_in(each))]
     sizes = {stem for each in declared for stem in each.stems}
-    random = _random_symbols(required, optional, around.random) | set(map(Symbol, around.surely_random))
+    random = random_uses(required, optional, around.random, around.surely_random)
     return _Reader(kinds, Symbols(stems | sizes), random).read(required, [*declared, *optional], own)
 
 
 class _Reader:
-    def __init__(self, kinds: Kinds, symbols: Symbols, random: set[Symbol]) -> None:
+    def __init__(self, kinds: Kinds, symbols: Symbols, random: set[Use]) -> None:
         self.kinds, self.symbols, self.random = kinds, symbols, random
 
     def read(self, required: Sequence[Node], optional: Sequence[Node], own: set[str]) -> Meaning:

@@ -1,11 +1,12 @@
 """Reads formulas in LaTeX together with formulas and declarations in plain text."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from farcheck.proof.kernel.logic.terms import ONE, Term, subterms
 from farcheck.proof.syntax.latex.kinds import MATRIX, NUMBER, VECTOR
 from farcheck.proof.syntax.latex.meaning import Surroundings, meaning
+from farcheck.proof.syntax.latex.names import Usage
 from farcheck.proof.syntax.latex.tree import Node, number
 from farcheck.proof.syntax.printing.scope import Scope
 from farcheck.proof.syntax.structures import chance
@@ -23,6 +24,8 @@ class Mixed:
     implied: list[Term]
     meanings: dict[str, Meaning]
     """What each name stands for, so that further text can be read."""
+    refused: dict[str, str] = field(default_factory=dict)
+    """Why each text was left out that was."""
 
 
 def _size(size: Term) -> Node:
@@ -55,6 +58,16 @@ def _declarations(meanings: Mapping[str, Meaning]) -> Iterator[Node]:
                 yield Node("integer", (name,)) if value.op == "integer" else Node("shape", (name,), NUMBER)
 
 
+def note_declared(text: str, usage: Usage) -> None:
+    """If the text is a declaration, note which names take arguments. It raises if that is malformed."""
+    declared = DeclaredNames()
+    declared.take_from(text.strip())
+    for name, value in declared.meanings.items():
+        symbols = usage.functions if isinstance(value, UnknownFunction) else usage.values
+        symbols |= {each.symbol for each in _spellings(name)}
+        usage.mentioned.add(name)
+
+
 def read_mixed(
     required: Sequence[Node],
     optional: Sequence[Node | str],
@@ -80,6 +93,6 @@ def read_mixed(
         try:
             if formula.strip():
                 mixed.terms[text] = parse(formula, "statement", declared=meanings)
-        except InputError:
-            continue
+        except InputError as error:
+            mixed.refused[text] = str(error).partition("\n")[0]
     return mixed

@@ -9,6 +9,7 @@ from farcheck.proof.syntax.latex.tree import Symbol
 
 Items = Sequence[Item]
 
+_FUNCTION_LETTERS = {"f", "g", "h", "F", "ell", "sigma", "phi", "varphi", "psi", "Phi"}
 _MARKS = {"*": "star", "+": "plus", "-": "minus", r"\natural": "natural", r"\sharp": "sharp", r"\perp": "perp"}
 _LABELS = {**_MARKS, r"\min": "min", r"\max": "max", r"\infty": "inf"}
 
@@ -34,10 +35,14 @@ class Usage:
 
 
 def takes_arguments(symbol: Symbol, scopes: Sequence[Usage]) -> bool | None:
-    """What the nearest scope says that uses the symbol in only one way."""
-    for scope in scopes:
+    """What the nearest scope says that uses the symbol in only one way.
+
+    The whole paper cannot show that a symbol is a factor, and a section cannot for a usual name of a function.
+    """
+    for distance, scope in enumerate(scopes):
         if (symbol in scope.functions) != (symbol in scope.values):
-            return symbol in scope.functions
+            is_too_far = distance > (1 if symbol.letter in _FUNCTION_LETTERS else 2)
+            return True if symbol in scope.functions else None if is_too_far else False
     return None
 
 

@@ -1,5 +1,6 @@
 """TeX's tokens, each with its place in a file, and a stream from which commands take their arguments."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from farcheck.support.errors import InputError
 PARAGRAPH = r"\par"
 DIRECTIVE = "%farcheck:"
 """How the token for a comment such as `% farcheck: skip` starts. Other comments are dropped."""
+_ASSUMED_LATEX = re.compile(r"[%\s]*farcheck:\s*assume\s+(\$[^%]*\$)\s*")
 
 
 class Unread(InputError):
@@ -38,6 +40,9 @@ def tokenize(source: str, file: str = "") -> Iterator[Token]:
             return
         line += source.count("\n", counted, token.pos)
         position, counted = token.pos + max(token.len, 1), token.pos
+        if assumed := _ASSUMED_LATEX.fullmatch(token.arg if token.tok == "comment" else ""):
+            yield from (x._replace(line=line) for x in tokenize(f". Assume {assumed[1]}. ", file))
+            continue
         for text in _texts(token.tok, token.arg):
             yield Token(text, file, line, after_space or bool(token.pre_space))
             after_space, token.pre_space = False, ""

@@ -60,3 +60,23 @@ def number(value: int | str) -> Node:
 
 def relation(sign: str, left: Node, right: Node) -> Node:
     return Node("relation", (left, right), sign)
+
+
+Use = tuple[Node, Symbol]
+"""A name, and its symbol, which also says whether it is applied to arguments."""
+_OF_A_FUNCTION = {"call", "gradient", "class", "takes", "gives"}
+
+
+def uses_in(node: Node, inside: bool | None = None) -> Iterator[Use]:
+    """The free names that stand for values. `inside` keeps those in an expectation, or those outside all."""
+    if node.op in AVERAGES:
+        yield from () if inside is False else uses_in(node.args[0])
+        return
+    if not inside and (node.op == "name" or node.op in _OF_A_FUNCTION):
+        yield node if node.op == "name" else node.args[0], node.symbol
+    for arg in () if node.op == "name" else node.args[node.op in _OF_A_FUNCTION :]:
+        yield from (use for use in uses_in(arg, inside) if node.op not in BINDERS or use[1].stem != node.text)
+
+
+def symbols_in(node: Node) -> set[Symbol]:
+    return {symbol for _, symbol in uses_in(node)}

@@ -12,6 +12,8 @@ PARTNERS = {"(": ")", "[": "]", r"\{": r"\}"} | {
 }
 OF_MATRICES = frozenset({"trace", "det"})
 
+USUAL_FUNCTIONS = frozenset({"sigma", "Phi", "lambda_min", "lambda_max"})
+
 _OPERATORS = {
     **{name: name for name in "log exp sin cos tan tanh cosh sinh erf sigmoid relu det max min sum".split()},
     **{"ln": "log", "arctan": "atan", "arcsin": "asin", "sgn": "sign", "sign": "sign", "ReLU": "relu"},
@@ -34,7 +36,7 @@ _REFUSED = {
     "a binomial coefficient or a factorial": r"\binom \choose !",
     "a condition or a set": r"\mid :",
     "an operation on sets": r"\cup \cap \setminus \bigcup \bigcap \emptyset \backslash",
-    "a composition or an entrywise product": r"\circ \odot \otimes",
+    "a composition or a tensor product": r"\circ \otimes",
     "words inside a formula": PROSE,
 }
 _CAUSES = {word: cause for cause, words in _REFUSED.items() for word in words.split()}
