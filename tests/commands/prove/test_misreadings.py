@@ -8,7 +8,17 @@ from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.syntax.text.parser import parse
 from farcheck.proof.tactics.checker import Checker
 from farcheck.support.errors import InputError
-from farcheck.theorems.language import Approach, Claim, Define, ForAll, Have, Let, Tends
+from farcheck.theorems.language import (
+    Approach,
+    Claim,
+    Define,
+    ForAll,
+    Have,
+    Let,
+    Tends,
+    call,
+    random_variable,
+)
 
 x, p = sp.Symbol("x"), sp.Symbol("p", positive=True)
 
@@ -116,3 +126,21 @@ def test_an_alternating_sequence_is_not_read_as_an_undefined_function():
     with pytest.raises(InputError, match="declared whole"):
         fc.prove(sp.Eq(sp.Limit((-1) ** n / n, n, sp.oo), 0))
     assert fc.prove(sp.Eq(sp.Limit(2**-n, n, sp.oo), 0))
+
+
+@pytest.mark.parametrize(
+    ("bad", "assume", "meant", "verdict"),
+    [
+        ("exp(x) >= 1 for all x < 0", [], "exp(x) >= 1 for all x if x < 0", "refuted"),
+        ("f(x) = x for all x < 0", ["f: function"], "Implies(x < 0, f(x) = x)", "refuted"),
+        ("k >= 0 for all k < n", ["k, n: integer"], "Implies(k < n, k >= 0)", "refuted"),
+        ("x^2 = x for all x in 0..1", ["x: real"], "k^2 = k for all k in 0..1", "proved"),
+        ("x^2 <= x for all x in [0, 1]", [], "x^2 <= x for all x if 0 <= x <= 1", "proved"),
+        ("max(x for x < 1) = 0", [], "max(x for x in 0..0) = 0", "proved"),
+        ("t^2 >= 0 for all t < n", ["n: integer", "a: function"], "a(t)^2 >= 0 for all t < n", "proved"),
+    ],
+)
+def test_a_range_of_indices_is_not_taken_for_an_interval(bad, assume, meant, verdict):
+    with pytest.raises(InputError, match="and an interval as"):
+        fc.prove(bad, assume)
+    assert fc.prove(meant, assume).verdict == verdict

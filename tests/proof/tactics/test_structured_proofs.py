@@ -76,7 +76,7 @@ def test_a_verdict_lists_the_textbook_facts_that_it_uses_and_no_others(claim, as
         ("A[i, j] = A[j, i] for all i, j", "proved"),
         ("symmetric(B)", "unknown"),
         ("A^T = B", "unknown"),
-        ("A[i, j] = A[j, i] for all i < 1, j < 1", "unknown"),
+        ("A[i, j] = A[j, i] for all i, j < 1", "unknown"),
         ("A[i, i] = A[j, j] for all i, j", "unknown"),
     ],
 )

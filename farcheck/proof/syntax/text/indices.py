@@ -16,6 +16,7 @@ from farcheck.support.text import counted
 
 MAX_INDICES = 8
 
+_RANGE_ADVICE = "Write a range of whole numbers as 1..T, and an interval as `for all x if 0 <= x <= 1`"
 _BINDERS = {"sum": "sum", "max": "max", "Max": "max", "min": "min", "Min": "min"}
 _OVER_A_RANGE: dict[str, Callable[[Term, Term, Term], Term]] = {
     "sum": partial(Term, "range_sum"),
@@ -115,6 +116,8 @@ class IndexReader(StructureReader):
         bounds = self.bounds(span)
         scope = [body, *(condition for each in indices for condition in each.conditions)]
         is_index = kind != "for all" or bool(bounds) or name in self.in_subscripts(scope)
+        if bounds and kind != "sum":
+            self.refuse_an_interval(target, name, bounds, scope)
         variable, meaning = (Term("integer", data=name),) * 2 if is_index else self.quantified(target, name)
         value = self.with_name(name, meaning, partial(self.filtered, kind, body, indices))
         function = bind(variable, value)
@@ -126,6 +129,20 @@ class IndexReader(StructureReader):
             return _BELOW_A_SIZE[kind](sizes[0], function)
         problem = "indexes things of different sizes" if sizes else "indexes nothing by itself"
         raise self.error(target, f"{name} {problem}, so it needs a range, as in `for {name} in 0..n - 1`")
+
+    def refuse_an_interval(
+        self, target: ast.expr, name: str, bounds: Sequence[Term], scope: Sequence[ast.expr]
+    ) -> None:
+        """Refuse a range that may be meant to hold more than its indices, as that in `for all x < 0` is."""
+        if name in self.in_subscripts(scope):
+            return
+        is_real = self.declared.get(name) is Term("real", data=name)
+        is_a_count = any(part.op == "integer" for part in subterms(*bounds))
+        if is_real or (len(bounds) == 1 and not (is_a_count and name in self.in_arguments(scope))):
+            problem = f"{name} is declared real" if is_real else f"{name} may be meant to be real or negative"
+            raise self.error(
+                target, f"{problem}, and this would take only some whole values. {_RANGE_ADVICE}"
+            )
 
     def with_name(self, name: str, meaning: Term, read: Callable[[], Term]) -> Term:
         outer = self.declared, self.bound_names
@@ -164,16 +181,22 @@ class IndexReader(StructureReader):
             return [self.whole(span)]
         if isinstance(span, ast.BinOp) and isinstance(span.op, ast.BitOr):
             return [self.whole(span.left), self.whole(span.right)]
-        raise self.error(span, "Write a range as 1..T")
+        raise self.error(span, _RANGE_ADVICE)
 
     def in_subscripts(self, nodes: Sequence[ast.expr]) -> Iterator[str | None]:
         """The names in the subscripts of vectors and matrices. Square brackets also stand after functions."""
-        for call in (part for node in nodes for part in ast.walk(node) if isinstance(part, ast.Call)):
+        for call in _calls(nodes):
             name = self.leaf(call.func)
             is_event = name == "P" and len(call.args) == 1 and isinstance(call.args[0], ast.Compare)
             if name is None or (self.names_a_matrix(name) and not is_event):
                 leaves = (leaf for arg in call.args for leaf in _outside_calls(arg))
                 yield from map(self.leaf, leaves)
+
+    def in_arguments(self, nodes: Sequence[ast.expr]) -> Iterator[str | None]:
+        """The names in the arguments of declared functions."""
+        for call in _calls(nodes):
+            if isinstance(self.declared.get(self.leaf(call.func) or ""), calculus.UnknownFunction):
+                yield from (self.leaf(leaf) for arg in call.args for leaf in _outside_calls(arg))
 
     def quantified(self, target: ast.expr, name: str) -> tuple[Term, Term]:
         """The symbol that `for all` binds, and what its name means. It keeps its declared kind."""
@@ -184,6 +207,10 @@ class IndexReader(StructureReader):
         if not isinstance(meaning, Term) or meaning.args:
             raise self.error(target, f"`for all` takes a number or a vector, and {name} is neither")
         return meaning, meaning
+
+
+def _calls(nodes: Sequence[ast.expr]) -> Iterator[ast.Call]:
+    return (part for node in nodes for part in ast.walk(node) if isinstance(part, ast.Call))
 
 
 def _outside_calls(node: ast.AST) -> Iterator[ast.Name]:
