@@ -16,6 +16,7 @@ from farcheck.proof.syntax.operators import Expr
 from farcheck.proof.syntax.printing.scope import Scope, drawn
 from farcheck.proof.syntax.printing.tex import LatexPrinter
 from farcheck.proof.syntax.statements import statement_of
+from farcheck.proof.syntax.structures import chance
 from farcheck.proof.syntax.text.declarations import DeclaredNames
 from farcheck.proof.syntax.text.lines import statements_in
 from farcheck.proof.syntax.text.parser import parse
@@ -203,9 +204,14 @@ class _PartReader:
             end = sides(links[-1])[1] if links else None
         return runs
 
+    @property
+    def names(self) -> set[str]:
+        """The names that the text declares or leaves free."""
+        return {*self.declarations.meanings, *(name for term in self.terms for name in term.names)}
+
     def check_names(self) -> None:
         """Refuse a name that means two things, and two names that look like one."""
-        names = {name for term in self.terms for name in term.names}
+        names = self.names
         if self.uses_euler and "e" in names:
             raise InputError(
                 "e is Euler's number where it is the base of a power, but a variable in another line. "
@@ -216,6 +222,8 @@ class _PartReader:
     def check_symbols(self, statement: Statement) -> None:
         """Refuse a symbol that is not what it is declared to be, and one such as σ that is also called."""
         declare(statement.signature(), *self.declarations.symbols)
+        if chance.SPACE in statement.hypotheses and not self.declarations.has_chance:
+            chance.require_other_names(self.names)  # The random variables come from SymPy.
         functions = set(self.functions)
         if functions & {"Φ", "Phi"}:
             functions |= {"Φ", "Phi"}  # Each is shown as the other.

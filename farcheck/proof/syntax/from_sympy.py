@@ -117,7 +117,8 @@ class Converter:
         self._depth = 0
         self.has_chance = False
         """Whether a random variable or an expectation has been met, which needs a probability space."""
-        self._symbol_names: set[str] = set()
+        self.symbol_names: set[str] = set()
+        """The names of the SymPy symbols that have been met, whether free or bound."""
 
     def together(self, exprs: Sequence[Expr]) -> list[Term]:
         """Convert several expressions, so that each learns from the others which symbols are points."""
@@ -129,8 +130,7 @@ class Converter:
                     return self._with_chance(terms) if self.has_chance else terms
 
     def _with_chance(self, terms: Sequence[Term]) -> list[Term]:
-        if taken := chance.OWN_NAMES & self._symbol_names:
-            raise InputError(f"the name {min(taken)} is taken in a claim with random variables")
+        chance.require_other_names(self.symbol_names)
         return [chance.stated(term) for term in terms]
 
     def term(self, expr: Expr) -> Term:
@@ -346,7 +346,7 @@ class Converter:
         _check_names(name)
         if name in _BUILT_IN:
             raise InputError(f"{name} has a meaning already, so choose another name")
-        self._symbol_names.add(name)
+        self.symbol_names.add(name)
         return name
 
     def _function(
@@ -365,7 +365,7 @@ class Converter:
         if not isinstance(symbol, sp.Symbol):
             raise InputError(f"{symbol} cannot be bound, since it is no symbol")
         check_bound_declaration(symbol, sp.S.Zero if least is None and sort is Sort.INTEGER else least)
-        self._symbol_names.add(symbol.name)
+        self.symbol_names.add(symbol.name)
         key = (symbol, body) if sort is None else None
         variable = fresh(symbol.name, sort or (Sort.POINT if key in self.points else Sort.REAL))
         outer, self._bound = self._bound, {**self._bound, symbol: (variable, key)}
@@ -385,7 +385,7 @@ class Converter:
     def _symbol(self, name: str, expr: Expr, *args: Term) -> Term:
         _check_names(name)
         _declared(expr)
-        self._symbol_names.add(name)
+        self.symbol_names.add(name)
         is_plain = isinstance(expr, sp.Symbol | sp.MatrixSymbol)
         is_bound_name = isinstance(expr, sp.Symbol) and any(each.name == name for each in self._bound)
         if is_bound_name or (is_plain and self._named.setdefault(name, expr) != expr):

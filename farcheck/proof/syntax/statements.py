@@ -35,8 +35,10 @@ def read_statement(define: Iterable[Define], assume: Iterable[Expr], goal: Expr)
     space = [chance.SPACE] if converter.has_chance else []
     assumed = dict.fromkeys([*converter.assumed, *hypotheses, *space, *gradients_exist(*terms)])
     statement = Statement(definitions, tuple(assumed), conclusion)
-    for formula in statement.formulas if converter.has_chance else ():
-        chance.require_finitely_many(formula)
+    if converter.has_chance:
+        chance.require_other_names(converter.symbol_names)
+        for formula in statement.formulas:
+            chance.require_finitely_many(formula)
     refuse_hidden_variables(statement)
     _check_shapes(*statement.formulas)
     return statement

@@ -144,3 +144,52 @@ def test_a_range_of_indices_is_not_taken_for_an_interval(bad, assume, meant, ver
     with pytest.raises(InputError, match="and an interval as"):
         fc.prove(bad, assume)
     assert fc.prove(meant, assume).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("bad", "good"),
+    [
+        ("Equivalent(E[X^2] = 0, X = 0)", "Equivalent(X^2 = 0, X = 0)"),
+        ("Implies(X > 0, E[X] > 0 and X >= 0)", "Implies(X > 0, X^3 > 0 and X >= 0)"),
+        ("not X^2 < 0", "P[not X^2 < 0] = 1"),
+        ("not X > 0 or X >= 0", "(1 if not X > 0 else X) > 0"),
+    ],
+)
+def test_a_part_that_may_be_meant_almost_surely_is_refused(bad, good):
+    with pytest.raises(InputError, match="almost surely, or at one outcome"):
+        fc.prove(bad, "X: random")
+    assert fc.prove(good, "X: random")
+
+
+@pytest.mark.parametrize(
+    ("bad", "good"),
+    [
+        ("(P[X > k] > 0 for all k in 0..T) for all T", "P[X > k] > 0 for all k in 0..T"),
+        ("P[X > k] > 0 for all k in ceil(X)..ceil(X)", "P[X > k] > 0 for all k in 0..ceil(E[X])"),
+        ("E[sum(P[X > k] for k < floor(X))] > 0", "E[sum(k*P[X > 0] for k < floor(X))] > 0"),
+        ("lim(sum(P[X > k] for k < floor(t)), t -> oo) = oo", "lim(t*P[X > 0], t -> oo) = oo"),
+    ],
+)
+def test_a_range_cannot_bring_in_infinitely_many_expectations(bad, good):
+    """The first two are true of a geometric variable, and of none on a finite space."""
+    declared = ["X: random", "T: integer"]
+    with pytest.raises(InputError, match="infinitely many"):
+        fc.prove("E[X^2] >= 0", [*declared, bad])
+    assert fc.prove("E[X^2] >= 0", [*declared, good])
+
+
+def test_text_and_sympy_together_cannot_name_the_number_of_outcomes():
+    with pytest.raises(InputError, match="is taken"):
+        fc.prove(sp.Symbol("outcomes", integer=True) >= 1, "X: random")
+    with pytest.raises(InputError, match="is taken"):
+        fc.prove(call("Var", random_variable("X")) >= 0, ["outcomes: integer", "outcomes = 1"])
+    assert fc.prove(call("Var", random_variable("X")) >= 0, ["rounds: integer", "rounds = 1"])
+
+
+def test_a_declared_name_has_one_meaning_and_one_spelling():
+    with pytest.raises(InputError, match="Euler's number"):
+        fc.prove("E[e^2] > 7", "e: random")
+    assert fc.prove("E[e*e] > 7", "e: random").verdict == "refuted"
+    with pytest.raises(InputError, match="two variables"):
+        fc.prove("E[alpha*X] = alpha*E[X]", "α, X: random")
+    assert fc.prove("E[α*X] = α*E[X]", "α, X: random").verdict == "refuted"

@@ -5,7 +5,9 @@ same expectations under some distribution on finitely many of its points, and th
 null set. So a statement with finitely many expectations fails on a finite space if it fails on any.
 """
 
-from farcheck.proof.kernel.logic.binders import apply, bind
+from collections.abc import Iterable
+
+from farcheck.proof.kernel.logic.binders import apply, bind, fresh
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import Term, conjuncts, eq, ite, le, lt, subterms
 from farcheck.support.errors import InputError
@@ -15,7 +17,11 @@ WEIGHT = Term("real", OUTCOME, data="probability")
 OWN_NAMES = frozenset({OUTCOME.data, OUTCOMES.data, WEIGHT.data})
 """The names that a claim with random variables cannot give to symbols of its own."""
 
-_OVER_INFINITELY_MANY = {"forall", "exists", "eventually", "limit", "derivative", "integral", "expect"}
+
+def require_other_names(names: Iterable[str]) -> None:
+    """Refuse the author's names in a claim with random variables, if one is that of the space's own."""
+    if taken := OWN_NAMES.intersection(names):
+        raise InputError(f"The name {min(taken)} is taken in a claim with random variables")
 
 
 def random(name: str) -> Term:
@@ -56,14 +62,31 @@ def closed(formula: Term) -> Term:
     """The formula with each part that is about a random variable said to hold almost surely."""
     if not is_random(formula):
         return formula
-    for node in subterms(formula):
-        if node.op in {"implies", "iff"} and is_random(node.args[0]) and not is_random(node.args[1]):
-            raise InputError(
-                "A premise about a random variable may be meant almost surely, or at one outcome. "
-                "Make it an assumption, or write it as P[…] = 1"
-            )
+    _refuse_two_readings(formula)
     parts = [almost_surely(part) if is_random(part) else part for part in conjuncts(formula)]
     return Term("and", *parts) if len(parts) > 1 else parts[0]
+
+
+def _refuse_two_readings(formula: Term) -> None:
+    """Raise where "almost surely" may be meant of a part of the formula, which would say something else."""
+    if formula.sort not in (Sort.FORMULA, Sort.FUNCTION) or not is_random(formula):
+        return
+    match formula.op, formula.args:
+        case "implies", (premise, conclusion) if is_random(premise):
+            is_unclear = not all(map(is_random, conjuncts(conclusion)))
+        case "iff", sides:
+            is_unclear = not all(is_random(part) for part in conjuncts(*sides))
+        case "not", (inner,):
+            is_unclear = inner.op != "matrix_eq"  # That is how != between vectors is built.
+        case _:
+            is_unclear = False
+    if is_unclear:
+        raise InputError(
+            "In a premise, an equivalence or a negation, a statement about a random variable may be meant "
+            "almost surely, or at one outcome. Make it an assumption, or write it as P[…] = 1"
+        )
+    for part in dict.fromkeys(formula.args):
+        _refuse_two_readings(part)
 
 
 def stated(term: Term) -> Term:
@@ -100,19 +123,31 @@ def _read_at(term: Term, depth: int) -> set[str]:
 
 
 def require_finitely_many(term: Term) -> None:
-    """Refuse an expectation that varies with a real variable around it. Richter's theorem would not apply."""
-    for node in subterms(term):
-        if node.op in _OVER_INFINITELY_MANY and OUTCOMES.data in node.names:
-            body = next(arg for arg in node.args if arg.op == "lambda")
-            if _varies(body.args[0], 0):
-                raise InputError(
-                    f"An expectation may not depend on {body.data.partition('#')[0]} where that takes "
-                    "infinitely many values. State it at the value that you need"
-                )
+    """Refuse an expectation that varies with something around it that may take infinitely many values.
 
-
-def _varies(term: Term, depth: int) -> bool:
-    if len(term.loose) <= depth or term.loose[depth] is None or OUTCOMES.data not in term.names:
-        return False
-    inner = depth + 1 if term.op == "lambda" else depth
-    return term.args[0] is OUTCOMES or any(_varies(arg, inner) for arg in set(term.args))
+    Richter's theorem would not apply. Such are a variable without a range, the outcome, and an index whose
+    range depends on either.
+    """
+    endless = {OUTCOME.data: "a random variable"}  # what to call each such variable, by its name
+    waiting, seen = [term], set()
+    while waiting:
+        if (node := waiting.pop()) in seen or OUTCOMES.data not in node.names:
+            continue
+        seen.add(node)
+        is_over_outcomes = node.args[:1] == (OUTCOMES,)
+        if is_over_outcomes and node.op == "sum" and (varying := sorted(node.names & endless.keys())):
+            raise InputError(
+                f"An expectation may not depend on {endless[varying[0]]} where that takes "
+                "infinitely many values. State it at the value that you need"
+            )
+        ends = [arg for arg in node.args if arg.op != "lambda"]
+        is_finite = bool(ends) and all(end.names.isdisjoint(endless) for end in ends)
+        for part in node.args:
+            while part.op == "lambda":
+                variable = fresh(part.data, part.variable)
+                if is_over_outcomes:
+                    endless[variable.data] = endless[OUTCOME.data]
+                elif not is_finite or part.variable is not Sort.INTEGER:
+                    endless[variable.data] = part.data.partition("#")[0]
+                part = apply(part, variable)
+            waiting.append(part)

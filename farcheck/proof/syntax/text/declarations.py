@@ -44,8 +44,8 @@ class DeclaredNames:
     def add(self, name: str, meaning: Term | UnknownFunction) -> None:
         if self.meanings.setdefault(name, meaning) != meaning:
             raise InputError(f"{name} is declared as two different things")
-        if (taken := chance.OWN_NAMES & self.meanings.keys()) and self.has_chance:
-            raise InputError(f"The name {min(taken)} is taken in a claim with random variables")
+        if not chance.OWN_NAMES.isdisjoint(self.meanings) and self.has_chance:
+            chance.require_other_names(self.meanings)
 
     def define(self, name: str, value: Term) -> Term:
         """The symbol for a defined name. Unless it is declared, it is of the same kind as its value."""
