@@ -107,12 +107,14 @@ def _quantified_parts(goals: Sequence[Term]) -> Iterator[Term]:
         seen.add(place)
         if term.op in _QUANTIFIERS:
             function = term.args[-1]
-            is_real = function.variable is Sort.REAL
-            variable = Term("real", data=function.data) if is_real else fresh("i", function.variable)
+            is_index = term.op in {"forall_index", "exists_index"}
+            variable = (
+                fresh("i", Sort.INTEGER) if is_index else Term(function.variable.value, data=function.data)
+            )
             body = apply(function, variable)
             # What `Exists` says of its value can tie a name to it, as a premise does.
             said = conjuncts(body) if term.op in {"exists", "exists_index"} else []
-            if is_real:
+            if not is_index:
                 yield Term("implies", all_of([given, *said]), body)
             for part in said or [body]:
                 waiting.append((part, all_of([given, *(other for other in said if other is not part)])))

@@ -193,3 +193,24 @@ def test_a_declared_name_has_one_meaning_and_one_spelling():
     with pytest.raises(InputError, match="two variables"):
         fc.prove("E[alpha*X] = alpha*E[X]", "α, X: random")
     assert fc.prove("E[α*X] = α*E[X]", "α, X: random").verdict == "refuted"
+
+
+def test_a_derivative_does_not_write_out_a_definition_that_a_quantifier_hides():
+    with pytest.raises(InputError, match="would not vary"):
+        fc.prove("diff(y, x) = 2*x for all y", define={"y": "x^2"})
+    assert fc.prove("diff(y, x) = 2*x for all z", define={"y": "x^2"})
+
+
+@pytest.mark.parametrize(
+    ("derivative", "declared"), [("diff(dot(y, y), x)", "x, y: vector(n)"), ("diff(y, x)", "y: integer")]
+)
+def test_a_premise_ties_a_quantified_variable_of_any_kind(derivative, declared):
+    with pytest.raises(InputError, match="would not vary"):
+        fc.prove(f"Implies(y = 2*x, {derivative} = 0) for all y", declared)
+    assert fc.prove(f"Implies(y != 0, {derivative} = 0) for all y", declared)
+
+
+@pytest.mark.parametrize("entry", ["eye(floor(c))[0, 0]", "ones(3, 1)[floor(c) - 1]"])
+def test_a_size_or_an_index_that_jumps_leaves_a_derivative_undefined(entry):
+    assert fc.prove(f"diff({entry}, c) = 0", "c = 1").verdict == "undefined"
+    assert fc.prove(f"diff({entry}, c) = 0", "c = 3/2")

@@ -16,7 +16,7 @@ from farcheck.proof.kernel.logic.lowering import (
     refusing_what_has_no_rule,
     symmetric,
 )
-from farcheck.proof.kernel.logic.sorts import Sort
+from farcheck.proof.kernel.logic.sorts import ROUNDING, Sort
 from farcheck.proof.kernel.logic.terms import (
     ONE,
     SYMBOLS,
@@ -169,13 +169,17 @@ class _Conditions:
 def _smooth_as_shown(term: Term, variable: Term) -> Term:
     """That a displayed term is smooth in the variable, and so is each part of it that lowering may drop.
 
-    Those are the function under an inner derivative, the other entries of a matrix, and an exponent of 0.
+    Those are the function under an inner derivative, the other entries of a matrix, an exponent of 0, and
+    a rounded number in an index or a size.
     """
 
     def dropped(part: Term) -> Term:
         if variable.data not in part.names:
             return TRUE
-        return on_parts(part, whole if part.op in {"derivative", "matrix", "rpow"} else dropped)
+        own = smooth(lower(part), variable) if part.op in ROUNDING else TRUE
+        return all_of(
+            [on_parts(part, whole if part.op in {"derivative", "matrix", "rpow"} else dropped), own]
+        )
 
     def whole(part: Term) -> Term:
         return all_of([smooth(lower(part), variable), dropped(part)])

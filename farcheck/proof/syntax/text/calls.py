@@ -26,7 +26,9 @@ class Reader(IndexReader):
                 return self.applied(node, function, args)
             case "sum", _:
                 raise self.error(node, "Write a sum as sum(x[i] for i) or sum(1/t for t in 1..T)")
-            case "abs", [ast.Call(_, [operand], [])] if self.has_two_bars(node) and self.is_matrix(operand):
+            case "abs", [ast.Call(ast.Name(), [operand], [])] if self.has_two_bars(node) and self.is_matrix(
+                operand
+            ):
                 return vectors.norm(self.value(operand))
             case "pow" | "Pow", [base, exponent] if self.leaf(exponent) == "T":
                 return ScalarReader.power(self, base, exponent)  # This is never a transpose.
@@ -106,10 +108,12 @@ class Reader(IndexReader):
         """The term with its value for each defined name that varies with the variable `name`.
 
         A value that a binder here would capture stays hidden, and the claim is then refused for that.
+        A defined name that is bound here means that binder's variable.
         """
         varying, moving = [], {name}
         for defined, (symbol, value) in self.definitions.items():
-            if defined != name and value.names & moving and not value.names & self.bound_names:
+            is_hidden = not self.bound_names.isdisjoint({defined, *value.names})
+            if defined != name and value.names & moving and not is_hidden:
                 varying.append((symbol, value))
                 moving.add(defined)
         for symbol, value in reversed(varying):
