@@ -55,12 +55,28 @@ def notes(statement: Statement, medium: Medium) -> list[str]:
         found.append("e is a variable here; write exp(1) for Euler's number")
     if "T" in uses and uses["T"].op == "integer" and any(map(_transposes_a_square, subterms(statement.goal))):
         found.append("^T after a matrix is its transpose, and never its power T")
+    for use in (each.args[0] for each in statement.hypotheses if _looks_like_a_definition(each)):
+        function, variable = use.data, use.args[0].data
+        found.append(
+            f"the value of {function} is assumed at one {variable} only; "
+            f"write `for all {variable}` after an equation that is meant to define {function}"
+        )
     if chance.SPACE in statement.hypotheses:
         found.append(
             "checked on all finite probability spaces; that covers the others by Richter's theorem, "
             "which is taken on trust"
         )
     return found
+
+
+def _looks_like_a_definition(hypothesis: Term) -> bool:
+    """Whether it is an equation such as f(x) = x², with an unknown function of a free real variable."""
+    match hypothesis:
+        case Term(
+            op="eq", args=(Term(op="real", args=(Term(op="real", args=()) as variable,)) as use, value)
+        ):
+            return variable.data in value.names and use.data not in value.names
+    return False
 
 
 def _transposes_a_square(term: Term) -> bool:

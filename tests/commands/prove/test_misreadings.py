@@ -214,3 +214,10 @@ def test_a_premise_ties_a_quantified_variable_of_any_kind(derivative, declared):
 def test_a_size_or_an_index_that_jumps_leaves_a_derivative_undefined(entry):
     assert fc.prove(f"diff({entry}, c) = 0", "c = 1").verdict == "undefined"
     assert fc.prove(f"diff({entry}, c) = 0", "c = 3/2")
+
+
+def test_an_equation_at_one_point_is_said_not_to_define_a_function():
+    answer = fc.prove("diff(f(x), x) = 2*x", ["f: function", "f(x) = x^2"])
+    assert answer.verdict == "refuted"
+    assert "at one x only" in str(answer)
+    assert "at one x only" not in str(fc.prove("f(2) = 4", ["f: function", "f(x) = x^2 for all x"]))

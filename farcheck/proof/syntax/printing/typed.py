@@ -91,11 +91,11 @@ _CONSTRUCTS = {
     "maximum": Piece("max(@3 for @2 < @1)"),
     "range_maximum": Piece("max(@4 for @3 in @1..@2)"),
     "range_minimum": Piece("min(@4 for @3 in @1..@2)"),
-    "range_forall": Piece("@4:IMPLIES: for all @3 in @1..@2", Level.ANY),
+    "range_forall": Piece("@4:RELATION: for all @3 in @1..@2", Level.ANY),
     "expectation": Piece("E[@1]"),
     "variance": Piece("Var[@1]"),
     "probability": Piece("P[@1]"),
-    "almost_surely": Piece("@1:IMPLIES: almost surely", Level.ANY),
+    "almost_surely": Piece("@1:RELATION: almost surely", Level.ANY),
 }
 _KEYWORDS = RESERVED | {"and", "or", "not", "if", "else"}
 _CALLS = {*CALLABLE, *CONSTRUCTS, "real_power", "sum", "derivative", "integral", "mean"} - {"E", "P", "Var"}
