@@ -77,6 +77,8 @@ def _tree(node):
             return _bound("every", node)
         case ast.Call(ast.Name(name), [ast.GeneratorExp() as inner]) if name in BINDERS.values():
             return _bound(next(op for op in BINDERS if BINDERS[op] == name), inner)
+        case ast.Call(ast.Name("Implies"), [premise, conclusion]):
+            return built("only", premise, conclusion)
         case ast.Call(ast.Name("norm"), [operand, order]):
             return built(f"norm_{ast.unparse(order)}", operand)
         case ast.Call(ast.Name(name), args):
