@@ -15,7 +15,7 @@ from tests.judge.structures.shapes import Manner
 class PlantedBug(NamedTuple):
     family: str
     pattern: str
-    """A regular expression. Only statements whose text has it can show the bug."""
+    """A regular expression. The bug is looked for only in statements whose text has it, to save time."""
     manner: Manner
     changes: list
 
@@ -87,7 +87,10 @@ BUGS = {
         "spectra", "lambda_max", _POINTS, [(_SIDE_CONDITIONS, "_own", without_own_condition("eigenvalue"))]
     ),
     "0 has negative powers": PlantedBug(
-        "ends", r"\^k", _PROOF, [(_SIDE_CONDITIONS, "_own", without_own_condition("whole_power"))]
+        "ends",
+        r"^(0\*|abs\().*\^k\)? >?= 0$",
+        _PROOF,
+        [(_SIDE_CONDITIONS, "_own", without_own_condition("whole_power"))],
     ),
     "the eigenvalues are the diagonal entries": PlantedBug(
         "spectra", "lambda_max", _POINTS, [(explicit, "largest_eigenvalue", _largest_diagonal_entry)]
@@ -96,11 +99,14 @@ BUGS = {
         "classes", "smooth", _POINTS, [(explicit, "membership", _smooth_from_below_only)]
     ),
     "the textbook halves a Lipschitz constant": PlantedBug(
-        "classes", "lipschitz", _PROOF, [(textbook._FACTS, "lipschitz", _misquoted("c*norm", "c/2*norm"))]
+        "classes",
+        r"^f\(x\) - f\(y\) <= .*/2$",
+        _PROOF,
+        [(textbook._FACTS, "lipschitz", _misquoted("c*norm", "c/2*norm"))],
     ),
     "the textbook takes smooth functions to be convex": PlantedBug(
         "classes",
-        "smooth",
+        r"^f\(x\) \+ .* <= f\(y\)$",
         _PROOF,
         [(textbook._FACTS, "smooth", _misquoted("-c/2*norm(y - x)^2 <=", "0 <="))],
     ),

@@ -1,6 +1,7 @@
 """Draws points that meet a statement's hypotheses, with the ties at which inequalities are tight."""
 
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from itertools import takewhile
 
@@ -34,7 +35,7 @@ def draw_point(rng, problem, attempts=40):
         unmet = next((each for each in names_in if each not in met), None)
         if unmet is None or not names_in[unmet]:
             break
-        if (name := _solved(problem, unmet, point)) is None:
+        if (name := _solved(problem, unmet, point) or _at_its_bound(rng, problem, unmet, point)) is None:
             name = rng.choice(names_in[unmet])
             point[name] = _draw(rng, problem.kinds[name], point)
         met -= {each for each in met if name in names_in[each]}
@@ -66,6 +67,26 @@ def _solved(problem, hypothesis, point):
         value = Evaluator(problem.kinds).value(hypothesis.args[1], point)
         point[name] = value if isinstance(value, Grid) else scaled(ZERO, point[name])
         return name
+    return None
+
+
+def _at_its_bound(rng, problem, hypothesis, point):
+    """At times, give a function just the slope or the curvature that its class allows. Return its name."""
+    if hypothesis.op not in {"lipschitz", "smooth", "strongly_convex"} or rng.random() < 0.5:
+        return None
+    name = hypothesis.args[0].value
+    with suppress(HasNoValue, CannotTell, KeyError):
+        bound = Evaluator(problem.kinds).value(hypothesis.args[1], point)
+        if isinstance(bound, Fraction):
+            size = point[name].linear.height
+            sign = ONE if hypothesis.op == "strongly_convex" else rng.choice((ONE, -ONE))
+            extreme = scaled(sign * bound, identity(size))
+            if hypothesis.op == "lipschitz":
+                parts = {"quadratic": scaled(ZERO, extreme), "linear": column(extreme.rows[0])}
+            else:
+                parts = {"quadratic": extreme}
+            point[name] = replace(point[name], weight=ZERO, **parts)
+            return name
     return None
 
 

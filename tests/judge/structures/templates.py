@@ -252,6 +252,8 @@ _TEXTS = {
         convex(f); grad(f, x) = 0 ⊢ f(x) <= f(Arg)
         f(x) <= f(w) for all w ⊢ oneof(f(x) <= f(Arg), grad(f, x) = 0)
         lipschitz(f, Lip) ⊢ abs(f(Arg1) - f(Arg2)) <= Lip*norm(Arg1 - Arg2)
+        lipschitz(f, Lip) ⊢ f(x) - f(y) <= Lip*norm(x - y)/oneof(1, 2, 2)
+        smooth(f, Lip) ⊢ f(x) + dot(grad(f, x), y - x) <= f(y)
         lipschitz(f, Lip) ⊢ oneof(norm(grad(f, Arg)) <= Lip, Lip >= 0, lipschitz(f, Lip + 1))
         lipschitz(f, G); lipschitz(g, L) ⊢ f(x) + g(x) - f(y) - g(y) <= (G + L)*norm(x - y)
         convex(f); convex(g) ⊢ f(y) + g(y) >= f(x) + g(x) + dot(grad(f, x) + grad(g, x), y - x)

@@ -10,6 +10,7 @@ import pytest
 
 from farcheck import InputError
 from farcheck.commands.prove.reading import read_claim
+from tests.judge.meaning.evaluator import UNDEFINED
 from tests.judge.meaning.verdicts import Opinion
 from tests.judge.planted_bugs import planted
 from tests.judge.structures.asking import reproduction
@@ -17,7 +18,7 @@ from tests.judge.structures.generator import problem_of, problems
 from tests.judge.structures.planted_bugs import BUGS
 from tests.judge.structures.shapes import Manner
 from tests.judge.structures.templates import FAMILIES
-from tests.judge.structures.verdicts import assess
+from tests.judge.structures.verdicts import assess, findings
 from tests.judge.test_checker import PATIENT_TIMEOUT, ROOT, python
 from tests.judge.trials import mixed_statements, run_trial, summary
 
@@ -57,10 +58,15 @@ def is_read(problem):
     return True
 
 
+def may_be_called_undefined(problem):
+    return problem.manner is Manner.AS_A_USER and any(each == {UNDEFINED} for each, _ in findings(problem, 8))
+
+
 @cache
 def quick_run():
-    """The first statements, and after them each that has a construct which none before it has."""
-    chosen, missing = [], set(CONSTRUCTS)
+    """An undefined statement, the first ones, and then each that has a construct which none before it has."""
+    chosen = [next(each for each in problems(0, ("products",)) if may_be_called_undefined(each[1]))]
+    missing = set(CONSTRUCTS)
     for family, problem in islice(problems(seed=0), 1000):
         found = {each for each in missing if has(problem, each)}
         if (found or len(chosen) < FIRST_COUNT) and is_read(problem):
@@ -107,7 +113,7 @@ def test_the_judge_tells_the_true_statements_of_the_benchmark_from_the_false_one
 @pytest.mark.slow
 @pytest.mark.parametrize("manner", Manner)
 def test_the_printed_program_reproduces_the_verdict(manner):
-    problem = replace(problem_of("norm(x + y) >= 0", ["x, y: vector(n)"]), manner=manner)
+    problem = replace(problem_of("dot(x, y) = dot(y, x)", ["x, y: vector(n)"]), manner=manner)
     assert python("-c", reproduction(problem)).strip() == "proved"
 
 
