@@ -11,7 +11,7 @@ from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.tactics.derived import follows
 from farcheck.proof.tactics.proving.context import Context
 from farcheck.proof.tactics.proving.premises import PremisePool
-from farcheck.proof.tactics.proving.structured.strategy import applies, described, prove
+from farcheck.proof.tactics.proving.structured.strategy import applies, described, prove_written_out
 from farcheck.proof.tactics.search.scalar import Entailment, entails
 
 
@@ -61,7 +61,7 @@ def _with_effort(
     if context.effort and applies(context, goal):
         if found := _solve(context, goal, cited, local, 0):
             return found
-        if (theorem := prove(context, goal)) is not None:
+        if (theorem := prove_written_out(context, goal)) is not None:
             return Justification(theorem, (described(theorem),), Entailment(theorem).scripts)
     return _solve(context, goal, cited, local, context.effort)
 

@@ -18,7 +18,7 @@ from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.tactics.derived import cut, follows
 from farcheck.proof.tactics.proving.structured.arithmetic import gap, is_relation, law, monomials
 from farcheck.proof.tactics.proving.structured.multipliers import (
-    Row,
+    LinearRelation,
     Value,
     combined,
     contradicting,
@@ -189,7 +189,7 @@ class _Search:
         return None
 
     def _combination(
-        self, chosen: Sequence[tuple[Row, float]], premises: Sequence[Theorem], value: Value
+        self, chosen: Sequence[tuple[LinearRelation, float]], premises: Sequence[Theorem], value: Value
     ) -> Theorem | None:
         with unless_given_up():
             if (exact := exact_multipliers([row for row, _ in chosen])) is not None:

@@ -44,7 +44,7 @@ _SCALED = {
 _NEGLIGIBLE = 1e-9
 
 
-class Row(NamedTuple):
+class LinearRelation(NamedTuple):
     """A relation, as a linear form in the unknowns."""
 
     relation: Term
@@ -54,15 +54,15 @@ class Row(NamedTuple):
         return sum_of([product_of([lift(k), *parts]) for k, parts in self.coefficients.get(unknown, [])])
 
 
-def row_of(relation: Term, is_parameter: Callable[[Term], bool]) -> Row:
+def row_of(relation: Term, is_parameter: Callable[[Term], bool]) -> LinearRelation:
     coefficients: dict[Unknown, list[Monomial]] = {}
     for coefficient, parts in monomials(gap(relation)):
         unknown = tuple(sorted((part for part in parts if not is_parameter(part)), key=digest))
         coefficients.setdefault(unknown, []).append((coefficient, list(filter(is_parameter, parts))))
-    return Row(relation, coefficients)
+    return LinearRelation(relation, coefficients)
 
 
-def _numbers(row: Row, value: Value) -> dict[Unknown, float]:
+def _numbers(row: LinearRelation, value: Value) -> dict[Unknown, float]:
     numbers = {}
     for unknown, summands in row.coefficients.items():
         parts = [float(k) * prod(map(value, factors)) for k, factors in summands]
@@ -71,11 +71,11 @@ def _numbers(row: Row, value: Value) -> dict[Unknown, float]:
     return numbers
 
 
-def contradicting(rows: Sequence[Row], value: Value) -> list[tuple[Row, float]]:
+def contradicting(rows: Sequence[LinearRelation], value: Value) -> list[tuple[LinearRelation, float]]:
     """A few rows or none, with multipliers under which they contradict each other at these values."""
     from scipy.optimize import linprog
 
-    columns: list[tuple[Row, float, dict[Unknown, float]]] = []
+    columns: list[tuple[LinearRelation, float, dict[Unknown, float]]] = []
     for row in rows:
         numbers = _numbers(row, value)
         if np.isfinite(size := sum(map(abs, numbers.values())) or 1.0):
@@ -137,7 +137,7 @@ def _null_vector(lines: list[list[fmpq_mpoly]], width: int, one: fmpq_mpoly) -> 
     )
 
 
-def exact_multipliers(rows: Sequence[Row]) -> tuple[list[Term], Term] | None:
+def exact_multipliers(rows: Sequence[LinearRelation]) -> tuple[list[Term], Term] | None:
     """Polynomials, up to their common sign, under which the unknowns cancel, and what is left."""
     keys = list(dict.fromkeys([(), *(key for row in rows for key in row.coefficients)]))
     table = [[row.coefficient(key) for row in rows] for key in keys]

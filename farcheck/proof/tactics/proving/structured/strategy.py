@@ -1,10 +1,12 @@
 """The order in which the methods are tried."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import partial, reduce
 
 from farcheck.proof.kernel.logic import axioms, rules
+from farcheck.proof.kernel.logic.binders import substitute
 from farcheck.proof.kernel.logic.budget import unless_given_up
+from farcheck.proof.kernel.logic.definitions import Equation
 from farcheck.proof.kernel.logic.sorts import FUNCTION_CLASSES
 from farcheck.proof.kernel.logic.terms import TRUE, Term, le, subterms
 from farcheck.proof.kernel.logic.theorem import Theorem
@@ -27,7 +29,7 @@ from farcheck.proof.tactics.proving.structured.workspace import Workspace, is_pl
 
 MOST_DEPTH = 3
 """How many goals may be open at once, each for the sake of the one before."""
-MOST_FACTS = 60
+MOST_FACTS, MOST_DEFINITIONS = 60, 8
 _STRUCTURES = {
     "sum",
     "forall_index",
@@ -45,11 +47,42 @@ _BEYOND = {*axioms.LIMITS, "integral", "expect", "integrable"}
 
 def applies(context: Context, goal: Term) -> bool:
     """Whether the goal or a fact has a structure that these methods know, and the goal has no other."""
+    values = [each.function for each in _plain_definitions(context)]
     return (
         _BEYOND.isdisjoint(part.op for part in subterms(goal))
         and len(context.facts) <= MOST_FACTS
-        and any(part.op in _STRUCTURES for part in subterms(goal, *context.facts))
+        and any(part.op in _STRUCTURES for part in subterms(goal, *context.facts, *values))
     )
+
+
+def _plain_definitions(context: Context) -> list[Equation]:
+    """The definitions that can be written out, with the latest first."""
+    found = [each for each in context.equations.values() if each.name not in each.function.names]
+    return found[::-1] if len(found) <= MOST_DEFINITIONS else []
+
+
+def prove_written_out(context: Context, goal: Term) -> Theorem | None:
+    """Prove a core formula, with each defined name replaced by its value."""
+    inner, definitions = context.child(), _plain_definitions(context)
+    inner.unfolded = tuple(dict.fromkeys([*context.unfolded, *definitions]))
+
+    def written_out(formula: Term) -> Term:
+        value = reduce(lambda term, each: substitute(term, {each.name: each.function}), definitions, formula)
+        return value if value is formula or inner.normal(value) is inner.normal(formula) else formula
+
+    def restated(theorem: Theorem, formula: Term) -> Theorem:
+        if formula is theorem.goal:
+            return theorem
+        return follows(formula, inner.normalised(theorem), inner.normal_equation(formula))
+
+    with unless_given_up():
+        changed = {fact: value for fact in context.facts if (value := written_out(fact)) is not fact}
+        inner.facts = [fact for fact in context.facts if fact not in changed]
+        for fact, value in changed.items():
+            inner.learn(restated(context.proofs[fact], value))
+        theorem = prove(inner, written_out(goal))
+        return theorem and restated(theorem, goal)
+    return None
 
 
 def described(theorem: Theorem) -> str:
