@@ -101,6 +101,8 @@ def theorem(goal, *facts):
 
 
 MATRIX, VECTOR = Term("matrix", N, N, cells(a(K, J))), Term("matrix", N, ONE, cells(v(K)))
+POWER, PLACE = Term("whole_power", X, N), Term("point", data="w")
+POINTS = [Term("point_of", N, bind(K, entry)) for entry in (X, X * K)]
 DEFINITE, SEMIDEFINITE = Term("matrix_definite", MATRIX), Term("matrix_semidefinite", MATRIX)
 FORM = total(K, N, v(K) * total(J, N, a(K, J) * v(J)))
 STRICT_FORM = implies(lt(0, total(K, N, v(K) * v(K))), lt(0, FORM))
@@ -221,6 +223,33 @@ USES = [
         implies(SYMMETRIC, lower(SEMIDEFINITE)),
     ),
     ("definite_is_semidefinite", [N, cells(a(K, J))], implies(lower(DEFINITE), lower(SEMIDEFINITE))),
+    (
+        "semidefinite_is_symmetric",
+        [N, cells(a(K, J))],
+        implies(
+            lower(SEMIDEFINITE),
+            Term("forall_index", N, bind(K, Term("forall_index", N, bind(J, eq(a(K, J), a(J, K)))))),
+        ),
+    ),
+    (
+        "power_rules",
+        [X, N],
+        Term(
+            "and",
+            implies(eq(N, 0), eq(POWER, 1)),
+            implies(any_of([le(0, N), negate(eq(X, 0))]), eq(Term("whole_power", X, N + 1), X * POWER)),
+            implies(lt(0, X), eq(POWER, Term("exp", N * Term("log", X)))),
+        ),
+    ),
+    (
+        "same_point",
+        [bind(PLACE, a(PLACE)), *POINTS],
+        Term(
+            "implies",
+            Term("and", Term("forall_index", N, bind(K, eq(X, X * K)))),
+            eq(a(POINTS[0]), a(POINTS[1])),
+        ),
+    ),
     (
         "same_entries",
         [lower(DEFINITE), cells(b(K, J))],
@@ -400,6 +429,8 @@ MISUSES = [
     ("definite_by_form", [DEFINITE, Term("matrix", N, ONE, cells(a(K))), assume(P)], "nowhere else"),
     ("definite_by_form", [DEFINITE, VECTOR, named_form(le(0, FORM))], "sign is needed"),
     ("definite_is_semidefinite", [X, cells(X)], "whole number"),
+    ("same_point", [bind(PLACE, a(PLACE)), POINTS[0], Term("point_of", N + 1, bind(K, X))], "two vectors"),
+    ("power_rules", [X, X], "whole number"),
     ("same_entries", [P, cells(X)], "semidefinite matrix is needed"),
     ("multiply", [eq(X, Y), MATRIX, None], "between matrices"),
     ("multiply", [SAME_VECTORS, None, MATRIX], "different shapes"),

@@ -85,6 +85,18 @@ def test_only_a_symmetric_matrix_is_taken_for_one(assume, verdict):
     assert check("dot(x, A*y) = dot(y, A*x)", declared + assume, explain=False)[0].verdict == verdict
 
 
+@pytest.mark.parametrize(
+    ("claim", "define"),
+    [
+        ("v <= lambda_max(A)*norm(x)^2", {"v": "dot(x, A*x)"}),
+        ("norm(z) <= norm(x) + norm(w)", {"w": "A*x", "z": "x + w"}),
+    ],
+)
+def test_defined_names_are_written_out(claim, define):
+    read = read_claim(claim, "x: vector(n)\nA: matrix(n, n)\nsymmetric(A)", define)
+    assert Checker(120).check(read).verdict == "proved"
+
+
 def test_the_guide_names_each_textbook_fact():
     guide = (Path(__file__).parents[3] / "docs" / "kernel.md").read_text(encoding="utf-8")
     assert [fact.id for fact in textbook.facts() if f"`{fact.id}`" not in guide] == []
