@@ -8,7 +8,17 @@ from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.syntax.text.parser import parse
 from farcheck.proof.tactics.checker import Checker
 from farcheck.support.errors import InputError
-from farcheck.theorems.language import Approach, Claim, Define, ForAll, Have, Let, Tends
+from farcheck.theorems.language import (
+    Approach,
+    Claim,
+    Define,
+    ForAll,
+    Have,
+    Let,
+    Tends,
+    call,
+    random_variable,
+)
 
 x, p = sp.Symbol("x"), sp.Symbol("p", positive=True)
 
@@ -116,3 +126,98 @@ def test_an_alternating_sequence_is_not_read_as_an_undefined_function():
     with pytest.raises(InputError, match="declared whole"):
         fc.prove(sp.Eq(sp.Limit((-1) ** n / n, n, sp.oo), 0))
     assert fc.prove(sp.Eq(sp.Limit(2**-n, n, sp.oo), 0))
+
+
+@pytest.mark.parametrize(
+    ("bad", "assume", "meant", "verdict"),
+    [
+        ("exp(x) >= 1 for all x < 0", [], "exp(x) >= 1 for all x if x < 0", "refuted"),
+        ("f(x) = x for all x < 0", ["f: function"], "Implies(x < 0, f(x) = x)", "refuted"),
+        ("k >= 0 for all k < n", ["k, n: integer"], "Implies(k < n, k >= 0)", "refuted"),
+        ("x^2 = x for all x in 0..1", ["x: real"], "k^2 = k for all k in 0..1", "proved"),
+        ("x^2 <= x for all x in [0, 1]", [], "x^2 <= x for all x if 0 <= x <= 1", "proved"),
+        ("max(x for x < 1) = 0", [], "max(x for x in 0..0) = 0", "proved"),
+        ("t^2 >= 0 for all t < n", ["n: integer", "a: function"], "a(t)^2 >= 0 for all t < n", "proved"),
+    ],
+)
+def test_a_range_of_indices_is_not_taken_for_an_interval(bad, assume, meant, verdict):
+    with pytest.raises(InputError, match="and an interval as"):
+        fc.prove(bad, assume)
+    assert fc.prove(meant, assume).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("bad", "good"),
+    [
+        ("Equivalent(E[X^2] = 0, X = 0)", "Equivalent(X^2 = 0, X = 0)"),
+        ("Implies(X > 0, E[X] > 0 and X >= 0)", "Implies(X > 0, X^3 > 0 and X >= 0)"),
+        ("not X^2 < 0", "P[not X^2 < 0] = 1"),
+        ("not X > 0 or X >= 0", "(1 if not X > 0 else X) > 0"),
+    ],
+)
+def test_a_part_that_may_be_meant_almost_surely_is_refused(bad, good):
+    with pytest.raises(InputError, match="almost surely, or at one outcome"):
+        fc.prove(bad, "X: random")
+    assert fc.prove(good, "X: random")
+
+
+@pytest.mark.parametrize(
+    ("bad", "good"),
+    [
+        ("(P[X > k] > 0 for all k in 0..T) for all T", "P[X > k] > 0 for all k in 0..T"),
+        ("P[X > k] > 0 for all k in ceil(X)..ceil(X)", "P[X > k] > 0 for all k in 0..ceil(E[X])"),
+        ("E[sum(P[X > k] for k < floor(X))] > 0", "E[sum(k*P[X > 0] for k < floor(X))] > 0"),
+        ("lim(sum(P[X > k] for k < floor(t)), t -> oo) = oo", "lim(t*P[X > 0], t -> oo) = oo"),
+    ],
+)
+def test_a_range_cannot_bring_in_infinitely_many_expectations(bad, good):
+    """The first two are true of a geometric variable, and of none on a finite space."""
+    declared = ["X: random", "T: integer"]
+    with pytest.raises(InputError, match="infinitely many"):
+        fc.prove("E[X^2] >= 0", [*declared, bad])
+    assert fc.prove("E[X^2] >= 0", [*declared, good])
+
+
+def test_text_and_sympy_together_cannot_name_the_number_of_outcomes():
+    with pytest.raises(InputError, match="is taken"):
+        fc.prove(sp.Symbol("outcomes", integer=True) >= 1, "X: random")
+    with pytest.raises(InputError, match="is taken"):
+        fc.prove(call("Var", random_variable("X")) >= 0, ["outcomes: integer", "outcomes = 1"])
+    assert fc.prove(call("Var", random_variable("X")) >= 0, ["rounds: integer", "rounds = 1"])
+
+
+def test_a_declared_name_has_one_meaning_and_one_spelling():
+    with pytest.raises(InputError, match="Euler's number"):
+        fc.prove("E[e^2] > 7", "e: random")
+    assert fc.prove("E[e*e] > 7", "e: random").verdict == "refuted"
+    with pytest.raises(InputError, match="two variables"):
+        fc.prove("E[alpha*X] = alpha*E[X]", "α, X: random")
+    assert fc.prove("E[α*X] = α*E[X]", "α, X: random").verdict == "refuted"
+
+
+def test_a_derivative_does_not_write_out_a_definition_that_a_quantifier_hides():
+    with pytest.raises(InputError, match="would not vary"):
+        fc.prove("diff(y, x) = 2*x for all y", define={"y": "x^2"})
+    assert fc.prove("diff(y, x) = 2*x for all z", define={"y": "x^2"})
+
+
+@pytest.mark.parametrize(
+    ("derivative", "declared"), [("diff(dot(y, y), x)", "x, y: vector(n)"), ("diff(y, x)", "y: integer")]
+)
+def test_a_premise_ties_a_quantified_variable_of_any_kind(derivative, declared):
+    with pytest.raises(InputError, match="would not vary"):
+        fc.prove(f"Implies(y = 2*x, {derivative} = 0) for all y", declared)
+    assert fc.prove(f"Implies(y != 0, {derivative} = 0) for all y", declared)
+
+
+@pytest.mark.parametrize("entry", ["eye(floor(c))[0, 0]", "ones(3, 1)[floor(c) - 1]"])
+def test_a_size_or_an_index_that_jumps_leaves_a_derivative_undefined(entry):
+    assert fc.prove(f"diff({entry}, c) = 0", "c = 1").verdict == "undefined"
+    assert fc.prove(f"diff({entry}, c) = 0", "c = 3/2")
+
+
+def test_an_equation_at_one_point_is_said_not_to_define_a_function():
+    answer = fc.prove("diff(f(x), x) = 2*x", ["f: function", "f(x) = x^2"])
+    assert answer.verdict == "refuted"
+    assert "at one x only" in str(answer)
+    assert "at one x only" not in str(fc.prove("f(2) = 4", ["f: function", "f(x) = x^2 for all x"]))
