@@ -46,7 +46,9 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Fil
 def pytest_configure(config: pytest.Config) -> None:
     for path in config.getini("farcheck_papers"):
         if not path.is_file():
-            raise pytest.UsageError(f"farcheck_papers names {printable(str(path))}, and there is no such file")
+            raise pytest.UsageError(
+                f"farcheck_papers names {printable(str(path))}, and there is no such file"
+            )
 
 
 def pytest_pycollect_makeitem(collector: pytest.Module, name: str, obj: object) -> list[pytest.Item] | None:
@@ -137,7 +139,9 @@ class PaperItem(_Item):
         self.user_properties.append((_COUNTS, findings.summary))
         if all(step.verdict == "unread" for step in findings.steps):
             return f"No step was checked. {findings.summary}"
-        lines = (line for step in findings.steps if step.verdict in PROBLEMS for line in step.lines(in_full=True))
+        lines = (
+            line for step in findings.steps if step.verdict in PROBLEMS for line in step.lines(in_full=True)
+        )
         return None if findings else "\n".join([*lines, findings.summary])
 
 

@@ -10,12 +10,16 @@ from farcheck.support.output import staged
 
 @click.command()
 @click.argument("paper", type=Path)
-@click.option("--timeout", default=20.0, show_default=True, help="Give up on one step after this many seconds.")
+@click.option(
+    "--timeout", default=20.0, show_default=True, help="Give up on one step after this many seconds."
+)
 @click.option("--full", is_flag=True, help="Show the hypotheses and the symbols of every step.")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
 @click.option("--out", metavar="DIR", type=Path, help="Also write a report to this folder.")
 @click.pass_context
-def check(context: click.Context, paper: Path, timeout: float, full: bool, as_json: bool, out: Path | None) -> None:
+def check(
+    context: click.Context, paper: Path, timeout: float, full: bool, as_json: bool, out: Path | None
+) -> None:
     """Go through the displayed steps of a paper in LaTeX or Markdown.
 
     \b

@@ -61,10 +61,15 @@ class Step:
 
     def details(self) -> Iterator[tuple[str, str]]:
         """Each with a label."""
-        yield from (("assuming", f"{x.reading}  ({self.place_of(x)})") for x in (*self.hypotheses, *self.earlier))
+        yield from (
+            ("assuming", f"{x.reading}  ({self.place_of(x)})") for x in (*self.hypotheses, *self.earlier)
+        )
         yield from [("for all", "; ".join(self.symbols))] * bool(self.symbols)
         if self.counterexample is not None:
-            yield "fails at", ", ".join(f"{name} = {x}" for name, x in self.counterexample.items()) or "any point"
+            yield (
+                "fails at",
+                ", ".join(f"{name} = {x}" for name, x in self.counterexample.items()) or "any point",
+            )
         yield from [("holds if", listing(self.needs))] * bool(self.needs)
         yield from [("because", self.reason)] * bool(self.reason and self.reading)
         yield from [("trusting", ", ".join(self.rests_on))] * bool(self.rests_on)
@@ -109,13 +114,27 @@ class Findings:
     @property
     def summary(self) -> str:
         counts, steps = self.counts, self.steps
-        parts = [f"{counts[x]} {x}" for x in ("proved", *VERDICTS[:-1]) if counts[x] or x in {"proved", "refuted", "unread"}]
-        sentences = [f"{counted(len(steps), 'step')} in {counted(len(self.displays), 'display')}: {', '.join(parts)}."]
-        proved = {(step.file, step.line) for step in steps} - {(x.file, x.line) for x in steps if x.verdict != "proved" or x.earlier}
-        if leaning := sum(x.verdict == "proved" and any((y.file, y.line) not in proved for y in x.earlier) for x in steps):
-            sentences.append(f"Of the proofs, {leaning} may lean on earlier steps that are not proved outright.")
+        parts = [
+            f"{counts[x]} {x}"
+            for x in ("proved", *VERDICTS[:-1])
+            if counts[x] or x in {"proved", "refuted", "unread"}
+        ]
+        sentences = [
+            f"{counted(len(steps), 'step')} in {counted(len(self.displays), 'display')}: {', '.join(parts)}."
+        ]
+        proved = {(step.file, step.line) for step in steps} - {
+            (x.file, x.line) for x in steps if x.verdict != "proved" or x.earlier
+        }
+        if leaning := sum(
+            x.verdict == "proved" and any((y.file, y.line) not in proved for y in x.earlier) for x in steps
+        ):
+            sentences.append(
+                f"Of the proofs, {leaning} may lean on earlier steps that are not proved outright."
+            )
         if given := sum(display.is_hypothesis for display in self.displays):
-            sentences.append(f"Definitions and hypotheses, in {counted(given, 'display')}, are not counted as steps.")
+            sentences.append(
+                f"Definitions and hypotheses, in {counted(given, 'display')}, are not counted as steps."
+            )
         return " ".join(sentences)
 
     def as_text(self, in_full: bool = False) -> str:

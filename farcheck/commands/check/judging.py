@@ -44,7 +44,11 @@ def judge(question: Question, seconds: float) -> Step:
         return replace(step, reason="a formula that is nested too deeply")
     step = trial.run()
     refused = (f"the comment `{text}` was left out ({why})" for text, why in trial.mixed.refused.items())
-    return step if step.verdict == "proved" else replace(step, reason="; ".join(filter(None, [step.reason, *refused])))
+    return (
+        step
+        if step.verdict == "proved"
+        else replace(step, reason="; ".join(filter(None, [step.reason, *refused])))
+    )
 
 
 def _values(result: Result) -> dict[str, str] | None:
@@ -75,7 +79,11 @@ class _Trial:
     def claim(self, assumed: Sequence[Term], goal: Term | None = None) -> Claim:
         goal = self.goal if goal is None else goal
         names = goal.names.union(*(each.names for each in assumed))
-        implied = [each for each in self.mixed.implied if each.names - chance.OWN_NAMES <= names and each.names & names]
+        implied = [
+            each
+            for each in self.mixed.implied
+            if each.names - chance.OWN_NAMES <= names and each.names & names
+        ]
         return Claim("step", goal=goal, assume=[*assumed, *implied])
 
     def usable(self, formulas: Sequence[Placed]) -> dict[Term, Placed]:
@@ -131,7 +139,9 @@ class _Trial:
             needs = self.fewest(assumed, extra)
             if not needs:
                 return self.step(self.ask(assumed, 1))
-            verdict = "undefined" if is_undefined and is_sure and result.verdict == Verdict.UNDEFINED else "open"
+            verdict = (
+                "undefined" if is_undefined and is_sure and result.verdict == Verdict.UNDEFINED else "open"
+            )
             return replace(self.step(result, verdict, ""), needs=tuple(self.needed(needs, further.statement)))
         if further.verdict == Verdict.REFUTED:
             if is_sure:
@@ -145,10 +155,18 @@ class _Trial:
 
     def signs(self, assumed: Sequence[Term]) -> list[Term]:
         """That each number is positive of which no hypothesis gives a sign or a value."""
-        simple = (each for each in conjuncts(*assumed) if len(each.names) == 1 and each.op in {"eq", "lt", "le", "gt", "or"})
-        bounded = {name for each in simple if each.op != "le" or each.args[0] is not ZERO for name in each.names}
+        simple = (
+            each
+            for each in conjuncts(*assumed)
+            if len(each.names) == 1 and each.op in {"eq", "lt", "le", "gt", "or"}
+        )
+        bounded = {
+            name for each in simple if each.op != "le" or each.args[0] is not ZERO for name in each.names
+        }
         uses = Scope(*self.statement(assumed).formulas).uses
-        plain = (use for name, use in uses.items() if not use.args and name not in {*bounded, *chance.OWN_NAMES})
+        plain = (
+            use for name, use in uses.items() if not use.args and name not in {*bounded, *chance.OWN_NAMES}
+        )
         sizes = {name for each in self.mixed.implied for name in each.names}
         return [Term("gt", use, ZERO) for use in plain if use.data not in sizes]
 
@@ -183,11 +201,20 @@ class _Trial:
         """A true equation that differs from the step by one small change, if there is one."""
         node, question = self.node, self.question
         is_algebra = node.text == "=" and not any(part.op in AVERAGES for part in node.walk())
-        if not is_algebra or defined_name(node) or question.may_be_given and not all(x.names for x in node.args):
+        if (
+            not is_algebra
+            or defined_name(node)
+            or (question.may_be_given
+            and not all(x.names for x in node.args))
+        ):
             return ""
         left, right = ({name.symbol.letter for name in side.names} for side in node.args)
-        known = {x.symbol.letter for each in (*self.hypotheses.values(), *self.earlier.values(), *self.asides.values())
-                 if isinstance(each.formula, Node) and each.formula.text == "=" for x in each.formula.names}
+        known = {
+            x.symbol.letter
+            for each in (*self.hypotheses.values(), *self.earlier.values(), *self.asides.values())
+            if isinstance(each.formula, Node) and each.formula.text == "="
+            for x in each.formula.names
+        }
         if len((left ^ right) - known) > 1 or not left or not right:
             return ""
         for changed in islice(slips.mended(node), MOST_MENDS):
@@ -200,7 +227,9 @@ class _Trial:
                     return terminal().about(result.statement).formula(result.statement.goal)
         return ""
 
-    def step(self, result: Result, verdict: str = "", reason: str | None = None, granted: Sequence[Term] = ()) -> Step:
+    def step(
+        self, result: Result, verdict: str = "", reason: str | None = None, granted: Sequence[Term] = ()
+    ) -> Step:
         question, statement = self.question, result.statement
         medium = terminal().about(statement)
 
@@ -222,5 +251,8 @@ class _Trial:
             hypotheses=premises(self.hypotheses | self.asides | implied),
             earlier=premises(self.earlier),
             counterexample=_values(result),
-            rests_on=(*result.rests_on, *["Richter's theorem"] * (has_chance and result.verdict == Verdict.PROVED)),
+            rests_on=(
+                *result.rests_on,
+                *["Richter's theorem"] * (has_chance and result.verdict == Verdict.PROVED),
+            ),
         )

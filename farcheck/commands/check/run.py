@@ -30,9 +30,13 @@ def read_paper(path: Path) -> tuple[list[steps.Display], list[str]]:
         if any(own in project.chain(each.start.file) for each in section)
     ]
     everywhere = list(map(steps.assumption_in, project.comments))
-    for comment in (x for x in project.tokens if x.text.startswith(DIRECTIVE) and x.text != f"{DIRECTIVE}skip"):
+    for comment in (
+        x for x in project.tokens if x.text.startswith(DIRECTIVE) and x.text != f"{DIRECTIVE}skip"
+    ):
         steps.assumption_in(comment)
-    displays = steps.displays_of(passages_of(sections, [str(each.formula) for each in everywhere]), everywhere)
+    displays = steps.displays_of(
+        passages_of(sections, [str(each.formula) for each in everywhere]), everywhere
+    )
     return [each for each in displays if own in project.chain(each.file)], project.notes
 
 
@@ -56,8 +60,14 @@ def check(path: str | os.PathLike[str], *, timeout: float = 20) -> Findings:
     if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
         raise InputError(f"the timeout must be a positive number of seconds, not {timeout!r}")
     displays, notes = read_paper(Path(path))
-    names = [[f"step {n + 1} of display {m + 1}" for n in range(len(x.questions))] for m, x in enumerate(displays)]
-    questions = {name: x for own, each in zip(names, displays, strict=True) for name, x in zip(own, each.questions, strict=True)}
+    names = [
+        [f"step {n + 1} of display {m + 1}" for n in range(len(x.questions))] for m, x in enumerate(displays)
+    ]
+    questions = {
+        name: x
+        for own, each in zip(names, displays, strict=True)
+        for name, x in zip(own, each.questions, strict=True)
+    }
     if len(questions) > MAX_STEPS:
         raise InputError(f"{path} has more than the limit of {MAX_STEPS:,} steps")
     found = _judged(questions, timeout)

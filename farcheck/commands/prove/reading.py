@@ -153,7 +153,11 @@ class _PartReader:
         rest = []
         for number, each in enumerate(listed(assume), 1):
             with _reading(f"assumption {number}"):
-                left = self.declarations.take_from(each) if isinstance(each, str) and not is_latex(each) else each
+                left = (
+                    self.declarations.take_from(each)
+                    if isinstance(each, str) and not is_latex(each)
+                    else each
+                )
             rest.append(_DECLARED if left is not each and not left.strip() else left)
         return rest
 

@@ -11,7 +11,9 @@ from farcheck.proof.syntax.latex.tokens import DIRECTIVE, PARAGRAPH, Stream, Tok
 
 _SECTIONS = {r"\part", r"\chapter", r"\section"}
 _HEADINGS = {r"\subsection", r"\subsubsection", r"\paragraph"}
-_THEOREM = re.compile("theorem|lemma|prop|cor|claim|fact|thm|lem|remark|example|exercise|observation|conjecture")
+_THEOREM = re.compile(
+    "theorem|lemma|prop|cor|claim|fact|thm|lem|remark|example|exercise|observation|conjecture"
+)
 _DEFINITION = re.compile("def|assum|algorithm|notation")
 _CLOSERS = {r"\[": r"\]", r"\(": r"\)", "$": "$"}
 _SKIPPED_ARGUMENT = {r"\label", r"\ref", r"\eqref", r"\cref", r"\Cref", r"\cite", r"\url", r"\href"}
@@ -112,7 +114,11 @@ class _Walk:
         shown = "" if token.text in {r"\emph", r"\textit", r"\textbf"} else shown
         self.sentence[-1] = words = f"{self.sentence[-1]}{' ' * token.after_space}{shown}"
         if shown == "." and self.stream.peek().text[:1] != "," and not _ABBREVIATION.search(words[-9:]):
-            self.sentence = self.sentence if self.stream.peek().text.isalnum() and not self.stream.peek().after_space else []
+            self.sentence = (
+                self.sentence
+                if self.stream.peek().text.isalnum() and not self.stream.peek().after_space
+                else []
+            )
 
     def new_paragraph(self) -> None:
         self.paragraph, self.sentence = self.paragraph + 1, []
@@ -143,7 +149,9 @@ class _Walk:
             tokens = [start, *tokens]
         is_display = is_double or start.text not in {"$", r"\("}
         problem = "" if is_closed else "a formula that is never closed"
-        formula = Formula(start, tokens, is_display, self.blocks[-1][1], self.paragraph, self.sentence, problem)
+        formula = Formula(
+            start, tokens, is_display, self.blocks[-1][1], self.paragraph, self.sentence, problem
+        )
         self.sections[-1].append(formula)
         self.sentence += [" " * start.after_space, formula]
         if [item.text for item in formula.items if item.text not in {r"\tag", "\\\\"}][-1:] == ["."]:

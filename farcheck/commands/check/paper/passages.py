@@ -31,7 +31,9 @@ def _name(items: Items) -> Node | None:
     reader = Parser(items, (), None)
     with suppress(Unread):
         name, above = reader.name()
-        if above is None and (not reader.peek().text or [x.text for x in items[reader.place :]] == ["(", r"\cdot", ")"]):
+        if above is None and (
+            not reader.peek().text or [x.text for x in items[reader.place :]] == ["(", r"\cdot", ")"]
+        ):
             return name
     return None
 
@@ -91,7 +93,9 @@ class Passage:
     def subjects(self) -> list[Node]:
         """The names that a sentence may describe: those in `x, y`, in `x ∈ ℝ^d` and in `f: X → ℝ`."""
         firsts = (split(chain.sides[0], ":")[0] for chain in self.formula.chains)
-        is_plain = all(sign.text in {r"\in", r"\to", r"\sim"} for x in self.formula.chains for sign in x.signs)
+        is_plain = all(
+            sign.text in {r"\in", r"\to", r"\sim"} for x in self.formula.chains for sign in x.signs
+        )
         return [name for each in firsts if is_plain and (name := _name(each))]
 
     def survey(self) -> None:
@@ -103,7 +107,11 @@ class Passage:
         links_of(formula.chains, (), own)
         if not formula.is_display:
             own.mentioned |= {name.text for name in self.subjects}
-            own.mentioned -= {"sigma"} if any("sigmoid" in x or "logistic" in x for x in formula.sentence if isinstance(x, str)) else set()
+            own.mentioned -= (
+                {"sigma"}
+                if any("sigmoid" in x or "logistic" in x for x in formula.sentence if isinstance(x, str))
+                else set()
+            )
         if not formula.is_display and any(word.startswith("function") for word in prose.qualities(formula)):
             own.functions |= {name.symbol for name in self.subjects}
         if not self.subjects and not any(chain.signs for chain in formula.chains):
@@ -130,7 +138,9 @@ def passages_of(sections: Sequence[Sequence[Formula]], everywhere: Sequence[str]
         by_formula = {each.formula: each for each in section}
         for passage in (x for x in section if not x.formula.is_display and not x.formula.directive):
             for name in passage.subjects:
-                passage.described += prose.described(name, passage.formula, lambda part, known=by_formula: known[part].value())
+                passage.described += prose.described(
+                    name, passage.formula, lambda part, known=by_formula: known[part].value()
+                )
     return found
 
 

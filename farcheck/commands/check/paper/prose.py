@@ -100,14 +100,24 @@ def described(name: Node, formula: Formula, value: Callable[[Formula], Node | No
     words = qualities(formula)
     for word in words:
         place, _, quality = word.lstrip("⟦").partition("⟧-")
-        if quality and isinstance(part := formula.sentence[int(place)], Formula) and (constant := value(part)):
+        if (
+            quality
+            and isinstance(part := formula.sentence[int(place)], Formula)
+            and (constant := value(part))
+        ):
             yield Node("class", (name, constant), _CONSTANT[quality])
         elif word == "convex" and not {"set", "sets"} & set(re.findall(r"\w+", _text(formula))):
             yield Node("class", (name,), word)
         elif word in {"symmetric", "random"} or word.startswith("integer"):
             yield Node(word.rstrip("s"), (name,))
         elif word == "psd" or word.endswith("definite"):
-            yield relation(r"\succ" if word.endswith(("e definite", "-definite")) and "semi" not in word else r"\succeq", name, number(0))
-        elif word in {"positive", "nonnegative", "non-negative"} and not any(x.startswith(("function", "matri")) for x in words):
+            yield relation(
+                r"\succ" if word.endswith(("e definite", "-definite")) and "semi" not in word else r"\succeq",
+                name,
+                number(0),
+            )
+        elif word in {"positive", "nonnegative", "non-negative"} and not any(
+            x.startswith(("function", "matri")) for x in words
+        ):
             yield relation(">" if word == "positive" else r"\ge", name, number(0))
         yield from (Node("shape", (name,), kind) for start, kind in _SHAPES.items() if word.startswith(start))

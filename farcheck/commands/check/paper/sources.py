@@ -54,7 +54,9 @@ class Project:
         self.bytes_left -= path.stat().st_size
         self.files_left -= 1
         if self.bytes_left < 0 or self.files_left < 0:
-            raise InputError(f"with {path}, the paper is beyond the limit of {MAX_BYTES:,} bytes in {MAX_FILES} files")
+            raise InputError(
+                f"with {path}, the paper is beyond the limit of {MAX_BYTES:,} bytes in {MAX_FILES} files"
+            )
         return path.read_text(encoding="utf-8-sig", errors="replace")
 
     def chain(self, file: str) -> list[str]:
@@ -66,7 +68,9 @@ class Project:
         is_package, name = command.text in _PACKAGES, name.strip('"')
         if not name.isprintable() or len(name) > 200:
             raise InputError(f"{where}: this is no file name")
-        paths = [(folder / each).resolve() for each in ([f"{name}.sty"] if is_package else [f"{name}.tex", name])]
+        paths = [
+            (folder / each).resolve() for each in ([f"{name}.sty"] if is_package else [f"{name}.tex", name])
+        ]
         if not paths[0].is_relative_to(folder) or not paths[-1].is_relative_to(folder):
             raise InputError(f"{where}: {name} lies outside the project's folder {self.main.parent}")
         path = next((each for each in paths if each.is_file() and each.stat().st_size), None)

@@ -143,7 +143,9 @@ class _Section:
                 self.take(passage, passage.statements, passage.role)
             elif is_skipped:
                 is_skipped = False
-                yield Display(formula.start.file, formula.start.line, [self.unread(formula, "a comment that skips it")])
+                yield Display(
+                    formula.start.file, formula.start.line, [self.unread(formula, "a comment that skips it")]
+                )
             else:
                 yield self.display(place)
 
@@ -158,7 +160,11 @@ class _Section:
                 self.random.add(node.args[0].text)
             elif is_declaration(node):
                 key = node.op, node.args[0].symbol
-                if node.args[1:] or self.declared.get(key, node).text != node.text or key not in self.declared:
+                if (
+                    node.args[1:]
+                    or self.declared.get(key, node).text != node.text
+                    or key not in self.declared
+                ):
                     self.declared[key] = node
             elif role in {Role.ASSUMED, Role.CASE}:
                 self.assumed.append((formula, role, placed))
@@ -169,8 +175,14 @@ class _Section:
         """A comment outside all theorems holds to the end of its section, and a case to that of its paragraph."""
         blocks, found = _blocks_around(display.block), list(self.everywhere)
         for formula, role, placed in self.assumed:
-            has_ended = role == Role.CASE and formula.block is display.block and formula.paragraph != display.paragraph
-            if (formula.block in blocks and not has_ended) or (formula.directive and formula.block.kind == "text"):
+            has_ended = (
+                role == Role.CASE
+                and formula.block is display.block
+                and formula.paragraph != display.paragraph
+            )
+            if (formula.block in blocks and not has_ended) or (
+                formula.directive and formula.block.kind == "text"
+            ):
                 found.append(placed)
         return found
 
@@ -178,41 +190,75 @@ class _Section:
         """Whether a displayed relation is a definition, a declaration or a hypothesis."""
         is_definition = is_first and len(link.formulas) == 1 and defined_name(link.formulas[0]) is not None
         is_introduced = passage.role == Role.ASSUMED or passage.formula.block.kind == "definition"
-        return not link.is_claim or prose.is_assumed_whole(passage.formula) or (is_definition and is_introduced)
+        return (
+            not link.is_claim or prose.is_assumed_whole(passage.formula) or (is_definition and is_introduced)
+        )
 
     def display(self, place: int) -> Display:
         passage = self.passages[place]
         formula, file = passage.formula, passage.formula.start.file
-        found = Display(file, formula.start.line, [self.unread(formula, formula.problem)] * bool(formula.problem))
+        found = Display(
+            file, formula.start.line, [self.unread(formula, formula.problem)] * bool(formula.problem)
+        )
         after = [self.by_formula[each] for each in prose.conditions_after(formula)]
         chains = list(zip(formula.chains, passage.chains, strict=True))
-        conditions = [Placed(x, file, link.sign.line) for chain, links in chains if chain.is_condition for link in links for x in link.formulas]
-        conditions += [Placed(x, each.formula.start.file, each.formula.start.line) for each in after for x in each.statements]
-        self.take(passage, [x.formula for x in conditions if isinstance(x.formula, Node) and is_declaration(x.formula)], Role.STATED)
+        conditions = [
+            Placed(x, file, link.sign.line)
+            for chain, links in chains
+            if chain.is_condition
+            for link in links
+            for x in link.formulas
+        ]
+        conditions += [
+            Placed(x, each.formula.start.file, each.formula.start.line)
+            for each in after
+            for x in each.statements
+        ]
+        self.take(
+            passage,
+            [x.formula for x in conditions if isinstance(x.formula, Node) and is_declaration(x.formula)],
+            Role.STATED,
+        )
         conditions = [x for x in conditions if isinstance(x.formula, Node) and not is_declaration(x.formula)]
         is_conditional = any(chain.is_condition for chain in formula.chains) or bool(after)
         for chain, links in ((chain, links) for chain, links in chains if not chain.is_condition):
             own = []
             for position, link in enumerate(links):
                 if self.is_given(passage, link, position == 0):
-                    is_plain = passage.role != Role.DOUBTED and is_unconditional(formula.items, formula.chains)
+                    is_plain = passage.role != Role.DOUBTED and is_unconditional(
+                        formula.items, formula.chains
+                    )
                     role = Role.ASSUMED if is_plain else Role.DOUBTED
                     self.take(passage, link.formulas, role, link.sign.line)
                     found.is_hypothesis = True
                     continue
-                source = f"{written(chain.sides[position])} {link.sign.text} {written(chain.sides[position + 1])}"
+                source = (
+                    f"{written(chain.sides[position])} {link.sign.text} {written(chain.sides[position + 1])}"
+                )
                 if link.cause:
                     found.questions.append(Question(file, link.sign.line, source, None, link.cause))
                 for goal in link.formulas:
                     starts = [x for x in own[:1] if position > 1 and defined_name(x.formula)]
-                    found.questions.append(self.question(place, Placed(goal, file, link.sign.line), source, conditions, starts, link))
+                    found.questions.append(
+                        self.question(
+                            place, Placed(goal, file, link.sign.line), source, conditions, starts, link
+                        )
+                    )
                     own.append(Placed(goal, file, link.sign.line))
             if passage.role != Role.DOUBTED and not (is_conditional and conditions):
                 self.shown += [(formula.block, each) for each in own]
             self.stated += [(formula.block, each) for each in own if defined_name(each.formula)]
         return found
 
-    def question(self, place: int, step: Placed, source: str, conditions: list[Placed], starts: list[Placed], link: Link) -> Question:
+    def question(
+        self,
+        place: int,
+        step: Placed,
+        source: str,
+        conditions: list[Placed],
+        starts: list[Placed],
+        link: Link,
+    ) -> Question:
         passage, goal = self.passages[place], step.formula
         assert isinstance(goal, Node)
         block, blocks = passage.formula.block, _blocks_around(passage.formula.block)
@@ -222,15 +268,28 @@ class _Section:
         hypotheses = _bearing(whole, hypotheses)
         others = (x for own, x in self.stated if own in blocks or defined_name(x.formula))
         asides = _of_use(goal, [x for x in others if x not in hypotheses and x not in earlier])
-        nearby = [*self.passages[max(0, place - MOST_NEIGHBOURS) : place + 1][::-1], *self.passages[place + 1 : place + 12]]
+        nearby = [
+            *self.passages[max(0, place - MOST_NEIGHBOURS) : place + 1][::-1],
+            *self.passages[place + 1 : place + 12],
+        ]
         nearby += self.passages[: max(0, place - MOST_NEIGHBOURS)][::-1]
         kinds = {symbol: kind for each in reversed(nearby) for symbol, kind in each.kinds.items()}
         neighbours = [each for each in passage.statements if not is_declaration(each)]
         used = {each.formula for each in (*hypotheses, *earlier, *asides)}
         before = [each for each in self.passages[:place] if not each.formula.directive]
-        before += [each for each in self.passages[place + 1 : place + 12] if each.formula.block is block and not each.formula.is_display and not each.formula.directive]
-        unused = (x for x in before if not x.is_understood or any(not is_declaration(y) and y not in used for y in x.statements))
-        unread = (x for x in (*before, passage) if x.formula.block in blocks and any(y.cause for y in x.links))
+        before += [
+            each
+            for each in self.passages[place + 1 : place + 12]
+            if each.formula.block is block and not each.formula.is_display and not each.formula.directive
+        ]
+        unused = (
+            x
+            for x in before
+            if not x.is_understood or any(not is_declaration(y) and y not in used for y in x.statements)
+        )
+        unread = (
+            x for x in (*before, passage) if x.formula.block in blocks and any(y.cause for y in x.links)
+        )
         return Question(
             step.file,
             step.line,
@@ -242,7 +301,9 @@ class _Section:
             around=Surroundings(list(self.declared.values()), neighbours, [kinds], frozenset(self.random)),
             unexplained=frozenset().union(*(each.letters for each in unused)),
             unread_letters=frozenset().union(*(each.letters for each in unread)),
-            may_be_given=block.kind == "definition" or passage.role == Role.DOUBTED or not passage.is_understood,
+            may_be_given=block.kind == "definition"
+            or passage.role == Role.DOUBTED
+            or not passage.is_understood,
         )
 
 

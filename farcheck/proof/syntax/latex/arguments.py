@@ -35,7 +35,9 @@ class _Formula:
         items = items_of(tokens)
         self.chains = chains_of(items)
         words = " ".join(item.arguments[0][0].text for item in items if item.text == PROSE).split()
-        is_conditional = any(x.is_condition and x.signs for x in self.chains) or IMPLIES in (x.text for x in items)
+        is_conditional = any(x.is_condition and x.signs for x in self.chains) or IMPLIES in (
+            x.text for x in items
+        )
         if is_conditional or not set(words) <= {"and", "for", "all"}:
             raise Unread("words or a condition, which must be an assumption by itself")
         if not any(chain.signs for chain in self.chains):
@@ -59,7 +61,11 @@ def read_latex(
     for text in texts:
         note_declared(text, usage)
     try:
-        formulas = {part: _Formula(part, expander) for part in (*assume, claim) if isinstance(part, str) and is_latex(part)}
+        formulas = {
+            part: _Formula(part, expander)
+            for part in (*assume, claim)
+            if isinstance(part, str) and is_latex(part)
+        }
         for formula in formulas.values():
             formula.statements((), usage)
         nodes = {part: formula.statements([usage]) for part, formula in formulas.items()}
@@ -72,7 +78,9 @@ def read_latex(
         shapes = [node for node in every if node.op in DECLARATIONS - {"random"}]
         around = Surroundings(shapes, random=random)
         named = [Node("relation", (x.args[0],) * 2, "=") for x in shapes if x.op == "shape" and x.args[1:]]
-        mixed = read_mixed(required, [*(each for each in stated if each not in required), *named], around, declared)
+        mixed = read_mixed(
+            required, [*(each for each in stated if each not in required), *named], around, declared
+        )
         if any(node not in mixed.terms for node in stated):
             raise Unread("an assumption whose symbols do not fit those of the others")
     except Unread as error:

@@ -57,7 +57,9 @@ class Builder:
         return Term("integer", data=self.symbols.name(Node("name", (), letter)))
 
     def whole(self, node: Node) -> Term:
-        if new := {name for name in node.names if name not in self.symbols.whole and name.text not in self._bound}:
+        if new := {
+            name for name in node.names if name not in self.symbols.whole and name.text not in self._bound
+        }:
             self.symbols.whole |= new
             raise Again
         if (term := self.term(node)).sort is not Sort.INTEGER:
@@ -84,7 +86,9 @@ class Builder:
         rows, columns = self._shape_of(symbol, kind)
         if not first:
             return vectors.matrix_symbol(text, rows, columns)
-        return vectors.table(rows, columns, lambda *at: Term("real", *first, *at[: 1 + (kind == MATRIX)], data=text))
+        return vectors.table(
+            rows, columns, lambda *at: Term("real", *first, *at[: 1 + (kind == MATRIX)], data=text)
+        )
 
     def _is_random(self, name: Node, symbol: Symbol) -> bool:
         is_family = symbol in self.symbols.families
@@ -95,7 +99,11 @@ class Builder:
             return self._index(node.text)
         whole = Symbol(node.text)
         kind = {1: VECTOR, 2: MATRIX}.get(len(node.args))
-        if self.kinds.of(node.symbol) == NUMBER and whole in self.kinds.symbols and self.kinds.of(whole) == kind:
+        if (
+            self.kinds.of(node.symbol) == NUMBER
+            and whole in self.kinds.symbols
+            and self.kinds.of(whole) == kind
+        ):
             return self._entry(Node("entry", (node._replace(args=()), *node.args)))
         return self._value(node, node.symbol, ())
 
@@ -126,11 +134,17 @@ class Builder:
 
     def _call(self, node: Node) -> Term:
         values = [self._argument(node.symbol, place, each) for place, each in enumerate(node.args[1:])]
-        return self._value(node.args[0], node.symbol, [calculus.point_of(x) if is_matrix(x) else x for x in values])
+        return self._value(
+            node.args[0], node.symbol, [calculus.point_of(x) if is_matrix(x) else x for x in values]
+        )
 
     def _function_of(self, node: Node) -> UnknownFunction:
         symbol, name = node.symbol, node.args[0]
-        if self._is_random(name, symbol) or symbol in self.symbols.families or name.stems & self._bound.keys():
+        if (
+            self._is_random(name, symbol)
+            or symbol in self.symbols.families
+            or name.stems & self._bound.keys()
+        ):
             raise Unread("the gradient or the class of a function that is random or has a running index")
         is_of_a_vector = self.kinds.of((symbol, 0, 1)) == VECTOR
         size = self.symbols.size((symbol, "argument", 0)) if is_of_a_vector else None
@@ -234,7 +248,11 @@ class Builder:
         value = self.term(node.args[0])
         if not is_matrix(value) and not node.text:
             raise Unread("a superscript T, which may be a power or a transpose")
-        return vectors.transpose(value) if is_matrix(value) else self._power(value, self.term(Node("name", (), "T")))
+        return (
+            vectors.transpose(value)
+            if is_matrix(value)
+            else self._power(value, self.term(Node("name", (), "T")))
+        )
 
     def _root(self, node: Node) -> Term:
         return Term("root", *self._parts(node), data=int(node.text))
@@ -273,7 +291,9 @@ class Builder:
         over = {"maximum": ranges.range_maximum, "minimum": ranges.range_minimum}.get(node.op)
         if over is not None:
             return over(first, last, bind(self._index(node.text), body))
-        return self._on_entries(body, lambda each: Term("range_sum", first, last, bind(self._index(node.text), each)))
+        return self._on_entries(
+            body, lambda each: Term("range_sum", first, last, bind(self._index(node.text), each))
+        )
 
     _sum = _maximum = _minimum = _binder
 

@@ -10,7 +10,9 @@ from farcheck.proof.syntax.latex.names import Items
 IMPLIES = r"\implies"
 _OPERATORS = {"+", "-", r"\cdot", "/", *RELATIONS}
 _BREAKS = {",", ";", "&", GAP, ROW, PROSE, IMPLIES, r"\forall", r"\exists", r"\because"}
-_CONDITION = re.compile(r"\W*(for|if|when|whenever|where|with|w\.|provided|s\.t|subject|such|as)\b", re.IGNORECASE)
+_CONDITION = re.compile(
+    r"\W*(for|if|when|whenever|where|with|w\.|provided|s\.t|subject|such|as)\b", re.IGNORECASE
+)
 _JOINS = re.compile(r"\W*(and|so|hence|thus|then|i\.e)\W*$", re.IGNORECASE)
 _CONTINUED = Item(PROSE)
 """Put into a side that may or may not go on with what follows, so that it is not read."""
@@ -114,7 +116,13 @@ def chains_of(items: Items) -> list[Chain]:
         if in_remark or not piece or (has_begun and not chain.is_open and _is_remark(piece)):
             if in_remark or piece:
                 main.note_reason()
-            if in_remark and chain.sides[-1] and piece and not {"&", GAP, ","} & set(texts) and words[:1].isalpha():
+            if (
+                in_remark
+                and chain.sides[-1]
+                and piece
+                and not {"&", GAP, ","} & set(texts)
+                and words[:1].isalpha()
+            ):
                 chain.sides[-1].append(_CONTINUED)
             continue
         is_layout = all(item.text in {"&", GAP} for item in breaks)

@@ -209,7 +209,7 @@ class Parser:
         if _BARS[opener] == "abs" and inside.op == "name" and "_cal" in inside.text:
             return inside._replace(text=with_suffix(inside.text, "size"))
         self.note_vector(inside)
-        return Node(_BARS[opener], (inside,), "2" * (_BARS[opener] == "norm")) 
+        return Node(_BARS[opener], (inside,), "2" * (_BARS[opener] == "norm"))
 
     def note_vector(self, node: Node) -> None:
         """In ‖x^k − y‖, the superscript is an index."""
@@ -226,7 +226,9 @@ class Parser:
             return Node("inner", tuple(map(self.inner, pair)))
         if opener in {r"\lfloor", r"\lceil"}:
             return Node("function", (self.inner(inside),), opener[2:])
-        if len(split(inside, ",", ":", r"\mid")) > 1 or (opener == r"\{" and len(split(inside, "+", "-")) == 1):
+        if len(split(inside, ",", ":", r"\mid")) > 1 or (
+            opener == r"\{" and len(split(inside, "+", "-")) == 1
+        ):
             raise Unread("a set or a tuple")
         return Node("brackets", (self.inner(inside),))
 
@@ -343,7 +345,12 @@ class Parser:
         if known is None and (is_transposed or written(above or ()) in {r"\top", "T", "- 1"}):
             return above is None and self.inner(inside) != name
         is_word = len(name.text) > 2 and self.peek(-1).font == "word"
-        if known is None and self.seen is None and not is_word and name.text not in vocabulary.USUAL_FUNCTIONS:
+        if (
+            known is None
+            and self.seen is None
+            and not is_word
+            and name.text not in vocabulary.USUAL_FUNCTIONS
+        ):
             raise Unread(f"a bracket after {name.text}, which may be a function or a factor")
         return known is not False
 
@@ -379,7 +386,9 @@ class Parser:
         if word in {"max", "min"} or (below is not None and word != "log"):
             raise Unread(f"{word} with these scripts or arguments")
         argument = self.operand(word)
-        node = Node(word, (argument,)) if word in vocabulary.OF_MATRICES else Node("function", (argument,), word)
+        node = (
+            Node(word, (argument,)) if word in vocabulary.OF_MATRICES else Node("function", (argument,), word)
+        )
         if below is not None:
             node = Node("div", (node, Node("function", (self.inner(below),), "log")))
         if above is not None and not written(above).isdigit():
@@ -402,7 +411,9 @@ class Parser:
         return node
 
     def event(self, items: Items) -> Node:
-        items = items[1:-1] if items and items[0].text == r"\{" and len(split(items, *RELATIONS)) == 1 else items
+        items = (
+            items[1:-1] if items and items[0].text == r"\{" and len(split(items, *RELATIONS)) == 1 else items
+        )
         signs = [item.text for item in items if item.text in RELATIONS]
         sides = split(items, *_COMPARISONS)
         if len(sides) < 2 or len(signs) != len(sides) - 1:
@@ -465,7 +476,9 @@ class Parser:
         elif len(parts := split(below, r"\le")) == 3 and above is None:
             head, ends = parts[1], (parts[0], parts[2])
         elif len(parts := split(below, r"\in")) == 2 and above is None and parts[1][:1]:
-            is_range = (parts[1][0].text, parts[1][-1].text) == ("[", "]") and len(split(parts[1][1:-1], ",")) == 1
+            is_range = (parts[1][0].text, parts[1][-1].text) == ("[", "]") and len(
+                split(parts[1][1:-1], ",")
+            ) == 1
             head, ends = (parts[0], ([Item("1")], parts[1][1:-1])) if is_range else (below, None)
         letters = names.indices(head)
         is_plain = all(len(each) == 1 and each[0].is_letter and not each[0].font for each in letters)

@@ -41,7 +41,10 @@ _SAME = r"""
 \forall ∀; \log \ln
 """
 _USUAL = {
-    word: same.split()[0] for line in _SAME.strip().splitlines() for same in line.split("; ") for word in same.split()
+    word: same.split()[0]
+    for line in _SAME.strip().splitlines()
+    for same in line.split("; ")
+    for word in same.split()
 }
 _LAYOUT = {"~", "\\ "} | _commands(
     ", ; : ! > / displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere qed"
@@ -49,10 +52,17 @@ _LAYOUT = {"~", "\\ "} | _commands(
     " thinspace enspace medspace thickspace negthinspace par protect hline middle"
 )
 _LAYOUT_WITH_ARGUMENT = _commands("label hspace vspace phantom hphantom vphantom color mspace")
-_WRAPPERS = _commands("mathop mathrel mathbin mathord ensuremath boxed smash mathclap mathllap mathrlap lefteqn")
+_WRAPPERS = _commands(
+    "mathop mathrel mathbin mathord ensuremath boxed smash mathclap mathllap mathrlap lefteqn"
+)
 _SIZES = _commands("big Big bigg Bigg bigm Bigm biggm Biggm")
 _LEFT, _RIGHT = _commands("left bigl Bigl biggl Biggl mleft"), _commands("right bigr Bigr biggr Biggr mright")
-_SIDED = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert"), "<": (r"\langle",) * 2, ">": (r"\rangle",) * 2}
+_SIDED = {
+    "|": (r"\lvert", r"\rvert"),
+    r"\|": (r"\lVert", r"\rVert"),
+    "<": (r"\langle",) * 2,
+    ">": (r"\rangle",) * 2,
+}
 _FONTS = {
     **dict.fromkeys(_commands("mathbf bm boldsymbol pmb vec textbf"), "bold"),
     **dict.fromkeys(_commands("mathcal mathscr"), "cal"),
@@ -65,9 +75,33 @@ _SWITCHES = {r"\bf": "bold", r"\cal": "cal", r"\rm": "word", r"\sf": "word", r"\
 _TEXT = _commands("text textrm textup textit textsf textnormal textsc texttt mbox hbox emph")
 _ARGUMENTS = {"^": 1, "_": 1, r"\frac": 2, r"\binom": 2, **dict.fromkeys(ACCENTS, 1)}
 _ROW_ENVIRONMENTS = {"split", "aligned", "gathered", "alignedat", "multlined", "subequations"}
-_DISPLAYS = {"equation", "align", "gather", "multline", "eqnarray", "flalign", "alignat", "displaymath", "dmath"}
+_DISPLAYS = {
+    "equation",
+    "align",
+    "gather",
+    "multline",
+    "eqnarray",
+    "flalign",
+    "alignat",
+    "displaymath",
+    "dmath",
+}
 DISPLAY_ENVIRONMENTS = frozenset(_DISPLAYS)
-_LITTLE_WORDS = {"and", "or", "if", "for", "where", "with", "when", "then", "so", "by", "as", "since", "otherwise"}
+_LITTLE_WORDS = {
+    "and",
+    "or",
+    "if",
+    "for",
+    "where",
+    "with",
+    "when",
+    "then",
+    "so",
+    "by",
+    "as",
+    "since",
+    "otherwise",
+}
 
 
 class Item(NamedTuple):
@@ -92,7 +126,9 @@ def written(items: Iterable[Item]) -> str:
 
 
 def _usual(text: str) -> str:
-    if len(text) == 1 and (words := unicodedata.name(text, "").replace("LAMDA", "LAMBDA").split())[:1] == ["GREEK"]:
+    if len(text) == 1 and (words := unicodedata.name(text, "").replace("LAMDA", "LAMBDA").split())[:1] == [
+        "GREEK"
+    ]:
         return "\\" + (words[-1].title() if "CAPITAL" in words else words[-1].lower())
     return _USUAL.get(text, text)
 
@@ -202,9 +238,17 @@ class _Reader:
 
     def _text(self, item: Item, tokens: list[Token]) -> Iterator[Item]:
         """One word without spaces is a name. Other text is prose, which may have mathematics in it."""
-        stream, words = Stream(tokens), spelt(token for token in tokens if token.text not in {"{", "}", *_LAYOUT})
+        stream, words = (
+            Stream(tokens),
+            spelt(token for token in tokens if token.text not in {"{", "}", *_LAYOUT}),
+        )
         is_spaced = bool(tokens) and tokens[0].after_space
-        if words.replace("-", "").isalnum() and words.isascii() and not is_spaced and words not in _LITTLE_WORDS:
+        if (
+            words.replace("-", "").isalnum()
+            and words.isascii()
+            and not is_spaced
+            and words not in _LITTLE_WORDS
+        ):
             yield item._replace(text=words, font="word")
             return
         while stream:

@@ -38,7 +38,7 @@ _RULES = {
     **dict.fromkeys(["trace", "det", "lambda_min", "lambda_max", "symmetric"], _table("mn")),
 }
 _ORDERS_OF_MATRICES = {r"\succeq", r"\preceq", r"\succ", r"\prec"}
-_STEP_SIZES = "eta alpha gamma lambda epsilon varepsilon rho tau sigma beta mu delta c t n".split()
+_STEP_SIZES = ["eta", "alpha", "gamma", "lambda", "epsilon", "varepsilon", "rho", "tau", "sigma", "beta", "mu", "delta", "c", "t", "n"]
 _CONSTANTS = set("BCDGKLMNRT")
 """The capitals that stand for constants as often as for matrices."""
 _CAPITAL_GREEK = {"Sigma", "Lambda", "Gamma", "Phi", "Psi", "Omega", "Theta", "Pi"}
@@ -74,7 +74,11 @@ class Kinds:
 
     def add(self, formula: Node) -> bool:
         """Take in a formula, unless it conflicts with the others. Say whether it was taken."""
-        before = dict(self._possible), {key: list(rules) for key, rules in self._rules.items()}, dict(self.symbols)
+        before = (
+            dict(self._possible),
+            {key: list(rules) for key, rules in self._rules.items()},
+            dict(self.symbols),
+        )
         try:
             self._visit(formula)
         except Unread:
@@ -222,7 +226,10 @@ class Kinds:
         return result
 
     def _of_symbol(self, node: Node) -> Hashable:
-        symbol, values = self._symbol(node.args[0].symbol if node.op == "shape" else node.symbol), node.args[1:]
+        symbol, values = (
+            self._symbol(node.args[0].symbol if node.op == "shape" else node.symbol),
+            node.args[1:],
+        )
         if node.op in {"shape", "gives"} or (node.op == "call" and node.text):
             self._same([symbol], [node.text])
         if node.op == "takes":

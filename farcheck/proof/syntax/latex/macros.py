@@ -15,7 +15,7 @@ BROKEN = r"\unreadable"
 # Style files define these anew for the sake of the layout, and their meaning stays.
 _KEPT = {
     f"\\{name}"
-    for name in "part chapter section subsection subsubsection paragraph begin end label item par tag".split()
+    for name in ["part", "chapter", "section", "subsection", "subsubsection", "paragraph", "begin", "end", "label", "item", "par", "tag"]
 }
 _NEW_COMMAND = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand"}
 _VERBATIM = {"verbatim", "Verbatim", "lstlisting", "minted", "comment", "tikzpicture", "filecontents"}
@@ -71,7 +71,9 @@ class Expander:
             self._call(token, self.macros[name])
         elif name in {r"\begin", r"\end"}:
             yield from self._environment(token)
-        elif name in {r"\input", r"\include", r"\subfile", r"\usepackage", r"\RequirePackage"} and self._files:
+        elif (
+            name in {r"\input", r"\include", r"\subfile", r"\usepackage", r"\RequirePackage"} and self._files
+        ):
             stream.optional()
             for file in self._file_names():
                 yield from self.expand(self._files(token, file.strip()))

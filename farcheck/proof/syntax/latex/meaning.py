@@ -1,6 +1,6 @@
 """Gives formulas their meaning together, so that each symbol is the same thing in all of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from farcheck.proof.kernel.logic.sorts import SortError
@@ -90,7 +90,9 @@ class _Reader:
         self.symbols.name_sizes([*found.terms.values(), *found.implied])
         found = self._built(required, [each for each in kept if each not in required])
         terms = list(found.terms.values())
-        sizes = (size for part in subterms(*terms) if part.op in {"matrix", "identity"} for size in part.shape)
+        sizes = (
+            size for part in subterms(*terms) if part.op in {"matrix", "identity"} for size in part.shape
+        )
         found.implied += [Term("ge", size, ONE) for size in sizes if size.names]
         found.implied += [chance.SPACE] * any(chance.OUTCOMES.data in term.names for term in terms)
         found.implied = list(dict.fromkeys(found.implied))
@@ -124,5 +126,7 @@ def _free_indices(node: Node) -> set[str]:
     """The letters in subscripts that no sum binds. A hypothesis with one is meant for its whole range."""
     if node.op in {"shape", "integer"}:
         return set()
-    found = {letter for arg in node.args for letter in (arg.stems if node.op == "name" else _free_indices(arg))}
+    found = {
+        letter for arg in node.args for letter in (arg.stems if node.op == "name" else _free_indices(arg))
+    }
     return found - {node.text} if node.op in BINDERS else found

@@ -10,7 +10,14 @@ from farcheck.proof.syntax.latex.tree import Symbol
 Items = Sequence[Item]
 
 _FUNCTION_LETTERS = {"f", "g", "h", "F", "ell", "sigma", "phi", "varphi", "psi", "Phi"}
-_MARKS = {"*": "star", "+": "plus", "-": "minus", r"\natural": "natural", r"\sharp": "sharp", r"\perp": "perp"}
+_MARKS = {
+    "*": "star",
+    "+": "plus",
+    "-": "minus",
+    r"\natural": "natural",
+    r"\sharp": "sharp",
+    r"\perp": "perp",
+}
 _LABELS = {**_MARKS, r"\min": "min", r"\max": "max", r"\infty": "inf"}
 
 
@@ -48,8 +55,10 @@ def takes_arguments(symbol: Symbol, scopes: Sequence[Usage]) -> bool | None:
 
 def stem_of(letter: Item) -> str:
     name = letter.text.lstrip("\\").replace("-", "")
-    return name if letter.font in {"", "word"} and (letter.font or len(name) == 1 or name != letter.text) else (
-        f"{name}_{letter.font}"
+    return (
+        name
+        if letter.font in {"", "word"} and (letter.font or len(name) == 1 or name != letter.text)
+        else (f"{name}_{letter.font}")
     )
 
 

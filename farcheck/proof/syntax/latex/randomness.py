@@ -16,7 +16,9 @@ def _constants(goals: Sequence[Node], others: Sequence[Node]) -> set[Use]:
     found |= {use for node in nodes if node.op in BINDERS for end in node.args[1:] for use in uses_in(end)}
     found |= {(node.args[0], node.symbol) for node in nodes if node.op in {"gradient", "class"}}
     bounded = (use for each in others if len(each.names) == 1 for use in uses_in(each, inside=False))
-    found |= {(name, symbol) for name, symbol in bounded if symbol.letter.islower() and len(symbol.letter) > 1}
+    found |= {
+        (name, symbol) for name, symbol in bounded if symbol.letter.islower() and len(symbol.letter) > 1
+    }
     return found | {use for each in goals for use in uses_in(each) if "_star" in use[1].stem}
 
 

@@ -116,7 +116,9 @@ class _LinkReader:
             if written(high) not in {r"\infty", r"+ \infty"}:
                 yield relation("<" if texts[-1] == ")" else r"\le", subject, self.value(high))
         elif texts[:1] == [r"\{"] and texts[-1] == r"\}" and r"\dots" not in texts:
-            members = [[Item("-"), *items[2:-1]], items[2:-1]] if texts[1] == r"\pm" else split(items[1:-1], ",")
+            members = (
+                [[Item("-"), *items[2:-1]], items[2:-1]] if texts[1] == r"\pm" else split(items[1:-1], ",")
+            )
             yield Node("or", tuple(relation("=", subject, self.value(each)) for each in members))
         else:
             raise Unread("a set")
@@ -131,4 +133,3 @@ class _LinkReader:
         for op, items in (("takes", source), ("gives", target)):
             if (space := self.space(items)) is not None:
                 yield Node(op, (name, *space[1]), space[0])
-

@@ -15,8 +15,8 @@ OF_MATRICES = frozenset({"trace", "det"})
 USUAL_FUNCTIONS = frozenset({"sigma", "Phi", "lambda_min", "lambda_max"})
 
 _OPERATORS = {
-    **{name: name for name in "log exp sin cos tan tanh cosh sinh erf sigmoid relu det max min sum".split()},
-    **{"ln": "log", "arctan": "atan", "arcsin": "asin", "sgn": "sign", "sign": "sign", "ReLU": "relu"},
+    **{name: name for name in ["log", "exp", "sin", "cos", "tan", "tanh", "cosh", "sinh", "erf", "sigmoid", "relu", "det", "max", "min", "sum"]},
+    "ln": "log", "arctan": "atan", "arcsin": "asin", "sgn": "sign", "sign": "sign", "ReLU": "relu",
     **dict.fromkeys(["tr", "Tr", "trace"], "trace"),
     **dict.fromkeys(["Var", "var"], "variance"),
     **dict.fromkeys(["Pr", "Prob"], "probability"),
@@ -102,4 +102,6 @@ def usual_function(name: Node, scopes: Sequence[Usage]) -> tuple[str, str] | Non
 
 def free_stems(node: Node) -> set[str]:
     found = {stem for arg in node.args for stem in free_stems(arg)}
-    return found - {node.text} if node.op in BINDERS else found | ({node.text} if node.op == "name" else set())
+    return (
+        found - {node.text} if node.op in BINDERS else found | ({node.text} if node.op == "name" else set())
+    )
