@@ -204,8 +204,7 @@ class _Trial:
         if (
             not is_algebra
             or defined_name(node)
-            or (question.may_be_given
-            and not all(x.names for x in node.args))
+            or (question.may_be_given and not all(x.names for x in node.args))
         ):
             return ""
         left, right = ({name.symbol.letter for name in side.names} for side in node.args)

@@ -9,7 +9,7 @@ from functools import cached_property
 from farcheck.commands.check.paper import prose
 from farcheck.commands.check.paper.outline import Block, Formula
 from farcheck.proof.syntax.latex.chains import is_unconditional
-from farcheck.proof.syntax.latex.grammar import Parser, parse
+from farcheck.proof.syntax.latex.grammar.parser import Parser, parse
 from farcheck.proof.syntax.latex.items import Item
 from farcheck.proof.syntax.latex.kinds import Kinds
 from farcheck.proof.syntax.latex.mixed import note_declared

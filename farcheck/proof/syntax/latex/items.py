@@ -18,8 +18,9 @@ def _commands(names: str) -> set[str]:
 
 
 GREEK = _commands(
-    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi rho varrho"
-    " sigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell"
+    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi rho"
+    " varrho sigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi"
+    " Omega ell"
 )
 ACCENTS = _commands("hat bar tilde dot ddot check breve underline")
 RELATIONS = {"=", "<", ">", ":="} | _commands(
@@ -30,26 +31,23 @@ OPENERS = {"(", "[", r"\{", r"\langle", r"\lvert", r"\lVert", r"\lfloor", r"\lce
 CLOSERS = {")", "]", r"\}", r"\rangle", r"\rvert", r"\rVert", r"\rfloor", r"\rceil"}
 GAP, ROW, REASON, PROSE = r"\quad", r"\\", r"\tag", r"\text"
 
+# Each group starts with the spelling that stands for all of it.
 _SAME = r"""
 \le \leq \leqslant \leqq ≤ ⩽; \ge \geq \geqslant \geqq ≥ ⩾; \ne \neq ≠; < \lt; > \gt; - − –; \in ∈; \infty ∞
-:= \coloneqq \coloneq \triangleq \doteq; \preceq \preccurlyeq; \succeq \succcurlyeq; \to \rightarrow \longrightarrow
-\cdot \times \centerdot · ⋅ ×; * \ast \star; \top \intercal ⊤; ' \prime; | \vert; \| \Vert \parallel ‖; : \colon
-\{ \lbrace; \} \rbrace; [ \lbrack; ] \rbrack; \dots \ldots \cdots \vdots \dotsc \dotsb \hdots; \leftarrow \gets
-\quad \qquad \hfill; \\ \cr \newline; \frac \dfrac \tfrac \cfrac \nicefrac \sfrac; \hat \widehat; \tilde \widetilde
-\bar \overline \widebar; \implies \Rightarrow \Longrightarrow \iff \Leftrightarrow \Longleftrightarrow \therefore
-\tag \eqref \ref \cref \Cref \autoref \cite \citep \citet \intertext \shortintertext \footnote; \nabla ∇; \sum ∑
-\forall ∀; \log \ln
+:= \coloneqq \coloneq \triangleq; \preceq \preccurlyeq; \succeq \succcurlyeq; \to \rightarrow \longrightarrow
+\cdot \times \centerdot · ⋅ ×; * \ast \star; \top \intercal ⊤; ' \prime; | \vert; \| \Vert \parallel ‖
+: \colon; \{ \lbrace; \} \rbrace; [ \lbrack; ] \rbrack; \dots \ldots \cdots \vdots \dotsc \dotsb \hdots
+\leftarrow \gets; \quad \qquad \hfill; \\ \cr \newline; \frac \dfrac \tfrac \cfrac \nicefrac \sfrac
+\hat \widehat; \tilde \widetilde; \bar \overline \widebar; \nabla ∇; \sum ∑; \forall ∀; \log \ln
+\implies \Rightarrow \Longrightarrow \iff \Leftrightarrow \Longleftrightarrow \therefore
+\tag \eqref \ref \cref \Cref \autoref \cite \citep \citet \intertext \shortintertext \footnote
 """
-_USUAL = {
-    word: same.split()[0]
-    for line in _SAME.strip().splitlines()
-    for same in line.split("; ")
-    for word in same.split()
-}
+_GROUPS = [group.split() for line in _SAME.strip().splitlines() for group in line.split("; ")]
+_USUAL = {word: group[0] for group in _GROUPS for word in group}
 _LAYOUT = {"~", "\\ "} | _commands(
-    ", ; : ! > / displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere qed"
-    " small tiny footnotesize scriptsize normalsize large allowbreak displaybreak xspace mathstrut strut relax"
-    " thinspace enspace medspace thickspace negthinspace par protect hline middle"
+    ", ; : ! > / displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere"
+    " qed small tiny footnotesize scriptsize normalsize large allowbreak displaybreak xspace mathstrut strut"
+    " relax thinspace enspace medspace thickspace negthinspace par protect hline middle"
 )
 _LAYOUT_WITH_ARGUMENT = _commands("label hspace vspace phantom hphantom vphantom color mspace")
 _WRAPPERS = _commands(
@@ -159,7 +157,8 @@ class _Reader:
     def __iter__(self) -> Iterator[Item]:
         while self.stream:
             token = self.stream.pop()
-            yield from self._read(Item(_usual(token.text), token.line, "", (), token.after_space))
+            font = "cross" if token.text in {r"\times", "×"} else ""  # It makes no inner product.
+            yield from self._read(Item(_usual(token.text), token.line, font, (), token.after_space))
 
     def _inner(self, tokens: Sequence[Token], font: str | None = None) -> tuple[Item, ...]:
         return items_of(tokens, self.font if font is None else font, self.depth + 1)

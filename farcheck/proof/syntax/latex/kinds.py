@@ -38,7 +38,8 @@ _RULES = {
     **dict.fromkeys(["trace", "det", "lambda_min", "lambda_max", "symmetric"], _table("mn")),
 }
 _ORDERS_OF_MATRICES = {r"\succeq", r"\preceq", r"\succ", r"\prec"}
-_STEP_SIZES = ["eta", "alpha", "gamma", "lambda", "epsilon", "varepsilon", "rho", "tau", "sigma", "beta", "mu", "delta", "c", "t", "n"]
+_STEP_SIZES = {"eta", "alpha", "beta", "gamma", "delta", "lambda", "mu", "rho", "sigma", "tau", *"ctn"}
+_STEP_SIZES |= {"epsilon", "varepsilon"}
 _CONSTANTS = set("BCDGKLMNRT")
 """The capitals that stand for constants as often as for matrices."""
 _CAPITAL_GREEK = {"Sigma", "Lambda", "Gamma", "Phi", "Psi", "Omega", "Theta", "Pi"}
@@ -125,10 +126,12 @@ class Kinds:
             if _usual_array(symbol) == MATRIX:
                 self._prefer(symbol, NUMBER, MATRIX)
         for left, right, result in reversed(self._products):
-            if NUMBER not in self._possible.get(result, _ALL) or self._possible.get(left) == {ROW}:
+            if NUMBER not in self._possible.get(result, _ALL) or self._possible.get(left) == frozenset([ROW]):
                 self._prefer(right, VECTOR, ROW, MATRIX)
         for symbol in sorted(self.symbols, key=lambda each: _usual_array(each) == MATRIX):
-            before_a_vector = (self._possible.get(b) == {VECTOR} for a, b, _ in self._products if a == symbol)
+            before_a_vector = (
+                self._possible.get(b) == frozenset([VECTOR]) for a, b, _ in self._products if a == symbol
+            )
             if _usual_array(symbol) == MATRIX and {NUMBER, MATRIX} <= self._possible[symbol]:
                 if any(before_a_vector) and symbol.letter not in _CONSTANTS:
                     self._prefer(symbol, MATRIX)

@@ -1,5 +1,6 @@
 """Follows an author's definitions of macros and environments, and expands them."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,10 +14,7 @@ BROKEN = r"\unreadable"
 """Stands before a macro whose meaning is not sure, or whose arguments are missing."""
 
 # Style files define these anew for the sake of the layout, and their meaning stays.
-_KEPT = {
-    f"\\{name}"
-    for name in ["part", "chapter", "section", "subsection", "subsubsection", "paragraph", "begin", "end", "label", "item", "par", "tag"]
-}
+_KEPT = re.compile(r"\\(part|chapter|(sub)*section|paragraph|begin|end|label|item|par|tag)")
 _NEW_COMMAND = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand"}
 _VERBATIM = {"verbatim", "Verbatim", "lstlisting", "minted", "comment", "tikzpicture", "filecontents"}
 _PROGRAMMING = (r"\if", r"\@", "@", r"\csname", r"\expandafter", r"\futurelet", r"\loop")
@@ -205,5 +203,5 @@ class Expander:
     def _store(self, name: str, macro: Macro) -> None:
         texts = (token.text for token in macro.body or ())
         is_program = any(text.startswith(_PROGRAMMING) and text != r"\iff" for text in texts)
-        if name not in _KEPT:
+        if not _KEPT.fullmatch(name):
             self.macros[name] = Macro(None) if is_program else macro

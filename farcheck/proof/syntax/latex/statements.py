@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from farcheck.proof.syntax.latex.chains import Chain
-from farcheck.proof.syntax.latex.grammar import Parser, parse
+from farcheck.proof.syntax.latex.grammar.parser import Parser, parse
 from farcheck.proof.syntax.latex.items import Item, written
 from farcheck.proof.syntax.latex.kinds import MATRIX, NUMBER, VECTOR
 from farcheck.proof.syntax.latex.names import Items, Usage, split

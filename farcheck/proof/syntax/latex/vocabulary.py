@@ -15,8 +15,32 @@ OF_MATRICES = frozenset({"trace", "det"})
 USUAL_FUNCTIONS = frozenset({"sigma", "Phi", "lambda_min", "lambda_max"})
 
 _OPERATORS = {
-    **{name: name for name in ["log", "exp", "sin", "cos", "tan", "tanh", "cosh", "sinh", "erf", "sigmoid", "relu", "det", "max", "min", "sum"]},
-    "ln": "log", "arctan": "atan", "arcsin": "asin", "sgn": "sign", "sign": "sign", "ReLU": "relu",
+    **{
+        name: name
+        for name in [
+            "log",
+            "exp",
+            "sin",
+            "cos",
+            "tan",
+            "tanh",
+            "cosh",
+            "sinh",
+            "erf",
+            "sigmoid",
+            "relu",
+            "det",
+            "max",
+            "min",
+            "sum",
+        ]
+    },
+    "ln": "log",
+    "arctan": "atan",
+    "arcsin": "asin",
+    "sgn": "sign",
+    "sign": "sign",
+    "ReLU": "relu",
     **dict.fromkeys(["tr", "Tr", "trace"], "trace"),
     **dict.fromkeys(["Var", "var"], "variance"),
     **dict.fromkeys(["Pr", "Prob"], "probability"),
