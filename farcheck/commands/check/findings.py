@@ -131,6 +131,8 @@ class Findings:
             sentences.append(
                 f"Of the proofs, {leaning} may lean on earlier steps that are not proved outright."
             )
+        if lacking := sum(step.verdict == "open" and bool(step.needs) for step in steps):
+            sentences.append(f"Of the open steps, {lacking} would hold under the further assumptions shown.")
         if given := sum(display.is_hypothesis for display in self.displays):
             sentences.append(
                 f"Definitions and hypotheses, in {counted(given, 'display')}, are not counted as steps."

@@ -8,7 +8,8 @@ from itertools import islice
 
 from farcheck.commands.check import slips
 from farcheck.commands.check.findings import Premise, Step
-from farcheck.commands.check.paper.steps import Placed, Question, defined_name
+from farcheck.commands.check.paper.premises import Placed, defined_name
+from farcheck.commands.check.paper.steps import Question
 from farcheck.proof.kernel.logic.budget import GaveUp, deadline
 from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import ZERO, Term, conjuncts
@@ -63,6 +64,9 @@ class _Trial:
         self.question, self.node, self.end = question, goal, time.monotonic() + seconds
         self.mixed = self.read(goal)
         self.goal = self.mixed.terms[goal]
+        self.taken: list[Term] = []
+        self.defined: dict[Term, list[Term]] = {}
+        """What each premise needs in order to be defined. Whoever assumes it assumes that too."""
         self.statement([])
         self.hypotheses, self.earlier, self.asides = map(
             self.usable, (question.hypotheses, question.earlier, question.asides)
@@ -84,15 +88,19 @@ class _Trial:
             for each in self.mixed.implied
             if each.names - chance.OWN_NAMES <= names and each.names & names
         ]
-        return Claim("step", goal=goal, assume=[*assumed, *implied])
+        defined = (condition for each in assumed for condition in self.defined.get(each, ()))
+        return Claim("step", goal=goal, assume=[*assumed, *implied, *defined])
 
     def usable(self, formulas: Sequence[Placed]) -> dict[Term, Placed]:
         """Those that have a meaning beside the goal."""
         found = {}
         for each in formulas:
             with suppress(InputError, KeyError):
-                self.statement([self.mixed.terms[each.formula]])
-                found[self.mixed.terms[each.formula]] = each
+                term = self.mixed.terms[each.formula]
+                self.defined[term] = conjuncts(*statement_of(Claim("premise", goal=term)).conditions)
+                self.statement([*self.taken, term])
+                self.taken.append(term)
+                found[term] = each
         return found
 
     def ask(self, assumed: Sequence[Term], share: float, goal: Term | None = None) -> Result:
@@ -124,7 +132,7 @@ class _Trial:
         return self.step(result) if result.verdict == Verdict.PROVED else self.with_more(assumed, result)
 
     def with_more(self, assumed: list[Term], result: Result, is_complete: bool = True) -> Step:
-        """Try what the author may take for granted: other formulas, positive numbers, and that all is defined."""
+        """Try what the author may take for granted: other formulas, signs, and that all is defined."""
         extra, further = [*self.asides, *self.signs([*assumed, *self.asides])], result
         if extra:
             further = self.ask([*assumed, *extra], 0.6)
@@ -145,12 +153,12 @@ class _Trial:
             return replace(self.step(result, verdict, ""), needs=tuple(self.needed(needs, further.statement)))
         if further.verdict == Verdict.REFUTED:
             if is_sure:
-                return self.step(further, granted=extra)
+                return self.step(further)
             if is_complete and (mend := self.mend([*assumed, *extra])):
-                return self.step(further, reason=f"it looks like a slip for {mend}", granted=extra)
+                return self.step(further, reason=f"it looks like a slip for {mend}")
             result = further
         if result.verdict in _FAILED:
-            return self.step(result, "open", "it does not follow from what was read", extra)
+            return self.step(result, "open", "it does not follow from what was read")
         return self.step(result)
 
     def signs(self, assumed: Sequence[Term]) -> list[Term]:
@@ -163,7 +171,7 @@ class _Trial:
         bounded = {
             name for each in simple if each.op != "le" or each.args[0] is not ZERO for name in each.names
         }
-        uses = Scope(*self.statement(assumed).formulas).uses
+        uses = Scope(self.goal, *assumed).uses
         plain = (
             use for name, use in uses.items() if not use.args and name not in {*bounded, *chance.OWN_NAMES}
         )
@@ -226,9 +234,7 @@ class _Trial:
                     return terminal().about(result.statement).formula(result.statement.goal)
         return ""
 
-    def step(
-        self, result: Result, verdict: str = "", reason: str | None = None, granted: Sequence[Term] = ()
-    ) -> Step:
+    def step(self, result: Result, verdict: str = "", reason: str | None = None) -> Step:
         question, statement = self.question, result.statement
         medium = terminal().about(statement)
 

@@ -12,6 +12,7 @@ from farcheck.commands.check.judging import judge
 from farcheck.commands.check.paper import steps
 from farcheck.commands.check.paper.outline import sections_of
 from farcheck.commands.check.paper.passages import passages_of
+from farcheck.commands.check.paper.premises import assumption_in
 from farcheck.commands.check.paper.sources import project_of
 from farcheck.commands.check.paper.steps import Question
 from farcheck.proof.syntax.latex.tokens import DIRECTIVE
@@ -21,7 +22,7 @@ from farcheck.support.processes.pool import run_jobs
 MAX_STEPS = 10_000
 
 
-def read_paper(path: Path) -> tuple[list[steps.Display], list[str]]:
+def read_paper(path: Path) -> tuple[list[steps.DisplayedSteps], list[str]]:
     """The displays of this file and of those that it includes, and notes on the reading."""
     project, own = project_of(path)
     sections = [
@@ -29,11 +30,11 @@ def read_paper(path: Path) -> tuple[list[steps.Display], list[str]]:
         for section in sections_of(project.tokens, project.theorems)
         if any(own in project.chain(each.start.file) for each in section)
     ]
-    everywhere = list(map(steps.assumption_in, project.comments))
+    everywhere = list(map(assumption_in, project.comments))
     for comment in (
         x for x in project.tokens if x.text.startswith(DIRECTIVE) and x.text != f"{DIRECTIVE}skip"
     ):
-        steps.assumption_in(comment)
+        assumption_in(comment)
     displays = steps.displays_of(
         passages_of(sections, [str(each.formula) for each in everywhere]), everywhere
     )

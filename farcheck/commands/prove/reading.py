@@ -138,7 +138,7 @@ class _PartReader:
         return term
 
     def without_latex(self, claim: Expr, assume: list[Expr]) -> tuple[Expr, list[Expr]]:
-        """Read the declarations and then the LaTeX. Return the claim and the assumptions with terms for that."""
+        """Read the declarations and the LaTeX. Return the claim and the assumptions, with terms for LaTeX."""
         texts = [each for each in assume if isinstance(each, str) and not is_latex(each)]
         rest = self.without_declarations(assume)
         if not any(map(is_latex, [claim, *rest])):

@@ -5,7 +5,8 @@ import re
 _PARTS = re.compile(
     r"""^[ ]{0,3}(?P<fence>`{3,}|~{3,})(?P<language>[^\n]*)\n(?P<code>.*?)(?:^[ ]{0,3}(?P=fence)|\Z)
       | <!--(?P<comment>.*?)(?:-->|\Z)(?P<last>(?=[ \t]*$))?
-      | (?P<display>\$\$.+?\$\$|\\\[(?:(?!\n\n).)+?\\\]|\\begin\{(?P<name>[a-z*]+)\}(?:(?!\n\n).)+?\\end\{(?P=name)\})
+      | (?P<display>\$\$.+?\$\$|\\\[(?:(?!\n\n).)+?\\\]
+          | \\begin\{(?P<name>[a-z*]+)\}(?:(?!\n\n).)+?\\end\{(?P=name)\})
       | \$`(?P<quoted>[^`]+)`\$
       | `[^`\n]+`
       | (?P<inline>\$(?!\s)[^$\n]+(?<!\s)\$(?!\d))

@@ -119,6 +119,13 @@ class Passage:
                 parse(formula.items, (), own)
 
 
+def _describe(passages: Sequence[Passage]) -> None:
+    by_formula = {each.formula: each for each in passages}
+    for passage in passages:
+        for name in () if passage.formula.is_display or passage.formula.directive else passage.subjects:
+            passage.described += prose.described(name, passage.formula, lambda part: by_formula[part].value())
+
+
 def passages_of(sections: Sequence[Sequence[Formula]], everywhere: Sequence[str]) -> list[list[Passage]]:
     """`everywhere` are the assumptions in the comments of the preamble."""
     paper, found = Usage(), []
@@ -134,13 +141,8 @@ def passages_of(sections: Sequence[Sequence[Formula]], everywhere: Sequence[str]
         paper.functions |= passage.scopes[0].functions
         paper.values |= passage.scopes[0].values
         paper.mentioned |= passage.scopes[0].mentioned
-    for section in found:
-        by_formula = {each.formula: each for each in section}
-        for passage in (x for x in section if not x.formula.is_display and not x.formula.directive):
-            for name in passage.subjects:
-                passage.described += prose.described(
-                    name, passage.formula, lambda part, known=by_formula: known[part].value()
-                )
+    for passages in found:
+        _describe(passages)
     return found
 
 

@@ -1,4 +1,4 @@
-"""What a sentence says about the formulas in it: whether they are assumed, and what kind of thing a name is."""
+"""What a sentence says about its formulas: whether they are assumed, and what kind of thing a name is."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -19,16 +19,17 @@ class Role(Enum):
 
 _FORMULA = r"⟦(\d+)⟧"
 _CUES = re.compile(
-    r"\b(?:(?P<ASSUMED>(?:let|assum\w+|suppos\w+|since|because)(?: that)?(?: we have)?|letting|given|fix|for|with"
-    r"|where|consider|defin\w+|set|setting|take|taking|choos\w+|pick|such that|satisf\w+|provided|as long as|denot\w+)"
+    r"\b(?:(?P<ASSUMED>(?:let|assum\w+|suppos\w+|since|because)(?: that)?(?: we have)?|letting|given|fix|for"
+    r"|with|where|consider|defin\w+|set|setting|take|taking|choos\w+|pick|such that|satisf\w+|provided"
+    r"|as long as|denot\w+)"
     r"|(?P<CASE>if(?: we have)?|when|whenever|case)"
-    r"|(?P<STATED>then|impl\w+|hence|thus|therefore|so|have|has|get|obtain|follows|conclude|yields?|gives|means|see"
-    r"|note|holds|find|is(?= ⟦\d+⟧[^-]))"
+    r"|(?P<STATED>then|impl\w+|hence|thus|therefore|so|have|has|get|obtain|follows|conclude|yields?|gives"
+    r"|means|see|note|holds|find|is(?= ⟦\d+⟧[^-]))"
     r")\b"
 )
 _DOUBT = re.compile(
-    r"\b(show|prove|want|goal|need|whether|not|no|unless|otherwise|either|or|contradiction|would|iff|only if"
-    r"|example|instance|e\.g|exists?|some|probability|suffices)\b"
+    r"\b(show|prove|claim|verify|check|want|goal|aim|need|hope|whether|not|no|unless|otherwise|either|or"
+    r"|contradiction|would|iff|only if|example|instance|e\.g|exists?|some|probability|suffices)\b"
 )
 _LEADS_TO_A_HYPOTHESIS = re.compile(r"\b(assume|suppose|such that|satisf\w+|if|subject to)( that)?\W*$")
 _FOLLOWS_A_DISPLAY = re.compile(
@@ -38,15 +39,16 @@ _FOLLOWS_A_DISPLAY = re.compile(
 _CONSTANT = {"strongly convex": "strongly_convex", "smooth": "smooth", "lipschitz": "lipschitz"}
 _SHAPES = {"vector": "vector", "matri": "matrix", "scalar": "number", "number": "number"}
 _QUALITY = (
-    rf"⟦\d+⟧-(?:{'|'.join(_CONSTANT)})|convex|symmetric|positive[- ](?:semi-? ?)?definite|psd|positive|non-?negative"
-    r"|random|variables?|vectors?|matrix|matrices|integers?|functions?|numbers?|scalars?|constants?|reals?"
-    r"|real-valued|differentiable|continuous(?:ly)?|twice|arbitrary|strictly|both"
+    rf"⟦\d+⟧-(?:{'|'.join(_CONSTANT)})|convex|symmetric|positive[- ](?:semi-? ?)?definite|psd|positive"
+    r"|non-?negative|random|variables?|vectors?|matrix|matrices|integers?|functions?|numbers?|scalars?"
+    r"|constants?|reals?|real-valued|differentiable|continuous(?:ly)?|twice|arbitrary|strictly|both"
 )
 _QUALITIES = rf"(?:{_QUALITY})(?:,? (?:and )?(?:{_QUALITY}))*(?![\w-])"
 _DESCRIBED = re.compile(
     rf"(?:(?:^|\b(?:an?|any|all|each|every|the|two|for|with|given|consider) )(?P<before>{_QUALITIES}) )?"
     r"(?P<subjects>⟦\d+⟧(?:(?:,|,? and) ⟦\d+⟧(?!-))*)(?!-)"
-    rf"(?: (?:be|is|are) (?:an? |two )?(?P<after>{_QUALITIES})(?! (?:in\b|w\.|with respect|gradient|combination)))?"
+    rf"(?: (?:be|is|are) (?:an? |two )?(?P<after>{_QUALITIES})"
+    r"(?! (?:in\b|w\.|with respect|gradient|combination)))?"
 )
 
 

@@ -8,9 +8,10 @@ from farcheck.proof.kernel.logic.binders import bind
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import ONE, PI, TRUE, ZERO, Term, ite, lift, subterms
 from farcheck.proof.syntax.latex.kinds import MATRIX, NUMBER, VECTOR, Kinds
+from farcheck.proof.syntax.latex.names import with_suffix
 from farcheck.proof.syntax.latex.symbols import Again, Symbols
 from farcheck.proof.syntax.latex.tokens import Unread
-from farcheck.proof.syntax.latex.tree import Node, Symbol, Use
+from farcheck.proof.syntax.latex.tree import Node, Symbol, Use, uses_in
 from farcheck.proof.syntax.structures import calculus, chance, ranges, vectors
 from farcheck.proof.syntax.structures.calculus import UnknownFunction
 from farcheck.proof.syntax.structures.constructs import CONSTRUCTS
@@ -22,6 +23,10 @@ MAX_EXPONENT, MAX_MATRIX_POWER = 1000, 8
 _COMPARISONS = {"=": "eq", "<": "lt", ">": "gt", r"\le": "le", r"\ge": "ge", r"\ne": "ne"}
 
 Range = tuple[Term, Term]
+
+
+def _has_only_names(node: Node) -> bool:
+    return node.op in {"name", "number"} or (node.op == "call" and all(map(_has_only_names, node.args)))
 
 
 class Builder:
@@ -71,7 +76,7 @@ class Builder:
 
     def _value(self, name: Node, symbol: Symbol, arguments: Sequence[Term]) -> Term:
         """A symbol of any kind, at its indices and arguments."""
-        symbols, kind = self.symbols, self.kinds.of(symbol)
+        symbols = self.symbols
         if symbol not in symbols.families and any(each.stems & self._bound.keys() for each in name.args):
             symbols.families.add(symbol)
             raise Again
@@ -81,8 +86,13 @@ class Builder:
                 symbols.make_equal(size, symbols.size((symbol, "index", place)))
         text, first = symbols.name(name, symbol.is_function), [*indices, *arguments]
         first += [chance.OUTCOME] * self._is_random(name, symbol)
-        if kind == NUMBER:
-            return Term("integer" if name in symbols.whole and not first else "real", *first, data=text)
+        if name in symbols.whole and not first and self.kinds.of(symbol) == NUMBER:
+            return Term("integer", data=text)
+        return self._shaped(text, symbol, first)
+
+    def _shaped(self, text: str, symbol: Symbol, first: Sequence[Term]) -> Term:
+        if (kind := self.kinds.of(symbol)) == NUMBER:
+            return Term("real", *first, data=text)
         rows, columns = self._shape_of(symbol, kind)
         if not first:
             return vectors.matrix_symbol(text, rows, columns)
@@ -133,6 +143,20 @@ class Builder:
         return value
 
     def _call(self, node: Node) -> Term:
+        """A counterexample can give a formula only for a number that depends on numbers or on one vector.
+
+        So any other value, such as that of a projection, is a symbol of its own if its arguments are names.
+        """
+        symbol, count = node.symbol, len(node.args) - 1
+        has_vectors = any(self.kinds.of((symbol, place, count)) != NUMBER for place in range(count))
+        is_usual = self.kinds.of(symbol) == NUMBER and not (has_vectors and count > 1)
+        is_fixed = symbol not in self.symbols.families and node.stems.isdisjoint(self._bound)
+        is_random = any(self._is_random(*use) for use in uses_in(node))
+        is_usual &= not (is_random and has_vectors) and not self._is_random(node.args[0], symbol)
+        if is_fixed and _has_only_names(node) and not is_usual:
+            head = with_suffix(self.symbols.name(node.args[0], is_function=True), "of")
+            name = self.symbols.name(Node("name", node.args[1:], head))
+            return self._shaped(name, symbol, [chance.OUTCOME] * is_random)
         values = [self._argument(node.symbol, place, each) for place, each in enumerate(node.args[1:])]
         return self._value(
             node.args[0], node.symbol, [calculus.point_of(x) if is_matrix(x) else x for x in values]

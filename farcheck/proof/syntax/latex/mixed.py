@@ -48,11 +48,11 @@ def _declarations(meanings: Mapping[str, Meaning]) -> Iterator[Node]:
         value = declared.symbol if isinstance(declared, Defined) else declared
         for name in _spellings(text):
             if isinstance(value, UnknownFunction):
-                sizes = () if value.size is None else (_size(value.size),)
+                sizes = [] if value.size is None else [_size(value.size)]
                 yield Node("takes", (name, *sizes), VECTOR if sizes else NUMBER)
                 yield Node("gives", (name,), NUMBER)
             elif is_matrix(value):
-                sizes = tuple(map(_size, value.shape[: 1 + (value.shape[1] is not ONE)]))
+                sizes = list(map(_size, value.shape[: 1 + (value.shape[1] is not ONE)]))
                 yield Node("shape", (name, *sizes), MATRIX if sizes[1:] else VECTOR)
             else:
                 yield Node("integer", (name,)) if value.op == "integer" else Node("shape", (name,), NUMBER)

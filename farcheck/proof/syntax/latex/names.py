@@ -44,7 +44,7 @@ class Usage:
 def takes_arguments(symbol: Symbol, scopes: Sequence[Usage]) -> bool | None:
     """What the nearest scope says that uses the symbol in only one way.
 
-    The whole paper cannot show that a symbol is a factor, and a section cannot for a usual name of a function.
+    The whole paper cannot show that a symbol is a factor. For a letter such as f, a section cannot either.
     """
     for distance, scope in enumerate(scopes):
         if (symbol in scope.functions) != (symbol in scope.values):
@@ -55,11 +55,7 @@ def takes_arguments(symbol: Symbol, scopes: Sequence[Usage]) -> bool | None:
 
 def stem_of(letter: Item) -> str:
     name = letter.text.lstrip("\\").replace("-", "")
-    return (
-        name
-        if letter.font in {"", "word"} and (letter.font or len(name) == 1 or name != letter.text)
-        else (f"{name}_{letter.font}")
-    )
+    return name if letter.font in {"", "word"} else f"{name}_{letter.font}"
 
 
 def with_suffix(stem: str, suffix: str) -> str:

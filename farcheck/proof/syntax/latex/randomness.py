@@ -6,11 +6,14 @@ unless the step shows that it is not, by using it outside every expectation too.
 
 from collections.abc import Sequence
 
+from farcheck.proof.syntax.latex.tokens import Unread
 from farcheck.proof.syntax.latex.tree import AVERAGES, BINDERS, Node, Use, uses_in
+
+_OF_A_DISTRIBUTION = {"cov", "corr", "sd", "std", "kl", "tv", "ent", "median"}
 
 
 def _constants(goals: Sequence[Node], others: Sequence[Node]) -> set[Use]:
-    """The names outside expectations, the ends of sums, and the parameters that a hypothesis gives a bound."""
+    """The names outside expectations, the ends of sums, and the Greek letters that a hypothesis bounds."""
     nodes = [node for each in (*goals, *others) for node in each.walk()]
     found = {use for each in goals for use in uses_in(each, inside=False)}
     found |= {use for node in nodes if node.op in BINDERS for end in node.args[1:] for use in uses_in(end)}
@@ -37,4 +40,8 @@ def random_uses(
     for formula in [*others] * len(others):  # In Y = X + c, a constant Y would make X one too.
         if not random.isdisjoint(outside := set(uses_in(formula, inside=False))):
             random |= outside - constants
-    return random
+    calls = (node for each in (*goals, *others) for node in each.walk() if node.op == "call")
+    of_random = [call for call in calls if any(not random.isdisjoint(uses_in(arg)) for arg in call.args[1:])]
+    if any(call.symbol.letter.lower() in _OF_A_DISTRIBUTION for call in of_random):
+        raise Unread("a covariance, or another function of a whole random variable")
+    return random - {(call.args[0], call.symbol) for call in of_random if call.symbol.stem not in stems}

@@ -47,7 +47,7 @@ class Symbols:
         return other
 
     def name(self, node: Node, is_function: bool = False) -> str:
-        """A name for the symbol that no other has. Bold type shows in it only where the plain letter occurs."""
+        """A name that no other symbol has. Bold type shows in it only where the plain letter occurs too."""
         symbol = node.symbol._replace(is_function=is_function)
         key = symbol if symbol in self.families else (node, is_function)
         if key not in self._names:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 BINDERS = frozenset({"sum", "maximum", "minimum"})
-"""Their `text` is the index. Their arguments are the body, and the first and last index if these are given."""
+"""Their `text` is the index. Their arguments are the body, and the ends of the range if given."""
 AVERAGES = frozenset({"expectation", "variance", "probability"})
 """Their `text` is the subscript as it is written. Their arguments are the body and the subscript's names."""
 

@@ -15,36 +15,20 @@ OF_MATRICES = frozenset({"trace", "det"})
 USUAL_FUNCTIONS = frozenset({"sigma", "Phi", "lambda_min", "lambda_max"})
 
 _OPERATORS = {
-    **{
-        name: name
-        for name in [
-            "log",
-            "exp",
-            "sin",
-            "cos",
-            "tan",
-            "tanh",
-            "cosh",
-            "sinh",
-            "erf",
-            "sigmoid",
-            "relu",
-            "det",
-            "max",
-            "min",
-            "sum",
-        ]
-    },
+    **{name: name for name in ("log", "exp", "sin", "cos", "tan", "tanh", "cosh", "sinh", "erf", "sigmoid")},
+    **{name: name for name in ("relu", "det", "max", "min", "sum", "sign", "trace")},
     "ln": "log",
     "arctan": "atan",
     "arcsin": "asin",
     "sgn": "sign",
-    "sign": "sign",
     "ReLU": "relu",
-    **dict.fromkeys(["tr", "Tr", "trace"], "trace"),
-    **dict.fromkeys(["Var", "var"], "variance"),
-    **dict.fromkeys(["Pr", "Prob"], "probability"),
     "nabla": "gradient",
+    "tr": "trace",
+    "Tr": "trace",
+    "Var": "variance",
+    "var": "variance",
+    "Pr": "probability",
+    "Prob": "probability",
 }
 _IN_A_FONT = {"E": "expectation", "P": "probability", "V": "variance", "1": "indicator", "I": "indicator"}
 _NORMS = {"2": "2", "1": "1", r"\infty": "oo", "F": "fro", "op": "2", "o p": "2", "fro": "fro", "Fr": "fro"}

@@ -1,0 +1,73 @@
+"""Chooses, of all that a paper has said before a step, the formulas that bear on it."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from farcheck.proof.syntax.latex.tokens import DIRECTIVE, Token
+from farcheck.proof.syntax.latex.tree import Node, Symbol, symbols_in
+from farcheck.proof.syntax.text.declarations import DeclaredNames
+from farcheck.proof.syntax.text.tokens import tokenize
+from farcheck.support.errors import InputError
+
+MOST_HYPOTHESES, MOST_EARLIER = 16, 6
+
+
+class Placed(NamedTuple):
+    """A formula with its place. That of a comment is text, in the syntax of `farcheck prove`."""
+
+    formula: Node | str
+    file: str
+    line: int
+
+
+def defined_name(formula: Node | str) -> Node | None:
+    """The x of x = …, and the f(x) of f(x) = …, unless that is on the right too."""
+    if isinstance(formula, str) or formula.op != "relation" or formula.text != "=":
+        return None
+    left, right = formula.args
+    is_head = left.op == "name" or (left.op == "call" and all(arg.op == "name" for arg in left.args))
+    return left if is_head and left not in right.walk() else None
+
+
+def assumption_in(comment: Token) -> Placed:
+    word, _, text = comment.text.removeprefix(DIRECTIVE).partition(" ")
+    try:
+        if word != "assume" or not text.strip():
+            raise InputError("It must say `skip`, or `assume` and a statement.")
+        tokenize(DeclaredNames().take_from(text))
+    except InputError as error:
+        raise InputError(f"{comment.file}:{comment.line}: cannot read this comment. {error}") from None
+    return Placed(text.strip(), comment.file, comment.line)
+
+
+def _concerns(formula: Node | str, symbols: set[Symbol]) -> bool:
+    if isinstance(formula, Node):
+        return not _symbols(formula).isdisjoint(symbols)
+    return ":" in formula or not {x.letter for x in symbols}.isdisjoint(re.findall(r"[^\W\d_]+", formula))
+
+
+def _symbols(formula: Node) -> set[Symbol]:
+    return {symbol._replace(index_count=0) for symbol in symbols_in(formula)}
+
+
+def bearing_on(goal: Node, hypotheses: Sequence[Placed]) -> list[Placed]:
+    """The hypotheses that share a symbol with the goal, or with one that does. A later definition wins."""
+    latest = {defined_name(each.formula) or each.formula: each for each in hypotheses}
+    symbols, kept = _symbols(goal), dict[Placed, None]()
+    for _ in range(2):
+        kept |= {x: None for x in reversed(latest.values()) if _concerns(x.formula, symbols)}
+        symbols = symbols.union(*(_symbols(each.formula) for each in kept if isinstance(each.formula, Node)))
+    return sorted(list(kept)[:MOST_HYPOTHESES], key=list(latest.values()).index)
+
+
+def of_use_to(goal: Node, formulas: Sequence[Placed]) -> list[Placed]:
+    """The latest formulas that have a side or all of their names in the goal, or in another of them."""
+    parts, names, kept = set(goal.walk()), goal.names, dict[Node, Placed]()
+    for each in [*reversed(formulas)] * 2:
+        if isinstance(formula := each.formula, Node) and len(kept) < MOST_EARLIER and formula != goal:
+            sides = [side for side in formula.args if side.names]
+            if not parts.isdisjoint(sides) or formula.names <= names:
+                kept.setdefault(defined_name(formula) or formula, each)
+                parts |= set(formula.walk())
+    return list(kept.values())[::-1]
