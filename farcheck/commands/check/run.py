@@ -74,7 +74,7 @@ def check(path: str | os.PathLike[str], *, timeout: float = 20) -> Findings:
     found = _judged(questions, timeout)
     # A step may not lean on one that is false.
     false = {questions[name].goal for name, step in found.items() if step.verdict in PROBLEMS}
-    again = {name: _without(x, false) for name, x in questions.items() if found[name].earlier}
+    again = {name: _without(x, false) for name, x in questions.items() if found[name].headline != "proved"}
     found |= _judged({name: x for name, x in again.items() if x != questions[name]}, timeout)
     shown = (
         Display(each.file, each.line, tuple(found[name] for name in own), each.is_hypothesis)

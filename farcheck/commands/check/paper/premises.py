@@ -51,6 +51,25 @@ def _symbols(formula: Node) -> set[Symbol]:
     return {symbol._replace(index_count=0) for symbol in symbols_in(formula)}
 
 
+def _renamed(node: Node, old: Node, new: Node) -> Node:
+    return new if node == old else node._replace(args=tuple(_renamed(arg, old, new) for arg in node.args))
+
+
+def at_indices_of(goal: Node, formulas: Sequence[Placed]) -> list[Placed]:
+    """The formulas. A rule for x_{t+1} is stated for x_{s+1} instead, if that is what the goal has."""
+    letters = {part for name in goal.names for index in name.args for part in index.names}
+    found = []
+    for each in formulas:
+        name = defined_name(each.formula)
+        own = {part for index in name.args for part in index.names} if name and name.op == "name" else set()
+        if name and isinstance(each.formula, Node) and len(own) == 1 and own.isdisjoint(goal.walk()):
+            (old,) = own
+            fitting = sorted(new for new in letters if _renamed(name, old, new) in goal.names)
+            each = each._replace(formula=_renamed(each.formula, old, fitting[0])) if fitting else each
+        found.append(each)
+    return found
+
+
 def bearing_on(goal: Node, hypotheses: Sequence[Placed]) -> list[Placed]:
     """The hypotheses that share a symbol with the goal, or with one that does. A later definition wins."""
     latest = {defined_name(each.formula) or each.formula: each for each in hypotheses}

@@ -108,6 +108,7 @@ def described(name: Node, formula: Formula, value: Callable[[Formula], Node | No
             and (constant := value(part))
         ):
             yield Node("class", (name, constant), _CONSTANT[quality])
+            yield from [relation(">", constant, number(0))] if constant.op == "name" else []
         elif word == "convex" and not {"set", "sets"} & set(re.findall(r"\w+", _text(formula))):
             yield Node("class", (name,), word)
         elif word in {"symmetric", "random"} or word.startswith("integer"):

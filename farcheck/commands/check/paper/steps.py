@@ -6,7 +6,14 @@ from dataclasses import dataclass, field, replace
 from farcheck.commands.check.paper import prose
 from farcheck.commands.check.paper.outline import Block, Formula
 from farcheck.commands.check.paper.passages import Passage, is_declaration
-from farcheck.commands.check.paper.premises import Placed, assumption_in, bearing_on, defined_name, of_use_to
+from farcheck.commands.check.paper.premises import (
+    Placed,
+    assumption_in,
+    at_indices_of,
+    bearing_on,
+    defined_name,
+    of_use_to,
+)
 from farcheck.commands.check.paper.prose import Role
 from farcheck.proof.syntax.latex.chains import Chain, is_unconditional
 from farcheck.proof.syntax.latex.items import written
@@ -185,9 +192,11 @@ class _Section:
         block = passage.formula.block
         earlier = of_use_to(goal, [*(each for where, each in self.shown if where is block), *own])
         whole = Node("and", (goal, *(each.formula for each in earlier if isinstance(each.formula, Node))))
-        hypotheses = bearing_on(whole, [*self.hypotheses(passage.formula), *conditions])
+        hypotheses = bearing_on(whole, at_indices_of(whole, [*self.hypotheses(passage.formula), *conditions]))
         blocks = _blocks_around(block)
-        others = (each for where, each in self.stated if where in blocks or defined_name(each.formula))
+        others = at_indices_of(
+            goal, [x for where, x in self.stated if where in blocks or defined_name(x.formula)]
+        )
         asides = of_use_to(goal, [each for each in others if each not in (*hypotheses, *earlier)])
         kinds = [dict(self.kinds), *(each.kinds for each in self.ahead)]
         neighbours = [each for each in passage.statements if not is_declaration(each)]

@@ -126,7 +126,7 @@ class Kinds:
             if _usual_array(symbol) == MATRIX:
                 self._prefer(symbol, NUMBER, MATRIX)
         for left, right, result in reversed(self._products):
-            if NUMBER not in self._possible.get(result, _ALL) or self._possible.get(left) == frozenset([ROW]):
+            if any(NUMBER not in self._possible.get(each, _ALL) for each in (left, result)):
                 self._prefer(right, VECTOR, ROW, MATRIX)
         for symbol in sorted(self.symbols, key=lambda each: _usual_array(each) == MATRIX):
             before_a_vector = (

@@ -111,8 +111,12 @@ class Expander:
             while stream and any(stream.peek(place).text != text for place, text in enumerate(end)):
                 stream.pop()
             return
+        macro = self.macros.get(f"{token.text}{{{name}}}")
+        if macro is not None and macro.body is not None and token.text == r"\end":
+            self._call(token, macro._replace(body=[*macro.body, whole]))
+            return
         yield whole
-        if (macro := self.macros.get(f"{token.text}{{{name}}}")) and macro.body is not None:
+        if macro is not None and macro.body is not None:
             self._call(token, macro)
 
     def _call(self, token: Token, macro: Macro) -> None:

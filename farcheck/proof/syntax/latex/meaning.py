@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from farcheck.proof.kernel.logic.sorts import SortError
+from farcheck.proof.kernel.logic.sorts import FUNCTION_CLASSES, SortError
 from farcheck.proof.kernel.logic.terms import ONE, TRUE, Term, subterms
 from farcheck.proof.syntax.latex.building import Builder, Range
 from farcheck.proof.syntax.latex.kinds import Kinds
@@ -93,7 +93,8 @@ class _Reader:
         sizes = (
             size for part in subterms(*terms) if part.op in {"matrix", "identity"} for size in part.shape
         )
-        found.implied += [Term("ge", size, ONE) for size in sizes if size.names]
+        of_functions = (part.args[0] for part in subterms(*terms) if part.op in FUNCTION_CLASSES)
+        found.implied += [Term("ge", size, ONE) for size in (*sizes, *of_functions) if size.names]
         found.implied += [chance.SPACE] * any(chance.OUTCOMES.data in term.names for term in terms)
         found.implied = list(dict.fromkeys(found.implied))
         return found
