@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 
 from farcheck.commands.check import slips
-from farcheck.commands.check.findings import Step
+from farcheck.commands.check.findings import CheckedStep
 from farcheck.commands.check.judging import judge
 from farcheck.commands.check.paper.steps import Question
 from farcheck.commands.check.run import check, read_paper
@@ -37,7 +37,7 @@ def _with_a_slip(goal: Node, chance: random.Random) -> Node:
     return chance.choice(chance.choice([kind for kind in (signs, constants, relations) if kind]))
 
 
-def _plant(proved: list[Question], count: int, seed: int, timeout: float) -> list[Step]:
+def _plant(proved: list[Question], count: int, seed: int, timeout: float) -> list[CheckedStep]:
     chance = random.Random(seed)
     chosen = chance.sample(proved, min(count, len(proved)))
     planted = [replace(each, goal=_with_a_slip(each.goal, chance)) for each in chosen if each.goal]
@@ -53,7 +53,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--json", type=Path, help="where to write every step")
     options = parser.parse_args()
-    steps, proved = list[Step](), list[Question]()
+    steps, proved = list[CheckedStep](), list[Question]()
     for paper in options.papers:
         findings = check(paper, timeout=options.timeout)
         print(f"{paper}: {findings.summary}", flush=True)

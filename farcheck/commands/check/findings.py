@@ -13,7 +13,7 @@ PROBLEMS = VERDICTS[:2]
 
 
 @dataclass(frozen=True)
-class Premise:
+class ListedPremise:
     """A hypothesis or an earlier step, as it was read. What the notation implies has the step's own line."""
 
     file: str
@@ -22,7 +22,7 @@ class Premise:
 
 
 @dataclass(frozen=True)
-class Step:
+class CheckedStep:
     """The verdict on one displayed relation.
 
     Attributes:
@@ -45,13 +45,13 @@ class Step:
     reading: str = ""
     reason: str = ""
     symbols: tuple[str, ...] = ()
-    hypotheses: tuple[Premise, ...] = ()
-    earlier: tuple[Premise, ...] = ()
+    hypotheses: tuple[ListedPremise, ...] = ()
+    earlier: tuple[ListedPremise, ...] = ()
     counterexample: Mapping[str, str] | None = None
     needs: tuple[str, ...] = ()
     rests_on: tuple[str, ...] = ()
 
-    def place_of(self, premise: Premise) -> str:
+    def place_of(self, premise: ListedPremise) -> str:
         return f"line {premise.line}" if premise.file == self.file else f"{premise.file}:{premise.line}"
 
     @property
@@ -71,7 +71,9 @@ class Step:
                 ", ".join(f"{name} = {x}" for name, x in self.counterexample.items()) or "any point",
             )
         yield from [("holds if", listing(self.needs))] * bool(self.needs)
-        yield from [("because", self.reason)] * bool(self.reason and self.reading)
+        yield from [("note" if self.verdict == "proved" else "because", self.reason)] * bool(
+            self.reason and self.reading
+        )
         yield from [("trusting", ", ".join(self.rests_on))] * bool(self.rests_on)
 
     def lines(self, in_full: bool) -> Iterator[str]:
@@ -85,7 +87,7 @@ class Step:
 class Display:
     file: str
     line: int
-    steps: tuple[Step, ...]
+    steps: tuple[CheckedStep, ...]
     is_hypothesis: bool = False
     """Whether it defines or assumes something. That part of it is no step."""
 
@@ -102,7 +104,7 @@ class Findings:
     notes: tuple[str, ...] = field(default=())
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[CheckedStep]:
         return [step for display in self.displays for step in display.steps]
 
     @property

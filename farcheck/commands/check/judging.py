@@ -7,15 +7,15 @@ from dataclasses import replace
 from itertools import islice
 
 from farcheck.commands.check import slips
-from farcheck.commands.check.findings import Premise, Step
-from farcheck.commands.check.paper.premises import Placed, defined_name
+from farcheck.commands.check.findings import CheckedStep, ListedPremise
+from farcheck.commands.check.paper.premises import Placed, defined_name, is_declaration_in_text
 from farcheck.commands.check.paper.steps import Question
 from farcheck.proof.kernel.logic.budget import GaveUp, deadline
 from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import ZERO, Term, conjuncts
 from farcheck.proof.syntax.claim import Claim
 from farcheck.proof.syntax.latex.mixed import Mixed, read_mixed
-from farcheck.proof.syntax.latex.tokens import Unread
+from farcheck.proof.syntax.latex.tokens import NotRead
 from farcheck.proof.syntax.latex.tree import AVERAGES, Node, symbols_in
 from farcheck.proof.syntax.printing.scope import Scope
 from farcheck.proof.syntax.statements import statement_of
@@ -32,8 +32,8 @@ _LEAST_READING_SECONDS = 2
 _FAILED = {Verdict.REFUTED, Verdict.UNDEFINED}
 
 
-def judge(question: Question, seconds: float) -> Step:
-    step = Step(question.file, question.line, "unread", question.source, reason=question.cause)
+def judge(question: Question, seconds: float) -> CheckedStep:
+    step = CheckedStep(question.file, question.line, "unread", question.source, reason=question.cause)
     if question.goal is None:
         return step
     try:
@@ -44,12 +44,9 @@ def judge(question: Question, seconds: float) -> Step:
     except RecursionError:
         return replace(step, reason="a formula that is nested too deeply")
     step = trial.run()
-    refused = (f"the comment `{text}` was left out ({why})" for text, why in trial.mixed.refused.items())
-    return (
-        step
-        if step.verdict == "proved"
-        else replace(step, reason="; ".join(filter(None, [step.reason, *refused])))
-    )
+    refused = [f"the comment `{text}` was left out ({why})" for text, why in trial.mixed.refused.items()]
+    reasons = [step.reason] if step.verdict == "proved" else [step.reason, *refused]
+    return replace(step, reason="; ".join(filter(None, reasons)))
 
 
 def _values(result: Result) -> dict[str, str] | None:
@@ -71,6 +68,10 @@ class _Trial:
         self.hypotheses, self.earlier, self.asides = map(
             self.usable, (question.hypotheses, question.earlier, question.asides)
         )
+
+    @property
+    def premises(self) -> list[Placed]:
+        return [*self.hypotheses.values(), *self.earlier.values(), *self.asides.values()]
 
     def read(self, goal: Node) -> Mixed:
         question = self.question
@@ -115,7 +116,7 @@ class _Trial:
             reason = str(error).partition("\n")[0]
         return Result(claim, self.statement([]), Verdict.UNKNOWN, reason)
 
-    def run(self) -> Step:
+    def run(self) -> CheckedStep:
         assumed = list(self.hypotheses)
         result = self.ask(assumed, 0.5 if self.earlier or self.asides else 0.7)
         if result.verdict == Verdict.VACUOUS:
@@ -131,7 +132,7 @@ class _Trial:
                 return self.with_more(assumed, result, is_complete=False)
         return self.step(result) if result.verdict == Verdict.PROVED else self.with_more(assumed, result)
 
-    def with_more(self, assumed: list[Term], result: Result, is_complete: bool = True) -> Step:
+    def with_more(self, assumed: list[Term], result: Result, is_complete: bool = True) -> CheckedStep:
         """Try what the author may take for granted: other formulas, signs, and that all is defined."""
         extra, further = [*self.asides, *self.signs([*assumed, *self.asides])], result
         if extra:
@@ -193,7 +194,8 @@ class _Trial:
         """Whether nothing that was not read could bear on the step."""
         question = self.question
         given = (*question.hypotheses, *question.earlier, *question.asides)
-        if len({*self.hypotheses.values(), *self.earlier.values(), *self.asides.values()}) < len(set(given)):
+        used = {each.formula for each in self.premises}
+        if any(each.formula not in used for each in given if not is_declaration_in_text(each.formula)):
             return False
         nodes = [self.node, *(each.formula for each in given if isinstance(each.formula, Node))]
         classes = {x.symbol for x in nodes if x.op == "class"}
@@ -207,45 +209,42 @@ class _Trial:
 
     def mend(self, assumed: list[Term]) -> str:
         """A true equation that differs from the step by one small change, if there is one."""
-        node, question = self.node, self.question
-        is_algebra = node.text == "=" and not any(part.op in AVERAGES for part in node.walk())
-        if (
-            not is_algebra
-            or defined_name(node)
-            or (question.may_be_given and not all(x.names for x in node.args))
-        ):
+        node = self.node
+        if node.text != "=" or defined_name(node) or any(part.op in AVERAGES for part in node.walk()):
             return ""
         left, right = ({name.symbol.letter for name in side.names} for side in node.args)
-        known = {
-            x.symbol.letter
-            for each in (*self.hypotheses.values(), *self.earlier.values(), *self.asides.values())
-            if isinstance(each.formula, Node) and each.formula.text == "="
-            for x in each.formula.names
-        }
-        if len((left ^ right) - known) > 1 or not left or not right:
+        equations = (
+            x.formula for x in self.premises if isinstance(x.formula, Node) and x.formula.text == "="
+        )
+        linked = {name.symbol.letter for each in equations for name in each.names}
+        if len((left ^ right) - linked) > 1 or not left or not right:
             return ""
         for changed in islice(slips.mended(node), MOST_MENDS):
             if time.monotonic() > self.end:
                 break
-            with suppress(Unread, InputError):
+            with suppress(NotRead, InputError):
                 terms = self.read(changed).terms
                 result = self.ask(assumed, 0.3, terms[changed])
                 if result.verdict == Verdict.PROVED and result.point is not None:
                     return terminal().about(result.statement).formula(result.statement.goal)
         return ""
 
-    def step(self, result: Result, verdict: str = "", reason: str | None = None) -> Step:
+    def step(self, result: Result, verdict: str = "", reason: str | None = None) -> CheckedStep:
         question, statement = self.question, result.statement
         medium = terminal().about(statement)
 
-        def premises(terms: Mapping[Term, Placed]) -> tuple[Premise, ...]:
+        def premises(terms: Mapping[Term, Placed]) -> tuple[ListedPremise, ...]:
             used = (term for term in terms if term in result.claim.assume)
-            return tuple(Premise(terms[term].file, terms[term].line, medium.formula(term)) for term in used)
+            return tuple(
+                ListedPremise(terms[term].file, terms[term].line, medium.formula(term)) for term in used
+            )
 
         here = Placed("", question.file, question.line)
         implied = {each: here for each in self.mixed.implied if each is not chance.SPACE}
         has_chance = any(each is chance.SPACE for each in result.claim.assume)
-        return Step(
+        if result.verdict == Verdict.PROVED and result.point is None and statement.hypotheses:
+            reason = "no values were found that meet the hypotheses, so these may contradict each other"
+        return CheckedStep(
             question.file,
             question.line,
             verdict or result.verdict.value,

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from farcheck.commands.check.findings import PROBLEMS, Display, Findings, Step
+from farcheck.commands.check.findings import PROBLEMS, CheckedStep, Display, Findings
 from farcheck.commands.check.judging import judge
 from farcheck.commands.check.paper import steps
 from farcheck.commands.check.paper.outline import sections_of
@@ -41,7 +41,7 @@ def read_paper(path: Path) -> tuple[list[steps.DisplayedSteps], list[str]]:
     return [each for each in displays if own in project.chain(each.file)], project.notes
 
 
-def _judged(questions: Mapping[str, Question], timeout: float) -> dict[str, Step]:
+def _judged(questions: Mapping[str, Question], timeout: float) -> dict[str, CheckedStep]:
     jobs = {name: partial(judge, each, timeout) for name, each in questions.items() if each.goal is not None}
     found = run_jobs("steps", jobs) if jobs else {}
     return {name: found.get(name) or judge(each, timeout) for name, each in questions.items()}

@@ -30,9 +30,8 @@ def test_each_kind_of_display_gives_the_same_steps(questions, display):
 
 
 def test_a_side_goes_on_over_rows_only_where_that_is_sure(questions):
-    (step,) = questions(
-        r"\begin{align} a &= \left( b \right. \\ &\quad \left. + c \right) \\ &\quad - d \end{align}"
-    )
+    rows = r"a &= \left( b \right. \\ &\quad \left. + c \right) \\ &\quad - d"
+    (step,) = questions(rf"\begin{{align}} {rows} \end{{align}}")
     assert step.source.replace(" ", "") == "a=(b+c)-d"
     assert questions(r"\begin{align} a &= b \\ &\quad c \end{align}")[0].goal is None
 
@@ -105,7 +104,8 @@ def test_a_broken_display_does_not_stop_the_rest(questions):
         (r"\def\a{\edef\b{\a}} \a", {}, "limit of|too deeply"),
         (r"\input{b}", {"b_tex": r"\input{paper}"}, "b.tex:1: paper.tex includes itself"),
         (r"\input{../other}", {}, "outside the project's folder"),
-        ("x" * 4_000_001, {}, "limit of 4,000,000 bytes"),
+        ("x" * 2_000_001, {}, "limit of 2,000,000 bytes"),
+        ("$x$ " * 4001, {}, "limit of 4,000 formulas"),
         ("% farcheck: asume x > 0", {}, "paper.tex:1: cannot read this comment"),
         ("% farcheck: assume x: vektor", {}, "paper.tex:1: cannot read this comment"),
         ("\0x", {}, "UTF-8"),

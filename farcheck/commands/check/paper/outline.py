@@ -5,10 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from farcheck.proof.syntax.latex.chains import Chain, chains_of
+from farcheck.proof.syntax.latex.chains import RelationChain, chains_of
 from farcheck.proof.syntax.latex.items import DISPLAY_ENVIRONMENTS, Item, items_of
-from farcheck.proof.syntax.latex.tokens import DIRECTIVE, PARAGRAPH, Stream, Token, Unread, spelt
+from farcheck.proof.syntax.latex.tokens import DIRECTIVE, PARAGRAPH, NotRead, Stream, TexToken, spelt
+from farcheck.support.errors import InputError
 
+MAX_FORMULAS = 4000
+"""In one section, inline ones included."""
+_LONGEST_SENTENCE = 150
 _SECTIONS = {r"\part", r"\chapter", r"\section"}
 _HEADINGS = {r"\subsection", r"\subsubsection", r"\paragraph"}
 _THEOREM = re.compile(
@@ -21,24 +25,24 @@ _ABBREVIATION = re.compile(r"(\b[A-Za-z]\.[a-z]|\bcf|\bresp|\b[Ee]q)\.$")
 
 
 @dataclass(eq=False)
-class Block:
+class TextBlock:
     """A theorem, a definition, a proof, or a paragraph outside all these."""
 
     kind: str
-    about: "Block | None" = None
+    about: "TextBlock | None" = None
     """For a proof, its theorem. For a block within a proof, that proof."""
 
 
 @dataclass(eq=False)
-class Formula:
+class PaperFormula:
     """Inline or displayed mathematics, or a comment for farcheck."""
 
-    start: Token
-    tokens: Sequence[Token]
+    start: TexToken
+    tokens: Sequence[TexToken]
     is_display: bool
-    block: Block
+    block: TextBlock
     paragraph: int
-    sentence: list["str | Formula"]
+    sentence: list["str | PaperFormula"]
     problem: str = ""
     """Why not even its extent is sure."""
 
@@ -50,12 +54,12 @@ class Formula:
     def items(self) -> Sequence[Item]:
         try:
             return () if self.problem else items_of(self.tokens)
-        except Unread as error:
+        except NotRead as error:
             self.problem = str(error)
             return ()
 
     @cached_property
-    def chains(self) -> list[Chain]:
+    def chains(self) -> list[RelationChain]:
         return chains_of(self.items)
 
     @property
@@ -64,29 +68,32 @@ class Formula:
 
 
 @dataclass
-class _Walk:
+class _Outline:
     stream: Stream
     theorems: Mapping[str, str]
-    sections: list[list[Formula]] = field(default_factory=lambda: [[]])
-    blocks: list[tuple[str, Block]] = field(default_factory=lambda: [("", Block("text"))])
-    labels: dict[str, Block] = field(default_factory=dict)
-    sentence: list[str | Formula] = field(default_factory=list)
-    last_theorem: Block | None = None
+    sections: list[list[PaperFormula]] = field(default_factory=lambda: [[]])
+    blocks: list[tuple[str, TextBlock]] = field(default_factory=lambda: [("", TextBlock("text"))])
+    labels: dict[str, TextBlock] = field(default_factory=dict)
+    sentence: list[str | PaperFormula] = field(default_factory=list)
+    last_theorem: TextBlock | None = None
     paragraph: int = 0
 
     def run(self) -> None:
         while self.stream:
             token = self.stream.pop()
+            last = self.sentence[-1] if self.sentence else ""
+            if len(self.sentence) > _LONGEST_SENTENCE or (isinstance(last, str) and len(last) > 2000):
+                self.sentence = []
             try:
                 self.read(token)
-            except Unread:  # Prose with a brace too few is no reason to stop.
+            except NotRead:  # Prose with a brace too few is no reason to stop.
                 continue
 
-    def read(self, token: Token) -> None:
+    def read(self, token: TexToken) -> None:
         text = token.text
         command, _, name = text.rstrip("}").partition("{")
         if text.startswith(DIRECTIVE):
-            self.sections[-1].append(Formula(token, (), False, self.blocks[-1][1], self.paragraph, []))
+            self.sections[-1].append(PaperFormula(token, (), False, self.blocks[-1][1], self.paragraph, []))
         elif text in _CLOSERS or (command == r"\begin" and name in DISPLAY_ENVIRONMENTS):
             self.mathematics(token, _CLOSERS.get(text, rf"\end{{{name}}}"))
         elif command == r"\begin" and name:
@@ -107,7 +114,7 @@ class _Walk:
         else:
             self.word(token)
 
-    def word(self, token: Token) -> None:
+    def word(self, token: TexToken) -> None:
         if not self.sentence or not isinstance(self.sentence[-1], str):
             self.sentence.append("")
         shown = "" if token.text in "{}" else " " if token.text[0] in "\\~" else token.text
@@ -123,24 +130,24 @@ class _Walk:
     def new_paragraph(self) -> None:
         self.paragraph, self.sentence = self.paragraph + 1, []
         if len(self.blocks) == 1:
-            self.blocks[0] = "", Block("text")
+            self.blocks[0] = "", TextBlock("text")
 
     def begin(self, name: str) -> None:
         title, outer = self.theorems.get(name, name.lower()), self.blocks[-1][1]
         about = outer if outer.kind == "proof" else None
         if "proof" in title:
             references = re.findall(r"ref\s*\{(.*?)\}", spelt(self.stream.optional() or ()))
-            block = Block("proof", self.labels.get(references[0]) if references else self.last_theorem)
+            block = TextBlock("proof", self.labels.get(references[0]) if references else self.last_theorem)
         elif _DEFINITION.match(title):
-            block = Block("definition", about)
+            block = TextBlock("definition", about)
         elif _THEOREM.match(title) or name in self.theorems:
-            block = Block("theorem", about)
+            block = TextBlock("theorem", about)
         else:
             return
         self.blocks.append((name, block))
         self.new_paragraph()
 
-    def mathematics(self, start: Token, closer: str) -> None:
+    def mathematics(self, start: TexToken, closer: str) -> None:
         stream = self.stream
         is_double = start.text == "$" and not stream.peek().after_space and stream.take("$")
         tokens = list(self.content(closer))
@@ -149,15 +156,19 @@ class _Walk:
             tokens = [start, *tokens]
         is_display = is_double or start.text not in {"$", r"\("}
         problem = "" if is_closed else "a formula that is never closed"
-        formula = Formula(
+        formula = PaperFormula(
             start, tokens, is_display, self.blocks[-1][1], self.paragraph, self.sentence, problem
         )
         self.sections[-1].append(formula)
+        if len(self.sections[-1]) > MAX_FORMULAS:
+            raise InputError(
+                f"{start.file}:{start.line}: this section has more than the limit of {MAX_FORMULAS:,} formulas"
+            )
         self.sentence += [" " * start.after_space, formula]
         if [item.text for item in formula.items if item.text not in {r"\tag", "\\\\"}][-1:] == ["."]:
             self.sentence = []
 
-    def content(self, closer: str) -> Iterator[Token]:
+    def content(self, closer: str) -> Iterator[TexToken]:
         """The tokens up to the closer. No formula reaches over the end of a paragraph."""
         depth = 0
         while self.stream and (text := self.stream.peek().text) != PARAGRAPH:
@@ -167,8 +178,8 @@ class _Walk:
             yield self.stream.pop()
 
 
-def sections_of(tokens: Sequence[Token], theorems: Mapping[str, str]) -> list[list[Formula]]:
+def sections_of(tokens: Sequence[TexToken], theorems: Mapping[str, str]) -> list[list[PaperFormula]]:
     """The formulas of each section, in their order."""
-    walk = _Walk(Stream(tokens), theorems)
+    walk = _Outline(Stream(tokens), theorems)
     walk.run()
     return walk.sections

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from farcheck.commands.check.paper import prose
-from farcheck.commands.check.paper.outline import Block, Formula
+from farcheck.commands.check.paper.outline import PaperFormula, TextBlock
 from farcheck.proof.syntax.latex.chains import is_unconditional
 from farcheck.proof.syntax.latex.grammar.parser import Parser, parse
 from farcheck.proof.syntax.latex.items import Item
 from farcheck.proof.syntax.latex.kinds import Kinds
 from farcheck.proof.syntax.latex.mixed import note_declared
 from farcheck.proof.syntax.latex.names import Items, Usage, split
-from farcheck.proof.syntax.latex.statements import DECLARATIONS, Link, links_of
-from farcheck.proof.syntax.latex.tokens import Unread
+from farcheck.proof.syntax.latex.statements import DECLARATIONS, ChainLink, links_of
+from farcheck.proof.syntax.latex.tokens import NotRead
 from farcheck.proof.syntax.latex.tree import Node, Symbol
 
 
@@ -29,7 +29,7 @@ def _letters(items: Sequence[Item]) -> Iterator[str]:
 def _name(items: Items) -> Node | None:
     """The symbol, if the items are no more than one, or one with arguments as in σ(·)."""
     reader = Parser(items, (), None)
-    with suppress(Unread):
+    with suppress(NotRead):
         name, above = reader.name()
         if above is None and (
             not reader.peek().text or [x.text for x in items[reader.place :]] == ["(", r"\cdot", ")"]
@@ -42,18 +42,18 @@ def _name(items: Items) -> Node | None:
 class Passage:
     """A formula that has been read as far as it can be."""
 
-    formula: Formula
+    formula: PaperFormula
     scopes: Sequence[Usage]
     """The formula's own uses of symbols, then those of its block, its section and the whole paper."""
     described: list[Node] = field(default_factory=list)
     """What the words around it say of its names."""
 
     @cached_property
-    def chains(self) -> list[list[Link]]:
+    def chains(self) -> list[list[ChainLink]]:
         return links_of(self.formula.chains, self.scopes)
 
     @property
-    def links(self) -> list[Link]:
+    def links(self) -> list[ChainLink]:
         return [link for chain in self.chains for link in chain]
 
     @cached_property
@@ -85,7 +85,7 @@ class Passage:
         return kinds.forced()
 
     def value(self) -> Node | None:
-        with suppress(Unread):
+        with suppress(NotRead):
             return parse(self.formula.items, self.scopes)
         return None
 
@@ -115,7 +115,7 @@ class Passage:
         if not formula.is_display and any(word.startswith("function") for word in prose.qualities(formula)):
             own.functions |= {name.symbol for name in self.subjects}
         if not self.subjects and not any(chain.signs for chain in formula.chains):
-            with suppress(Unread):
+            with suppress(NotRead):
                 parse(formula.items, (), own)
 
 
@@ -126,11 +126,11 @@ def _describe(passages: Sequence[Passage]) -> None:
             passage.described += prose.described(name, passage.formula, lambda part: by_formula[part].value())
 
 
-def passages_of(sections: Sequence[Sequence[Formula]], everywhere: Sequence[str]) -> list[list[Passage]]:
+def passages_of(sections: Sequence[Sequence[PaperFormula]], everywhere: Sequence[str]) -> list[list[Passage]]:
     """`everywhere` are the assumptions in the comments of the preamble."""
     paper, found = Usage(), []
     for formulas in sections:
-        section, blocks = Usage(), defaultdict[Block, Usage](Usage)
+        section, blocks = Usage(), defaultdict[TextBlock, Usage](Usage)
         for text in everywhere:
             note_declared(text, section)
         found.append([Passage(each, [Usage(), blocks[each.block], section, paper]) for each in formulas])

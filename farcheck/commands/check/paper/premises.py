@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from farcheck.proof.syntax.latex.tokens import DIRECTIVE, Token
+from farcheck.proof.syntax.latex.tokens import DIRECTIVE, TexToken
 from farcheck.proof.syntax.latex.tree import Node, Symbol, symbols_in
 from farcheck.proof.syntax.text.declarations import DeclaredNames
 from farcheck.proof.syntax.text.tokens import tokenize
@@ -30,7 +30,7 @@ def defined_name(formula: Node | str) -> Node | None:
     return left if is_head and left not in right.walk() else None
 
 
-def assumption_in(comment: Token) -> Placed:
+def assumption_in(comment: TexToken) -> Placed:
     word, _, text = comment.text.removeprefix(DIRECTIVE).partition(" ")
     try:
         if word != "assume" or not text.strip():
@@ -41,10 +41,16 @@ def assumption_in(comment: Token) -> Placed:
     return Placed(text.strip(), comment.file, comment.line)
 
 
+def is_declaration_in_text(formula: Node | str) -> bool:
+    return isinstance(formula, str) and ":" in formula
+
+
 def _concerns(formula: Node | str, symbols: set[Symbol]) -> bool:
     if isinstance(formula, Node):
         return not _symbols(formula).isdisjoint(symbols)
-    return ":" in formula or not {x.letter for x in symbols}.isdisjoint(re.findall(r"[^\W\d_]+", formula))
+    return is_declaration_in_text(formula) or not {x.letter for x in symbols}.isdisjoint(
+        re.findall(r"[^\W\d_]+", formula)
+    )
 
 
 def _symbols(formula: Node) -> set[Symbol]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from enum import Enum
 
-from farcheck.commands.check.paper.outline import Formula
+from farcheck.commands.check.paper.outline import PaperFormula
 from farcheck.proof.syntax.latex.tree import Node, number, relation
 
 
@@ -19,14 +19,19 @@ class Role(Enum):
 
 _FORMULA = r"⟦(\d+)⟧"
 _CUES = re.compile(
-    r"\b(?:(?P<ASSUMED>(?:let|assum\w+|suppos\w+|since|because)(?: that)?(?: we have)?|letting|given|fix|for"
-    r"|with|where|consider|defin\w+|set|setting|take|taking|choos\w+|pick|such that|satisf\w+|provided"
-    r"|as long as|denot\w+)"
-    r"|(?P<CASE>if(?: we have)?|when|whenever|case)"
+    r"\b(?:(?P<ASSUMED>(?:let|assume|suppose)(?: that)?(?: we have)?|fix|consider|define|set|take|choose|pick"
+    r"|denote)|(?P<CASE>if(?: we have)?|when|whenever|case)"
+    r"|(?P<aside>(?:since|because|assuming)(?: we have)?|letting|given|for|with|where|defining|setting|taking"
+    r"|choosing|provided|as long as|defined (?:as|by))"
     r"|(?P<STATED>then|impl\w+|hence|thus|therefore|so|have|has|get|obtain|follows|conclude|yields?|gives"
-    r"|means|see|note|holds|find|is(?= ⟦\d+⟧[^-]))"
+    r"|means|see|note|holds|find|becomes|is(?= ⟦\d+⟧[^-]))"
     r")\b"
 )
+_CLAUSE = re.compile(
+    r"(?: [\w-]+){0,4} ?"
+    r"(?:⟦\d+⟧(?:-\w+)?(?: \w+)?(?:,? and| such that| satisf\w+| is| are)(?: [\w-]+){0,3} )*"
+)
+"""What may stand between such a word as `for` and a formula that it still governs."""
 _DOUBT = re.compile(
     r"\b(show|prove|claim|verify|check|want|goal|aim|need|hope|whether|not|no|unless|otherwise|either|or"
     r"|contradiction|would|iff|only if|example|instance|e\.g|exists?|some|probability|suffices)\b"
@@ -52,43 +57,48 @@ _DESCRIBED = re.compile(
 )
 
 
-def _text(formula: Formula, end: int | None = None) -> str:
+def _text(formula: PaperFormula, end: int | None = None) -> str:
     """The sentence, in which each formula stands as its position."""
     parts = enumerate(formula.sentence[:end])
     text = "".join(part.lower() if isinstance(part, str) else f"⟦{place}⟧" for place, part in parts)
     return re.sub(r"\s+", " ", text).lstrip()
 
 
-def _before(formula: Formula) -> str:
+def _before(formula: PaperFormula) -> str:
     return _text(formula, formula.sentence.index(formula))
 
 
-def role(formula: Formula) -> Role:
-    """What the last telling word before the formula makes of it."""
+def role(formula: PaperFormula) -> Role:
+    """What the last telling word makes of the formula. A word such as `for` reaches only over its clause."""
     before = _before(formula)
     if _DOUBT.search(before):
         return Role.DOUBTED
-    *_, last = None, *_CUES.finditer(before)
-    return Role.STATED if last is None else Role[str(last.lastgroup)]
+    for cue in reversed(list(_CUES.finditer(before))):
+        if cue.lastgroup in {"ASSUMED", "STATED"}:
+            return Role[cue.lastgroup]
+        if _CLAUSE.fullmatch(before[cue.end() :]):
+            return Role.CASE if cue.lastgroup == "CASE" else Role.ASSUMED
+    return Role.STATED
 
 
-def is_assumed_whole(display: Formula) -> bool:
+def is_assumed_whole(display: PaperFormula) -> bool:
     """Whether a display comes directly after such words as `suppose that`."""
-    return _LEADS_TO_A_HYPOTHESIS.search(_before(display)) is not None
+    is_led = _LEADS_TO_A_HYPOTHESIS.search(_before(display)) is not None
+    return is_led and role(display) in {Role.ASSUMED, Role.CASE}
 
 
-def conditions_after(display: Formula) -> Iterator[Formula]:
+def conditions_after(display: PaperFormula) -> Iterator[PaperFormula]:
     """The formulas in a clause such as `where c > 0`, with which the display's sentence goes on."""
     start = display.sentence.index(display)
     for place, part in enumerate(display.sentence[start + 1 :], start + 1):
-        if isinstance(part, Formula):
+        if isinstance(part, PaperFormula):
             words = _text(display, place).partition(f"⟦{start}⟧")[2]
             if part.is_display or not _FOLLOWS_A_DISPLAY.fullmatch(words) or _DOUBT.search(words):
                 return
             yield part
 
 
-def qualities(formula: Formula) -> list[str]:
+def qualities(formula: PaperFormula) -> list[str]:
     """The words that describe a formula, such as `symmetric` and `matrix`."""
     place = str(formula.sentence.index(formula))
     for match in _DESCRIBED.finditer(_text(formula)):
@@ -97,14 +107,16 @@ def qualities(formula: Formula) -> list[str]:
     return []
 
 
-def described(name: Node, formula: Formula, value: Callable[[Formula], Node | None]) -> Iterator[Node]:
+def described(
+    name: Node, formula: PaperFormula, value: Callable[[PaperFormula], Node | None]
+) -> Iterator[Node]:
     """What the words around a name say of it. `value` reads the constant in such a phrase as L-smooth."""
     words = qualities(formula)
     for word in words:
         place, _, quality = word.lstrip("⟦").partition("⟧-")
         if (
             quality
-            and isinstance(part := formula.sentence[int(place)], Formula)
+            and isinstance(part := formula.sentence[int(place)], PaperFormula)
             and (constant := value(part))
         ):
             yield Node("class", (name, constant), _CONSTANT[quality])

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from farcheck.commands.check.paper.markdown import as_latex
 from farcheck.proof.syntax.latex.macros import Expander
-from farcheck.proof.syntax.latex.tokens import DIRECTIVE, Token, tokenize
+from farcheck.proof.syntax.latex.tokens import DIRECTIVE, TexToken, tokenize
 from farcheck.support.errors import InputError
 from farcheck.support.files import first_bytes
 
-MAX_BYTES = 4_000_000
+MAX_BYTES = 2_000_000
 """For all files together. A file counts each time that it is included."""
 MAX_FILES, MAX_DEPTH = 500, 20
 MARKDOWN = {".md", ".markdown"}
@@ -23,8 +23,8 @@ class Project:
     """A main file and what it includes. Each file is named by its path from the main file's folder."""
 
     main: Path
-    tokens: list[Token] = field(default_factory=list)
-    comments: list[Token] = field(default_factory=list)
+    tokens: list[TexToken] = field(default_factory=list)
+    comments: list[TexToken] = field(default_factory=list)
     """Those for farcheck in the preamble."""
     theorems: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -63,7 +63,7 @@ class Project:
         """The file, the one that includes it, and so on."""
         return [file, *self.chain(self.included_by[file])] if file else []
 
-    def _included(self, command: Token, name: str) -> list[Token]:
+    def _included(self, command: TexToken, name: str) -> list[TexToken]:
         folder, where = self.main.parent.resolve(), f"{command.file}:{command.line}"
         is_package, name = command.text in _PACKAGES, name.strip('"')
         if not name.isprintable() or len(name) > 200:

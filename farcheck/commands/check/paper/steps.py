@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from farcheck.commands.check.paper import prose
-from farcheck.commands.check.paper.outline import Block, Formula
+from farcheck.commands.check.paper.outline import PaperFormula, TextBlock
 from farcheck.commands.check.paper.passages import Passage, is_declaration
 from farcheck.commands.check.paper.premises import (
     Placed,
@@ -15,10 +15,10 @@ from farcheck.commands.check.paper.premises import (
     of_use_to,
 )
 from farcheck.commands.check.paper.prose import Role
-from farcheck.proof.syntax.latex.chains import Chain, is_unconditional
+from farcheck.proof.syntax.latex.chains import RelationChain, is_unconditional
 from farcheck.proof.syntax.latex.items import written
 from farcheck.proof.syntax.latex.meaning import Surroundings
-from farcheck.proof.syntax.latex.statements import Link
+from farcheck.proof.syntax.latex.statements import ChainLink
 from farcheck.proof.syntax.latex.tree import Node, Symbol
 
 _MOST_NESTED, _LOOK_AHEAD = 8, 12
@@ -55,18 +55,18 @@ class DisplayedSteps:
     """Whether it defines or assumes something."""
 
 
-def _blocks_around(block: Block) -> list[Block]:
+def _blocks_around(block: TextBlock) -> list[TextBlock]:
     found = [block]
     while found[-1].about is not None and len(found) < _MOST_NESTED:
         found.append(found[-1].about)
     return found
 
 
-def _unread(formula: Formula, cause: str) -> Question:
+def _unread(formula: PaperFormula, cause: str) -> Question:
     return Question(formula.start.file, formula.start.line, formula.source, None, cause)
 
 
-def _is_given(passage: Passage, link: Link, is_first: bool) -> bool:
+def _is_given(passage: Passage, link: ChainLink, is_first: bool) -> bool:
     """Whether a displayed relation is a definition, a declaration or a hypothesis."""
     is_definition = is_first and len(link.formulas) == 1 and defined_name(link.formulas[0]) is not None
     is_introduced = passage.role == Role.ASSUMED or passage.formula.block.kind == "definition"
@@ -79,9 +79,9 @@ class _Section:
     def __init__(self, passages: Sequence[Passage], everywhere: Sequence[Placed]) -> None:
         self.passages, self.everywhere = passages, everywhere
         self.by_formula = {each.formula: each for each in passages}
-        self.assumed: list[tuple[Formula, Role, Placed]] = []
-        self.shown: list[tuple[Block, Placed]] = []
-        self.stated: list[tuple[Block, Placed]] = []
+        self.assumed: list[tuple[PaperFormula, Role, Placed]] = []
+        self.shown: list[tuple[TextBlock, Placed]] = []
+        self.stated: list[tuple[TextBlock, Placed]] = []
         self.declared: dict[tuple[str, Symbol], Node] = {}
         self.random: set[str] = set()
         self.kinds: dict[Symbol, str] = {}
@@ -107,7 +107,7 @@ class _Section:
                 yield self.display(passage)
             self.before += [] if formula.directive else [passage]
 
-    def take(self, formula: Formula, statements: Iterable[Node], role: Role, line: int) -> None:
+    def take(self, formula: PaperFormula, statements: Iterable[Node], role: Role, line: int) -> None:
         for node in statements:
             placed = Placed(node, formula.start.file, line)
             if node.op == "random":
@@ -124,7 +124,7 @@ class _Section:
                 elif node.op == "relation":
                     self.shown.append((formula.block, placed))
 
-    def hypotheses(self, display: Formula) -> list[Placed]:
+    def hypotheses(self, display: PaperFormula) -> list[Placed]:
         """A case ends with its paragraph, and a comment outside all theorems with its section."""
         blocks, found = _blocks_around(display.block), list(self.everywhere)
         for formula, role, placed in self.assumed:
@@ -161,8 +161,8 @@ class _Section:
     def chain(
         self,
         passage: Passage,
-        chain: Chain,
-        links: list[Link],
+        chain: RelationChain,
+        links: list[ChainLink],
         conditions: list[Placed],
         found: DisplayedSteps,
     ) -> list[Placed]:
@@ -212,7 +212,7 @@ class _Section:
             may_be_given=block.kind == "definition" or is_doubted or not passage.is_understood,
         )
 
-    def unexplained(self, block: Block, used: set[Node | str]) -> frozenset[str]:
+    def unexplained(self, block: TextBlock, used: set[Node | str]) -> frozenset[str]:
         after = (each for each in self.ahead if each.formula.block is block and not each.formula.is_display)
         unused = (
             each

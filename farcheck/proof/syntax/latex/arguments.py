@@ -11,7 +11,7 @@ from farcheck.proof.syntax.latex.meaning import Surroundings
 from farcheck.proof.syntax.latex.mixed import note_declared, read_mixed
 from farcheck.proof.syntax.latex.names import Usage
 from farcheck.proof.syntax.latex.statements import DECLARATIONS, links_of
-from farcheck.proof.syntax.latex.tokens import Unread, tokenize
+from farcheck.proof.syntax.latex.tokens import NotRead, tokenize
 from farcheck.proof.syntax.latex.tree import Node
 from farcheck.proof.syntax.text.declarations import DeclaredNames
 from farcheck.proof.syntax.text.tokens import MAX_CHARACTERS
@@ -28,7 +28,7 @@ def is_latex(part: object) -> bool:
 class _Formula:
     def __init__(self, text: str, expander: Expander) -> None:
         if len(text) > MAX_CHARACTERS:
-            raise Unread(f"more than the limit of {MAX_CHARACTERS:,} characters")
+            raise NotRead(f"more than the limit of {MAX_CHARACTERS:,} characters")
         tokens = list(expander.expand(tokenize(text)))
         while tokens and tokens[0].text in {"$", r"\[", r"\("}:
             tokens = tokens[1:-1] if tokens[-1].text in {"$", r"\]", r"\)"} else []
@@ -39,14 +39,14 @@ class _Formula:
             x.text for x in items
         )
         if is_conditional or not set(words) <= {"and", "for", "all"}:
-            raise Unread("words or a condition, which must be an assumption by itself")
+            raise NotRead("words or a condition, which must be an assumption by itself")
         if not any(chain.signs for chain in self.chains):
-            raise Unread("no relation")
+            raise NotRead("no relation")
 
     def statements(self, scopes: Sequence[Usage], seen: Usage | None = None) -> list[Node]:
         links = [link for chain in links_of(self.chains, scopes, seen) for link in chain]
         if seen is None and (causes := [link.cause for link in links if link.cause]):
-            raise Unread(causes[0])
+            raise NotRead(causes[0])
         return [formula for link in links for formula in link.formulas]
 
 
@@ -72,7 +72,7 @@ def read_latex(
         every = [node for each in nodes.values() for node in each]
         stated = [node for node in every if node.op not in DECLARATIONS]
         if isinstance(claim, str) and any(node.op in DECLARATIONS for node in nodes.get(claim, ())):
-            raise Unread("a declaration as its claim")
+            raise NotRead("a declaration as its claim")
         required = nodes[claim] if isinstance(claim, str) and claim in nodes else stated
         random = frozenset(node.args[0].text for node in every if node.op == "random")
         shapes = [node for node in every if node.op in DECLARATIONS - {"random"}]
@@ -82,8 +82,8 @@ def read_latex(
             required, [*(each for each in stated if each not in required), *named], around, declared
         )
         if any(node not in mixed.terms for node in stated):
-            raise Unread("an assumption whose symbols do not fit those of the others")
-    except Unread as error:
+            raise NotRead("an assumption whose symbols do not fit those of the others")
+    except NotRead as error:
         raise InputError(f"cannot read the LaTeX: it has {error}. {_ADVICE}") from None
     declared.meanings |= mixed.meanings
     terms = {part: all_of(mixed.terms[x] for x in each if x in mixed.terms) for part, each in nodes.items()}

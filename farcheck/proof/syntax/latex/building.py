@@ -10,7 +10,7 @@ from farcheck.proof.kernel.logic.terms import ONE, PI, TRUE, ZERO, Term, ite, li
 from farcheck.proof.syntax.latex.kinds import MATRIX, NUMBER, VECTOR, Kinds
 from farcheck.proof.syntax.latex.names import with_suffix
 from farcheck.proof.syntax.latex.symbols import Again, Symbols
-from farcheck.proof.syntax.latex.tokens import Unread
+from farcheck.proof.syntax.latex.tokens import NotRead
 from farcheck.proof.syntax.latex.tree import Node, Symbol, Use, uses_in
 from farcheck.proof.syntax.structures import calculus, chance, ranges, vectors
 from farcheck.proof.syntax.structures.calculus import UnknownFunction
@@ -68,7 +68,7 @@ class Builder:
             self.symbols.whole |= new
             raise Again
         if (term := self.term(node)).sort is not Sort.INTEGER:
-            raise Unread("an index or a size that need not be a whole number")
+            raise NotRead("an index or a size that need not be a whole number")
         return term
 
     def _shape_of(self, key: Hashable, kind: str) -> tuple[Term, Term]:
@@ -125,7 +125,7 @@ class Builder:
             if index.op == "name" and index.text in self._bound and self._bound[index.text][0] is ONE:
                 self.symbols.make_equal(self._bound[index.text][1], size)
             elif index.stems & self._bound.keys() or rational(place) == 0:
-                raise Unread("entries whose index need not run from 1 to the size")
+                raise NotRead("entries whose index need not run from 1 to the size")
             else:
                 self.implied[Term("and", Term("le", ONE, place), Term("le", place, size))] = None
         return vectors.entry(matrix, *(place - 1 for place in places))
@@ -137,7 +137,7 @@ class Builder:
         if value is ZERO and self.kinds.of((symbol, place, 1)) == VECTOR:
             value = vectors.constant(ZERO, self.symbols.size((symbol, "argument", place)))
         if is_matrix(value) and not vectors.is_vector(value):
-            raise Unread("an unknown function of a matrix")
+            raise NotRead("an unknown function of a matrix")
         if is_matrix(value):
             self.symbols.make_equal(value.shape[0], self.symbols.size((symbol, "argument", place)))
         return value
@@ -169,7 +169,7 @@ class Builder:
             or symbol in self.symbols.families
             or name.stems & self._bound.keys()
         ):
-            raise Unread("the gradient or the class of a function that is random or has a running index")
+            raise NotRead("the gradient or the class of a function that is random or has a running index")
         is_of_a_vector = self.kinds.of((symbol, 0, 1)) == VECTOR
         size = self.symbols.size((symbol, "argument", 0)) if is_of_a_vector else None
         return UnknownFunction(self.symbols.name(name, is_function=True), size)
@@ -255,7 +255,7 @@ class Builder:
     def _power(self, base: Term, exponent: Term) -> Term:
         value = rational(exponent)
         if value is not None and abs(value) > (MAX_MATRIX_POWER if is_matrix(base) else MAX_EXPONENT):
-            raise Unread("an exponent that is too large")
+            raise NotRead("an exponent that is too large")
         if is_matrix(base) and value:
             factor = self._square(base) if value > 0 else vectors.inverse(self._square(base))
             return reduce(vectors.times, [factor] * abs(int(value)))
@@ -271,7 +271,7 @@ class Builder:
     def _transpose_or_power(self, node: Node) -> Term:
         value = self.term(node.args[0])
         if not is_matrix(value) and not node.text:
-            raise Unread("a superscript T, which may be a power or a transpose")
+            raise NotRead("a superscript T, which may be a power or a transpose")
         return (
             vectors.transpose(value)
             if is_matrix(value)
@@ -323,7 +323,7 @@ class Builder:
 
     def _random(self, node: Node) -> Term:
         if not chance.is_random(body := self.term(node.args[0])):
-            raise Unread("an expectation or a probability in which nothing is known to be random")
+            raise NotRead("an expectation or a probability in which nothing is known to be random")
         return body
 
     def _expectation(self, node: Node) -> Term:

@@ -19,7 +19,7 @@ _CONTINUED = Item(PROSE)
 
 
 @dataclass
-class Chain:
+class RelationChain:
     """`signs[k]` stands between `sides[k]` and `sides[k + 1]`."""
 
     sides: list[list[Item]] = field(default_factory=lambda: [[]])
@@ -51,7 +51,7 @@ class Chain:
         return self.sides[-1][-1].text in _OPERATORS if self.sides[-1] else bool(self.signs)
 
 
-def is_unconditional(items: Items, chains: Sequence[Chain]) -> bool:
+def is_unconditional(items: Items, chains: Sequence[RelationChain]) -> bool:
     """Whether each relation is asserted by itself, and none as a premise or under a condition."""
     has_condition = any(chain.is_condition and chain.signs for chain in chains)
     return not has_condition and all(item.text != IMPLIES for item in items)
@@ -91,9 +91,9 @@ def _is_remark(piece: list[Item]) -> bool:
     return is_bracketed or all(item.font == "word" or item.text == REASON for item in inside)
 
 
-def chains_of(items: Items) -> list[Chain]:
+def chains_of(items: Items) -> list[RelationChain]:
     """Every chain, also one that has no relation, such as each name but the last in `x, y > 0`."""
-    chains = [Chain()]
+    chains = [RelationChain()]
     main, is_condition, in_remark = chains[0], False, False
     pieces = [(breaks, _without_full_stop(piece)) for breaks, piece in _pieces(items)]
     for place, (breaks, piece) in enumerate(pieces):
@@ -129,19 +129,21 @@ def chains_of(items: Items) -> list[Chain]:
         following = pieces[place + 1][1][:1] if place + 1 < len(pieces) else []
         leads = bool(following) and following[0].text in RELATIONS
         if has_begun and not (is_layout and _continues(chain, piece, breaks, leads, ROW in texts)):
-            probe = Chain()
+            probe = RelationChain()
             probe.extend(piece)
             if is_layout and not probe.signs and not leads and not is_condition:
                 chain.sides[-1].append(_CONTINUED)
                 continue
-            chains.append(chain := Chain(after_comma=texts[:1] == [","] and ROW not in texts))
+            chains.append(chain := RelationChain(after_comma=texts[:1] == [","] and ROW not in texts))
         chain.is_condition |= is_condition and not chain.sides[0]
         chain.extend(piece)
         main = main if chain.is_condition else chain
     return chains
 
 
-def _continues(chain: Chain, piece: list[Item], breaks: list[Item], leads: bool, is_new_row: bool) -> bool:
+def _continues(
+    chain: RelationChain, piece: list[Item], breaks: list[Item], leads: bool, is_new_row: bool
+) -> bool:
     """Whether a piece goes on with the chain. One that starts with a minus may also be a new left side."""
     if piece[0].text == "-" and is_new_row and not breaks and not chain.is_open:
         if not leads and any(item.text in RELATIONS for item in piece):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from farcheck.proof.syntax.latex.macros import BROKEN
-from farcheck.proof.syntax.latex.tokens import DIRECTIVE, Stream, Token, Unread, spelt
+from farcheck.proof.syntax.latex.tokens import DIRECTIVE, NotRead, Stream, TexToken, spelt
 
 MAX_NESTING = 50
 MAX_TOKENS = 20_000
@@ -131,13 +131,13 @@ def _usual(text: str) -> str:
     return _USUAL.get(text, text)
 
 
-def items_of(tokens: Sequence[Token], font: str = "", depth: int = 0) -> tuple[Item, ...]:
+def items_of(tokens: Sequence[TexToken], font: str = "", depth: int = 0) -> tuple[Item, ...]:
     if depth > MAX_NESTING:
-        raise Unread(f"braces that are nested deeper than the limit of {MAX_NESTING}")
+        raise NotRead(f"braces that are nested deeper than the limit of {MAX_NESTING}")
     if len(tokens) > MAX_TOKENS:
-        raise Unread(f"more than the limit of {MAX_TOKENS:,} tokens")
+        raise NotRead(f"more than the limit of {MAX_TOKENS:,} tokens")
     found: list[Item] = []
-    for item in _Reader(tokens, font, depth):
+    for item in _ItemReader(tokens, font, depth):
         last = found[-1] if found else Item("")
         if item.font == last.font == "word" == font and (last.text + item.text).isalpha():
             found[-1] = last._replace(text=last.text + item.text)
@@ -150,8 +150,8 @@ def items_of(tokens: Sequence[Token], font: str = "", depth: int = 0) -> tuple[I
     return tuple(found)
 
 
-class _Reader:
-    def __init__(self, tokens: Sequence[Token], font: str, depth: int) -> None:
+class _ItemReader:
+    def __init__(self, tokens: Sequence[TexToken], font: str, depth: int) -> None:
         self.stream, self.font, self.depth = Stream(tokens), font, depth
 
     def __iter__(self) -> Iterator[Item]:
@@ -160,7 +160,7 @@ class _Reader:
             font = "cross" if token.text in {r"\times", "×"} else ""  # It makes no inner product.
             yield from self._read(Item(_usual(token.text), token.line, font, (), token.after_space))
 
-    def _inner(self, tokens: Sequence[Token], font: str | None = None) -> tuple[Item, ...]:
+    def _inner(self, tokens: Sequence[TexToken], font: str | None = None) -> tuple[Item, ...]:
         return items_of(tokens, self.font if font is None else font, self.depth + 1)
 
     def _argument(self, font: str | None = None) -> tuple[Item, ...]:
@@ -168,7 +168,7 @@ class _Reader:
         has_braces, tokens = self.stream.peek().text == "{", self.stream.argument()
         first = "" if has_braces else _usual(tokens[0].text)
         for _ in range(_ARGUMENTS.get(first, first in _FONTS or first in _TEXT)):
-            tokens += [Token("{"), *self.stream.argument(), Token("}")]
+            tokens += [TexToken("{"), *self.stream.argument(), TexToken("}")]
         return self._inner(tokens, font)
 
     def _group(self, item: Item, inside: tuple[Item, ...]) -> tuple[Item, ...]:
@@ -217,7 +217,7 @@ class _Reader:
         elif text in {r"\overset", r"\stackrel", r"\underset"}:
             return self._stacked(item, self._argument(), self._argument())
         elif text == r"\sqrt":
-            degree = self._inner(stream.optional() or [Token("2")])
+            degree = self._inner(stream.optional() or [TexToken("2")])
             return [item._replace(arguments=(degree, self._argument()))]
         elif text in _ARGUMENTS:
             font = "" if text in "^_" and self.font != "word" else None
@@ -235,7 +235,7 @@ class _Reader:
             return [item._replace(text=r"\approx")]
         return [*base, item._replace(text=REASON)]
 
-    def _text(self, item: Item, tokens: list[Token]) -> Iterator[Item]:
+    def _text(self, item: Item, tokens: list[TexToken]) -> Iterator[Item]:
         """One word without spaces is a name. Other text is prose, which may have mathematics in it."""
         stream, words = (
             Stream(tokens),

@@ -7,7 +7,7 @@ paper, and then by custom.
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import count, product
 
-from farcheck.proof.syntax.latex.tokens import Unread
+from farcheck.proof.syntax.latex.tokens import NotRead
 from farcheck.proof.syntax.latex.tree import AVERAGES, BINDERS, Node, Symbol
 
 NUMBER, VECTOR, ROW, MATRIX = "number", "vector", "row", "matrix"
@@ -82,7 +82,7 @@ class Kinds:
         )
         try:
             self._visit(formula)
-        except Unread:
+        except NotRead:
             self._possible, self._rules, self.symbols = before
             return False
         return True
@@ -115,7 +115,7 @@ class Kinds:
             if kind != NUMBER and not symbol.is_function and symbol not in entry_like:
                 self._prefer(symbol, kind)
         if any(len(self._possible.get(variable, "")) > 2 for variable, _ in self._open_transposes):
-            raise Unread("a superscript T, which may be a power or a transpose")
+            raise NotRead("a superscript T, which may be a power or a transpose")
         self._by_custom()
 
     def _by_custom(self) -> None:
@@ -152,7 +152,7 @@ class Kinds:
             before = dict(self._possible)
             try:
                 self._narrow([variable], [(kind,) for kind in kinds])
-            except Unread:
+            except NotRead:
                 self._possible = before
 
     def _narrow(self, variables: Sequence[Hashable], table: Table) -> None:
@@ -163,7 +163,7 @@ class Kinds:
             rows = [row for row in rows if all(map(frozenset.__contains__, possible, row))]
             rows = [row for row in rows if len(set(zip(tied, row, strict=True))) == len(set(tied))]
             if not rows:
-                raise Unread("numbers, vectors and matrices that do not fit together")
+                raise NotRead("numbers, vectors and matrices that do not fit together")
             for variable, kinds in zip(tied, map(frozenset, zip(*rows, strict=True)), strict=True):
                 if kinds != self._possible[variable]:
                     self._possible[variable] = kinds

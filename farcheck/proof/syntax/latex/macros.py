@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from farcheck.proof.syntax.latex.tokens import Stream, Token, Unread, spelt, tokenize
+from farcheck.proof.syntax.latex.tokens import NotRead, Stream, TexToken, spelt, tokenize
 from farcheck.support.errors import InputError
 
 MAX_EXPANDED_TOKENS = 200_000
@@ -21,10 +21,10 @@ _PROGRAMMING = (r"\if", r"\@", "@", r"\csname", r"\expandafter", r"\futurelet", 
 
 
 class Macro(NamedTuple):
-    body: Sequence[Token] | None
+    body: Sequence[TexToken] | None
     """None if the definition cannot be followed."""
     parameters: int = 0
-    default: Sequence[Token] | None = None
+    default: Sequence[TexToken] | None = None
     """The value of the first parameter, if that is optional."""
     is_delimiter: bool = False
     """Whether a star or a size may come before the argument."""
@@ -37,16 +37,16 @@ def _is_conditional(text: str) -> bool:
 class Expander:
     """Expands a stream of tokens. `files` is asked for what `\\input` and its like bring in."""
 
-    def __init__(self, files: Callable[[Token, str], Iterable[Token]] | None = None) -> None:
+    def __init__(self, files: Callable[[TexToken, str], Iterable[TexToken]] | None = None) -> None:
         self.macros: dict[str, Macro] = {}
         self.theorems: dict[str, str] = {}
         """The printed name of each environment that is declared as a theorem."""
         self._files = files
         self._stream = Stream()
         self._total = 0
-        self._outermost, self._below, self._produced = Token(""), 0, 0
+        self._outermost, self._below, self._produced = TexToken(""), 0, 0
 
-    def expand(self, tokens: Iterable[Token]) -> Iterator[Token]:
+    def expand(self, tokens: Iterable[TexToken]) -> Iterator[TexToken]:
         outer = self._stream, self._outermost, self._below, self._produced
         self._stream = stream = Stream(tokens)
         self._below = len(stream)
@@ -59,11 +59,11 @@ class Expander:
                 self._outermost, self._below, self._produced = token, len(stream), 0
             try:
                 yield from self._command(token)
-            except Unread:
+            except NotRead:
                 yield from (token._replace(text=BROKEN), token)
         self._stream, self._outermost, self._below, self._produced = outer
 
-    def _command(self, token: Token) -> Iterator[Token]:
+    def _command(self, token: TexToken) -> Iterator[TexToken]:
         stream, name = self._stream, token.text
         if name in self.macros:
             self._call(token, self.macros[name])
@@ -101,7 +101,7 @@ class Expander:
             text = self._stream.pop().text
             depth += _is_conditional(text) - (text == r"\fi" or (text == r"\else" and depth == 1))
 
-    def _environment(self, token: Token) -> Iterator[Token]:
+    def _environment(self, token: TexToken) -> Iterator[TexToken]:
         r"""`\begin{name}` becomes one token, unless the author has defined the environment."""
         stream = self._stream
         name = spelt(stream.argument())
@@ -119,10 +119,10 @@ class Expander:
         if macro is not None and macro.body is not None:
             self._call(token, macro)
 
-    def _call(self, token: Token, macro: Macro) -> None:
+    def _call(self, token: TexToken, macro: Macro) -> None:
         stream, arguments = self._stream, []
         if macro.body is None:
-            raise Unread(token.text)
+            raise NotRead(token.text)
         if macro.is_delimiter and not stream.take("*"):
             stream.optional()
         if macro.default is not None:
@@ -174,14 +174,16 @@ class Expander:
             if not pattern.startswith("@"):
                 self._store(name, Macro(body if is_plain else None, count))
         elif command == r"\let":
-            name, _, (value, *_) = self._name(), stream.take("="), stream.argument() or [Token(r"\relax")]
+            name, _, (value, *_) = self._name(), stream.take("="), stream.argument() or [TexToken(r"\relax")]
             self._store(name, self.macros.get(value.text, Macro([value._replace(is_final=True)])))
         elif command == r"\DeclareMathOperator":
             name, body = self._name(), stream.argument()
-            self._store(name, Macro([Token(r"\operatorname", is_final=True), Token("{"), *body, Token("}")]))
+            self._store(
+                name, Macro([TexToken(r"\operatorname", is_final=True), TexToken("{"), *body, TexToken("}")])
+            )
         elif command == r"\DeclarePairedDelimiter":
             name, left, right = self._name(), stream.argument(), stream.argument()
-            body = [Token(r"\left"), *left, Token("#"), Token("1"), Token(r"\right"), *right]
+            body = [TexToken(r"\left"), *left, TexToken("#"), TexToken("1"), TexToken(r"\right"), *right]
             self._store(name, Macro(body, 1, is_delimiter=True))
         elif command in {r"\newenvironment", r"\renewenvironment"}:
             name, begin = self._name(), self._signature_and_body()
@@ -199,9 +201,9 @@ class Expander:
         return spelt(self._stream.argument())
 
     def _signature_and_body(self) -> Macro:
-        count, default = spelt(self._stream.optional() or [Token("0")]), self._stream.optional()
+        count, default = spelt(self._stream.optional() or [TexToken("0")]), self._stream.optional()
         if count not in tuple("0123456789"):
-            raise Unread("a number of parameters")
+            raise NotRead("a number of parameters")
         return Macro(self._stream.argument(), int(count), default)
 
     def _store(self, name: str, macro: Macro) -> None:

@@ -9,7 +9,7 @@ from farcheck.proof.syntax.latex.building import Builder, Range
 from farcheck.proof.syntax.latex.kinds import Kinds
 from farcheck.proof.syntax.latex.randomness import random_uses
 from farcheck.proof.syntax.latex.symbols import Again, Symbols
-from farcheck.proof.syntax.latex.tokens import Unread
+from farcheck.proof.syntax.latex.tokens import NotRead
 from farcheck.proof.syntax.latex.tree import AVERAGES, BINDERS, Node, Symbol, Use, symbols_in
 from farcheck.proof.syntax.structures import chance
 
@@ -51,29 +51,29 @@ def _entry_like(formulas: Iterable[Node]) -> set[Symbol]:
 
 
 def meaning(required: Sequence[Node], optional: Sequence[Node], around: Surroundings) -> Meaning:
-    """Raises `Unread` if a required formula has no sure meaning. An optional one is then left out."""
+    """Raises `NotRead` if a required formula has no sure meaning. An optional one is then left out."""
     subscripts = _subscripts(*required)
     if len(subscripts) > 1:
-        raise Unread("expectations over different variables")
+        raise NotRead("expectations over different variables")
     optional = [each for each in optional if _subscripts(each) <= (subscripts or {""})]
     stems = {stem for each in (*required, *optional) for stem in each.stems}
     kinds, own = Kinds(), {stem for each in required for stem in each.stems}
     declared = [each for each in around.declarations if each.args[0].text in stems]
     if not all(map(kinds.add, [*(each for each in declared if each.args[0].text in own), *required])):
-        raise Unread("numbers, vectors and matrices that do not fit together")
+        raise NotRead("numbers, vectors and matrices that do not fit together")
     declared, optional = list(filter(kinds.add, declared)), list(filter(kinds.add, optional))
     for neighbour in around.neighbours:
         kinds.add(neighbour)
     kinds.settle(around.elsewhere, _entry_like([*required, *optional]))
     if unsure := sorted(kinds.unsure.intersection(x for each in required for x in symbols_in(each))):
-        raise Unread(f"{unsure[0].stem}, which may be a number or a matrix")
+        raise NotRead(f"{unsure[0].stem}, which may be a number or a matrix")
     optional = [each for each in optional if kinds.unsure.isdisjoint(symbols_in(each))]
     sizes = {stem for each in declared for stem in each.stems}
     random = random_uses(required, optional, around.random, around.surely_random)
-    return _Reader(kinds, Symbols(stems | sizes), random).read(required, [*declared, *optional], own)
+    return _JointReader(kinds, Symbols(stems | sizes), random).read(required, [*declared, *optional], own)
 
 
-class _Reader:
+class _JointReader:
     def __init__(self, kinds: Kinds, symbols: Symbols, random: set[Use]) -> None:
         self.kinds, self.symbols, self.random = kinds, symbols, random
 
@@ -85,7 +85,7 @@ class _Reader:
             try:
                 found = self._built(required, [*(each for each in kept if each not in required), formula])
                 kept.append(formula)
-            except Unread:
+            except NotRead:
                 self.symbols = before
         self.symbols.name_sizes([*found.terms.values(), *found.implied])
         found = self._built(required, [each for each in kept if each not in required])
@@ -106,8 +106,8 @@ class _Reader:
             except Again:
                 continue
             except SortError:
-                raise Unread("numbers, vectors and matrices that do not fit together") from None
-        raise Unread("too many symbols")
+                raise NotRead("numbers, vectors and matrices that do not fit together") from None
+        raise NotRead("too many symbols")
 
     def _attempt(self, required: Sequence[Node], others: Sequence[Node]) -> Meaning:
         found, ranges = Meaning({}), dict[str, Range]()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from farcheck.proof.syntax.latex.items import CLOSERS, OPENERS, Item
-from farcheck.proof.syntax.latex.tokens import Unread
+from farcheck.proof.syntax.latex.tokens import NotRead
 from farcheck.proof.syntax.latex.tree import Symbol
 
 Items = Sequence[Item]
@@ -80,7 +80,7 @@ def label(script: Items, is_above: bool) -> str | None:
     """What a script adds to a name, if it is a mark or a word and no index."""
     texts, known = [item.text for item in script], _MARKS if is_above else _LABELS
     if not script:
-        raise Unread("an empty script")
+        raise NotRead("an empty script")
     if all(text in known for text in texts):
         return "_".join(known[text] for text in texts)
     is_word = len(script) >= 3 and not is_above and all(len(text) == 1 and text.isalpha() for text in texts)

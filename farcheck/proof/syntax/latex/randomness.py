@@ -6,7 +6,7 @@ unless the step shows that it is not, by using it outside every expectation too.
 
 from collections.abc import Sequence
 
-from farcheck.proof.syntax.latex.tokens import Unread
+from farcheck.proof.syntax.latex.tokens import NotRead
 from farcheck.proof.syntax.latex.tree import AVERAGES, BINDERS, Node, Use, uses_in
 
 _OF_A_DISTRIBUTION = {"cov", "corr", "sd", "std", "kl", "tv", "ent", "median"}
@@ -43,5 +43,5 @@ def random_uses(
     calls = (node for each in (*goals, *others) for node in each.walk() if node.op == "call")
     of_random = [call for call in calls if any(not random.isdisjoint(uses_in(arg)) for arg in call.args[1:])]
     if any(call.symbol.letter.lower() in _OF_A_DISTRIBUTION for call in of_random):
-        raise Unread("a covariance, or another function of a whole random variable")
+        raise NotRead("a covariance, or another function of a whole random variable")
     return random - {(call.args[0], call.symbol) for call in of_random if call.symbol.stem not in stems}

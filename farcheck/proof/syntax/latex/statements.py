@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from farcheck.proof.syntax.latex.chains import Chain
+from farcheck.proof.syntax.latex.chains import RelationChain
 from farcheck.proof.syntax.latex.grammar.parser import Parser, parse
 from farcheck.proof.syntax.latex.items import Item, written
 from farcheck.proof.syntax.latex.kinds import MATRIX, NUMBER, VECTOR
 from farcheck.proof.syntax.latex.names import Items, Usage, split
-from farcheck.proof.syntax.latex.tokens import Unread
+from farcheck.proof.syntax.latex.tokens import NotRead
 from farcheck.proof.syntax.latex.tree import Node, number, relation
 
 DECLARATIONS = frozenset({"shape", "takes", "gives", "integer", "random"})
@@ -18,7 +18,7 @@ _NO_CLAIMS = {":=", r"\in", r"\sim", r"\leftarrow", r"\mapsto"}
 _SIGNS_OF_SETS = {"+": r"\ge", r"\ge 0": r"\ge", "+ +": ">", "> 0": ">"}
 
 
-class Link(NamedTuple):
+class ChainLink(NamedTuple):
     """What one sign of a chain says, or why that is not read."""
 
     sign: Item
@@ -32,7 +32,9 @@ class Link(NamedTuple):
         return self.sign.text not in _NO_CLAIMS and not (self.sign.text == r"\to" and not self.cause)
 
 
-def links_of(chains: Sequence[Chain], scopes: Sequence[Usage], seen: Usage | None = None) -> list[list[Link]]:
+def links_of(
+    chains: Sequence[RelationChain], scopes: Sequence[Usage], seen: Usage | None = None
+) -> list[list[ChainLink]]:
     """The links of each chain. In `x, y > 0`, the chain of y has a link for x too."""
     found, listed = [], list[Items]()
     for chain in chains:
@@ -44,13 +46,13 @@ def links_of(chains: Sequence[Chain], scopes: Sequence[Usage], seen: Usage | Non
 
 
 class _LinkReader:
-    def __init__(self, chain: Chain, scopes: Sequence[Usage], seen: Usage | None) -> None:
+    def __init__(self, chain: RelationChain, scopes: Sequence[Usage], seen: Usage | None) -> None:
         self.chain, self.scopes, self.seen = chain, scopes, seen
 
     def value(self, items: Items, is_arithmetic: bool = True) -> Node:
         return parse(items, self.scopes, self.seen and (self.seen if is_arithmetic else Usage()))
 
-    def link(self, place: int, listed: Sequence[Items]) -> Link:
+    def link(self, place: int, listed: Sequence[Items]) -> ChainLink:
         sign, has_reason = self.chain.signs[place], place in self.chain.has_reason
         left, right = self.chain.sides[place : place + 2]
         if sign.text == r"\in":  # In C = AB ∈ ℝ^{m×n}, it is C that has the shape.
@@ -58,16 +60,16 @@ class _LinkReader:
         try:
             subjects = [each for each in (*listed, left) if written(each) != r"\dots"]
             formulas = [formula for each in subjects for formula in self.formulas(sign.text, each, right)]
-        except Unread as error:
+        except NotRead as error:
             if self.seen is not None:
                 self.survey(right)
-            return Link(sign, (), str(error), has_reason)
-        return Link(sign, tuple(formulas), "", has_reason)
+            return ChainLink(sign, (), str(error), has_reason)
+        return ChainLink(sign, tuple(formulas), "", has_reason)
 
     def survey(self, side: Items) -> None:
         try:
             self.value(side)
-        except Unread:
+        except NotRead:
             return
 
     def formulas(self, sign: str, left: Items, right: Items) -> Iterator[Node]:
@@ -80,7 +82,7 @@ class _LinkReader:
         elif sign in _READ:
             yield relation(sign.lstrip(":"), self.value(left), self.value(right))
         else:
-            raise Unread(f"the relation {sign}")
+            raise NotRead(f"the relation {sign}")
 
     def space(self, items: Items) -> tuple[str, tuple[Node, ...], str] | None:
         """The kind and the sizes in ℝ, ℝ^d or ℝ^{m×n}, and the sign that ℝ_+ adds."""
@@ -121,13 +123,13 @@ class _LinkReader:
             )
             yield Node("or", tuple(relation("=", subject, self.value(each)) for each in members))
         else:
-            raise Unread("a set")
+            raise NotRead("a set")
 
     def signature(self, head: Items, source: Items, target: Items) -> Iterator[Node]:
         reader = Parser(head, self.scopes, None)
         name, above = reader.name()
         if above is not None or reader.peek().text:
-            raise Unread("a function's name")
+            raise NotRead("a function's name")
         if self.seen is not None:
             self.seen.functions.add(name.symbol)
         for op, items in (("takes", source), ("gives", target)):

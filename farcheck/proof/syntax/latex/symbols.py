@@ -8,7 +8,7 @@ from itertools import chain, count
 
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.syntax.latex.names import with_suffix
-from farcheck.proof.syntax.latex.tokens import Unread
+from farcheck.proof.syntax.latex.tokens import NotRead
 from farcheck.proof.syntax.latex.tree import Node, Symbol
 from farcheck.proof.syntax.structures import chance
 
@@ -73,7 +73,7 @@ class Symbols:
     def make_equal(self, first: Term, second: Term) -> None:
         unnamed, other = sorted(map(self._found, (first, second)), key=lambda size: "#" not in str(size.data))
         if unnamed is not other and "#" not in str(unnamed.data):
-            raise Unread("vectors or matrices whose sizes do not match")
+            raise NotRead("vectors or matrices whose sizes do not match")
         if unnamed is not other:
             self._same_size[unnamed] = other
         if first is not second:

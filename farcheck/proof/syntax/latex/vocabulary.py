@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from farcheck.proof.syntax.latex.items import PROSE, RELATIONS, Item, written
 from farcheck.proof.syntax.latex.names import Items, Usage
-from farcheck.proof.syntax.latex.tokens import Unread
+from farcheck.proof.syntax.latex.tokens import NotRead
 from farcheck.proof.syntax.latex.tree import BINDERS, Node
 
 PARTNERS = {"(": ")", "[": "]", r"\{": r"\}"} | {
@@ -67,23 +67,23 @@ def operator(item: Item, following: Item) -> str | None:
     return _IN_A_FONT.get(item.text) if item.font in {"bb", "word"} or is_plain_operator else None
 
 
-def refusal(item: Item) -> Unread:
+def refusal(item: Item) -> NotRead:
     if item.text in _CAUSES:
-        return Unread(_CAUSES[item.text])
+        return NotRead(_CAUSES[item.text])
     if item.font == "broken":
-        return Unread(f"the macro {item.text}, whose definition or arguments cannot be followed")
+        return NotRead(f"the macro {item.text}, whose definition or arguments cannot be followed")
     if item.text.startswith(r"\begin{"):
-        return Unread("a matrix or cases that are written out")
+        return NotRead("a matrix or cases that are written out")
     if item.text in RELATIONS:
-        return Unread(f"the relation {item.text}")
+        return NotRead(f"the relation {item.text}")
     if not item.text:
-        return Unread("a formula that ends too early")
-    return Unread(f"the command {item.text}" if item.text[1:].isalpha() else f"the sign {item.text}")
+        return NotRead("a formula that ends too early")
+    return NotRead(f"the command {item.text}" if item.text[1:].isalpha() else f"the sign {item.text}")
 
 
 def norm_order(script: Items) -> str:
     if written(script) not in _NORMS:
-        raise Unread("a norm other than those of the orders 1, 2, ∞, F and op")
+        raise NotRead("a norm other than those of the orders 1, 2, ∞, F and op")
     return _NORMS[written(script)]
 
 

@@ -6,7 +6,7 @@ from typing import Self
 from farcheck.proof.syntax.latex import names, vocabulary
 from farcheck.proof.syntax.latex.items import CLOSERS, MAX_NESTING, OPENERS, RELATIONS, Item, written
 from farcheck.proof.syntax.latex.names import Items, Usage
-from farcheck.proof.syntax.latex.tokens import Unread
+from farcheck.proof.syntax.latex.tokens import NotRead
 from farcheck.proof.syntax.latex.tree import Node, Symbol, number
 
 END = Item("")
@@ -18,7 +18,7 @@ class ArithmeticParser:
 
     def __init__(self, items: Items, scopes: Sequence[Usage], seen: Usage | None, depth: int = 0) -> None:
         if depth > MAX_NESTING:
-            raise Unread(f"brackets that are nested deeper than the limit of {MAX_NESTING}")
+            raise NotRead(f"brackets that are nested deeper than the limit of {MAX_NESTING}")
         self.items, self.place, self.scopes, self.seen, self.depth = items, 0, scopes, seen, depth
         self.open_bars: list[str] = []
 
@@ -51,7 +51,7 @@ class ArithmeticParser:
         while depth and (item := self.pop()) is not END:
             depth += (item.text in OPENERS) - (item.text in CLOSERS)
         if depth or self.peek(-1).text != vocabulary.PARTNERS[opener]:
-            raise Unread("brackets that do not match")
+            raise NotRead("brackets that do not match")
         return self.items[start : self.place - 1]
 
     def whole(self) -> Node:
@@ -82,20 +82,20 @@ class ArithmeticParser:
             if self.take("/"):
                 node = Node("div", (node, self.factor()))
                 if self.starts_factor():
-                    raise Unread("a product after a slash, as in a/bc")
+                    raise NotRead("a product after a slash, as in a/bc")
             elif sign := self.take(r"\cdot"):
                 right = Node("neg", (self.factor(),)) if self.take("-") else self.factor()
                 node = Node("mul" if sign.font == "cross" else "dot", (node, right))
             elif self.take(r"\odot"):
                 node = Node("entrywise", (node, self.factor()))
                 if node.args[0].op == "mul" or self.starts_factor():
-                    raise Unread("an entrywise product beside another product, without brackets")
+                    raise NotRead("an entrywise product beside another product, without brackets")
             elif self.starts_factor():
                 is_mixed = node.op == "number" and self.peek().text == r"\frac"
                 if self.peek().text.isdigit() and not self.peek().font and self.peek(1).text != "^":
                     is_mixed = self.peek(-1).is_letter
                 if is_mixed and all(x.text.isdigit() for each in self.peek().arguments for x in each):
-                    raise Unread("a number directly after a factor")
+                    raise NotRead("a number directly after a factor")
                 node = Node("mul", (node, self.factor()))
             else:
                 return node
@@ -119,7 +119,7 @@ class ArithmeticParser:
             return Node("max", (node, number(0)))
         if node.op in {"brackets", "gradient"}:
             return Node("entry", (node, *map(self.inner, names.indices(script))))
-        raise Unread("a subscript on something that is no name")
+        raise NotRead("a subscript on something that is no name")
 
     def raised(self, node: Node, script: Items) -> Node:
         texts = [item.text for item in script]

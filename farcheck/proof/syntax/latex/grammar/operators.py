@@ -7,7 +7,7 @@ from farcheck.proof.syntax.latex import names, vocabulary
 from farcheck.proof.syntax.latex.grammar.symbols import NameParser
 from farcheck.proof.syntax.latex.items import RELATIONS, Item, written
 from farcheck.proof.syntax.latex.names import Items, split, with_suffix
-from farcheck.proof.syntax.latex.tokens import Unread
+from farcheck.proof.syntax.latex.tokens import NotRead
 from farcheck.proof.syntax.latex.tree import Node, relation
 
 _COMPARISONS = {"=", "<", ">", r"\le", r"\ge", r"\ne"}
@@ -28,7 +28,7 @@ class OperatorParser(NameParser):
         if word in {"max", "min"} and above is None and len(parts := split(self.delimited(), ",")) > 1:
             return reduce(lambda a, b: Node(word, (a, b)), map(self.inner, parts))
         if word in {"max", "min"} or (below is not None and word != "log"):
-            raise Unread(f"{word} with these scripts or arguments")
+            raise NotRead(f"{word} with these scripts or arguments")
         argument = self.operand(word)
         node = (
             Node(word, (argument,)) if word in vocabulary.OF_MATRICES else Node("function", (argument,), word)
@@ -36,12 +36,12 @@ class OperatorParser(NameParser):
         if below is not None:
             node = Node("div", (node, Node("function", (self.inner(below),), "log")))
         if above is not None and not written(above).isdigit():
-            raise Unread("a superscript on a function")
+            raise NotRead("a superscript on a function")
         return node if above is None else self.raised(node, above)
 
     def delimited(self) -> Items:
         if self.peek().text not in {"(", "[", r"\{"}:
-            raise Unread("an operator without brackets")
+            raise NotRead("an operator without brackets")
         return self.bracketed()
 
     def operand(self, word: str) -> Node:
@@ -51,7 +51,7 @@ class OperatorParser(NameParser):
         node = self.factor()
         is_next_function = vocabulary.operator(self.peek(), self.peek(1)) is not None
         if self.peek().text == "/" or (self.starts_factor() and not is_next_function):
-            raise Unread(f"{word} of a product or a quotient without brackets")
+            raise NotRead(f"{word} of a product or a quotient without brackets")
         return node
 
     def event(self, items: Items) -> Node:
@@ -61,14 +61,14 @@ class OperatorParser(NameParser):
         signs = [item.text for item in items if item.text in RELATIONS]
         sides = split(items, *_COMPARISONS)
         if len(sides) < 2 or len(signs) != len(sides) - 1:
-            raise Unread("an event that is no comparison")
+            raise NotRead("an event that is no comparison")
         pairs = zip(signs, pairwise(map(self.inner, sides)), strict=True)
         return Node("and", tuple(relation(sign, *pair) for sign, pair in pairs))
 
     def average(self, word: str, below: Items | None) -> Node:
         over = self.arguments(split(below, r"\sim")[0]) if below else ()
         if any(each.op != "name" for each in over):
-            raise Unread("an expectation over something other than names")
+            raise NotRead("an expectation over something other than names")
         if word == "probability":
             body = self.event(self.delimited())
         elif self.peek().text not in {"(", "[", r"\{"}:
@@ -76,18 +76,18 @@ class OperatorParser(NameParser):
         else:
             opener, inside = self.peek().text, self.bracketed()
             if len(split(inside, r"\mid")) > 1:
-                raise Unread("a conditional expectation")
+                raise NotRead("a conditional expectation")
             body = self.inner(inside)
             is_open = opener == "(" or body.op == "add"
             if word == "expectation" and is_open and self.peek().text == "^":
-                raise Unread("a power after an expectation's bracket, which may be inside it or outside")
+                raise NotRead("a power after an expectation's bracket, which may be inside it or outside")
         return Node(word, (body, *over), written(below or ()))
 
     def gradient(self, below: Items | None, above: Items | None) -> Node:
         """∇f(x). With a script, or of a function of several arguments, it is just some other function."""
         name, power = self.name()
         if power is not None or self.peek().text != "(" or (above is not None and written(above) != "2"):
-            raise Unread("a gradient that is not of the form ∇f(x)")
+            raise NotRead("a gradient that is not of the form ∇f(x)")
         if self.seen is not None:
             self.seen.functions.add(name.symbol)
         arguments = self.arguments(self.bracketed())
@@ -127,8 +127,8 @@ class OperatorParser(NameParser):
         letters = names.indices(head)
         is_plain = all(len(each) == 1 and each[0].is_letter and not each[0].font for each in letters)
         if not is_plain or (ends is None and above is not None):
-            raise Unread(f"a {op} over a set, or with a condition")
+            raise NotRead(f"a {op} over a set, or with a condition")
         stems = [names.stem_of(each[0]) for each in letters]
         if ends is None and op != "sum" and not set(stems) <= set("ijkc"):
-            raise Unread(f"a {op} over a set, or with a condition")
+            raise NotRead(f"a {op} over a set, or with a condition")
         return stems, tuple(map(self.inner, ends or ()))

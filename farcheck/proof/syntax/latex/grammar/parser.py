@@ -6,7 +6,7 @@ from farcheck.proof.syntax.latex import vocabulary
 from farcheck.proof.syntax.latex.grammar.operators import OperatorParser
 from farcheck.proof.syntax.latex.items import ACCENTS, MAX_NESTING, OPENERS, Item, written
 from farcheck.proof.syntax.latex.names import Items, Usage, split, with_suffix
-from farcheck.proof.syntax.latex.tokens import Unread
+from farcheck.proof.syntax.latex.tokens import NotRead
 from farcheck.proof.syntax.latex.tree import Node, number
 
 MAX_ITEMS = 600
@@ -16,10 +16,10 @@ _BARS = {"|": "abs", r"\|": "norm", r"\lvert": "abs", r"\lVert": "norm"}
 def parse(items: Items, scopes: Sequence[Usage], seen: Usage | None = None) -> Node:
     """The tree of an expression."""
     if len(items) > MAX_ITEMS:
-        raise Unread(f"a formula of more than the limit of {MAX_ITEMS} symbols")
+        raise NotRead(f"a formula of more than the limit of {MAX_ITEMS} symbols")
     try:
         return Parser(_with_double_bars(items), scopes, seen).whole()
-    except Unread:
+    except NotRead:
         if _with_double_bars(items) == list(items):
             raise
         return Parser(items, scopes, seen).whole()
@@ -52,9 +52,9 @@ class Parser(OperatorParser):
         self.pop()
         if item.text == r"\frac":
             if any(x.text == r"\partial" or (x.text, x.font) == ("d", "word") for x in item.arguments[1]):
-                raise Unread("a derivative")
+                raise NotRead("a derivative")
             if all([x.text for x in each[:1]] == ["d"] for each in item.arguments) and item.arguments[1][1:]:
-                raise Unread("a derivative")
+                raise NotRead("a derivative")
             return Node("div", tuple(map(self.inner, item.arguments)))
         if item.text == r"\sqrt" and (degree := written(item.arguments[0])) in tuple("23456789"):
             return Node("root", (self.inner(item.arguments[1]),), degree)
@@ -67,7 +67,7 @@ class Parser(OperatorParser):
         while self.peek().text.isdigit() or (self.peek().text == "." and self.peek(1).text.isdigit()):
             digits += self.pop().text
         if digits.count(".") > 1 or not digits.isascii() or len(digits) > 100:
-            raise Unread("a number that is too long or has two points")
+            raise NotRead("a number that is too long or has two points")
         return number(digits)
 
     def between_bars(self) -> Node:
@@ -77,10 +77,10 @@ class Parser(OperatorParser):
         else:
             self.open_bars.append(self.pop().text)
             if len(self.open_bars) > MAX_NESTING:
-                raise Unread(f"bars that are nested deeper than the limit of {MAX_NESTING}")
+                raise NotRead(f"bars that are nested deeper than the limit of {MAX_NESTING}")
             inside = self.sum()
             if not self.take(self.open_bars.pop()):
-                raise Unread("a bar that has no partner, as in a condition")
+                raise NotRead("a bar that has no partner, as in a condition")
         if _BARS[opener] == "abs" and inside.op == "name" and "_cal" in inside.text:
             return inside._replace(text=with_suffix(inside.text, "size"))
         self.note_vector(inside)
@@ -97,12 +97,12 @@ class Parser(OperatorParser):
     def in_brackets(self, opener: str, inside: Items) -> Node:
         if opener == r"\langle":
             if len(pair := split(inside, ",")) != 2:
-                raise Unread("angle brackets without two arguments")
+                raise NotRead("angle brackets without two arguments")
             return Node("inner", tuple(map(self.inner, pair)))
         if opener in {r"\lfloor", r"\lceil"}:
             return Node("function", (self.inner(inside),), opener[2:])
         if len(split(inside, ",", ":", r"\mid")) > 1 or (
             opener == r"\{" and len(split(inside, "+", "-")) == 1
         ):
-            raise Unread("a set or a tuple")
+            raise NotRead("a set or a tuple")
         return Node("brackets", (self.inner(inside),))

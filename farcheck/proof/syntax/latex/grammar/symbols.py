@@ -4,7 +4,7 @@ from farcheck.proof.syntax.latex import names, vocabulary
 from farcheck.proof.syntax.latex.grammar.arithmetic import END, ArithmeticParser
 from farcheck.proof.syntax.latex.items import ACCENTS, CLOSERS, written
 from farcheck.proof.syntax.latex.names import Items, split, takes_arguments, with_suffix
-from farcheck.proof.syntax.latex.tokens import Unread
+from farcheck.proof.syntax.latex.tokens import NotRead
 from farcheck.proof.syntax.latex.tree import Node
 
 
@@ -16,7 +16,7 @@ class NameParser(ArithmeticParser):
             inside = self.within(item.arguments[0])
             node, above = inside.name()
             if inside.peek() is not END or above is not None:
-                raise Unread("an accent or a script on more than a symbol")
+                raise NotRead("an accent or a script on more than a symbol")
             node = node._replace(text=with_suffix(node.text, item.text[1:])) if item.text != "{" else node
         elif item.is_letter or item.font == "word":
             node = Node("name", (), names.stem_of(item))
@@ -39,7 +39,7 @@ class NameParser(ArithmeticParser):
             elif above is None:
                 above = content
             else:
-                raise Unread("two superscripts")
+                raise NotRead("two superscripts")
         return node, above
 
     def index_nodes(self, script: Items) -> list[Node]:
@@ -61,17 +61,17 @@ class NameParser(ArithmeticParser):
         if self.peek().text == "{":
             try:
                 self.name()
-            except Unread:
+            except NotRead:
                 self.place = start
                 return self.group(self.pop().arguments[0])
             self.place = start
         name, above = self.name()
         if vocabulary.is_asymptotic(name.text) and self.peek().text == "(":
-            raise Unread("asymptotic notation")
+            raise NotRead("asymptotic notation")
         if self.peek().text in {"(", "["} and name != Node("name", (), "e") and self.is_call(name, above):
             call = self.call(name)
             if above is not None and not written(above).isdigit() and written(above) != r"\top":
-                raise Unread("a superscript on a function")
+                raise NotRead("a superscript on a function")
             return call if above is None else self.raised(call, above)
         if name.text in {"d", "Delta"} and not name.args and above is None and self.starts_name():
             return self.difference(name)
@@ -91,7 +91,7 @@ class NameParser(ArithmeticParser):
         if prefix.text == "d":
             if self.peek().after_space or self.seen is not None:
                 return prefix
-            raise Unread("a d before a letter, which may be a differential or a factor")
+            raise NotRead("a d before a letter, which may be a differential or a factor")
         name, above = self.name()
         name = name._replace(text=with_suffix(name.text, "change"))
         return name if above is None else self.raised(name, above)
@@ -101,7 +101,7 @@ class NameParser(ArithmeticParser):
         inside = self.within(items)
         node = inside.factor()
         if inside.peek() is not END:
-            raise Unread("a script on braces that hold more than one factor")
+            raise NotRead("a script on braces that hold more than one factor")
         return node
 
     def is_call(self, name: Node, above: Items | None) -> bool:
@@ -126,7 +126,7 @@ class NameParser(ArithmeticParser):
             and not is_word
             and name.text not in vocabulary.USUAL_FUNCTIONS
         ):
-            raise Unread(f"a bracket after {name.text}, which may be a function or a factor")
+            raise NotRead(f"a bracket after {name.text}, which may be a function or a factor")
         return known is not False
 
     def arguments(self, items: Items) -> tuple[Node, ...]:
