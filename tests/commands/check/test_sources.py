@@ -68,7 +68,8 @@ def test_a_macro_that_cannot_be_followed_leaves_only_its_step_unread(questions, 
 
 
 def test_a_project_is_read_whole_and_a_chapter_with_its_macros(questions, tmp_path):
-    main = "\\documentclass{book}\\usepackage{amsmath,mine}\\begin{document}\\input{one}\\include{two}\\input gone"
+    main = "\\documentclass{book}\\usepackage{amsmath,mine}\\begin{document}"
+    main += "\\input{one}\\include{two}\\input gone"
     files = {"mine_sty": r"\newcommand{\m}{a}", "one_tex": "\n\\[ \\m < 1 \\]", "two_tex": r"\[ \m < 2 \]"}
     assert places(questions(main, **files)) == [("one.tex", 2, "a<1"), ("two.tex", 1, "a<2")]
     assert "there is no file gone" in read_paper(tmp_path / "paper.tex")[1][0]
@@ -76,7 +77,8 @@ def test_a_project_is_read_whole_and_a_chapter_with_its_macros(questions, tmp_pa
 
 
 def test_markdown_has_the_same_steps(questions):
-    text = "# 100% of it_{\n\nIt costs $5, or `$$a$$`.\n```\n$$ b < 1 $$\n```\n$$\nc < 1\n$$\n```math\nd < 1\n```\n"
+    text = "# 100% of it_{\n\nIt costs $5, or `$$a$$`.\n```\n$$ b < 1 $$\n```\n"
+    text += "$$\nc < 1\n$$\n```math\nd < 1\n```\n"
     text += "<!-- farcheck: skip -->\n$$ e < 1 $$\n"
     expected = [("a.md", 8, "c<1"), ("a.md", 11, "d<1"), ("a.md", 14, "a comment that skips it")]
     assert places(questions(text, "a.md")) == expected

@@ -162,7 +162,7 @@ class _Outline:
         self.sections[-1].append(formula)
         if len(self.sections[-1]) > MAX_FORMULAS:
             raise InputError(
-                f"{start.file}:{start.line}: this section has more than the limit of {MAX_FORMULAS:,} formulas"
+                f"{start.file}:{start.line}: this section is over the limit of {MAX_FORMULAS:,} formulas"
             )
         self.sentence += [" " * start.after_space, formula]
         if [item.text for item in formula.items if item.text not in {r"\tag", "\\\\"}][-1:] == ["."]:

@@ -193,7 +193,8 @@ class _ItemReader:
         if text in _SWITCHES:
             return self._inner([stream.pop() for _ in range(len(stream))], _SWITCHES[text])
         if text in _LEFT or text in _RIGHT:
-            sign = _usual(spelt(stream.argument()))
+            if (sign := _usual(spelt(stream.argument()))) not in {".", "/", *_SIDED, *OPENERS, *CLOSERS}:
+                raise NotRead(f"{text} before something that is no bracket")
             return () if sign == "." else [item._replace(text=_SIDED.get(sign, (sign, sign))[text in _RIGHT])]
         if text in _TEXT:
             return self._text(item, stream.argument())
@@ -208,7 +209,7 @@ class _ItemReader:
             if not stream.peek().after_space:
                 stream.optional()
         elif text == BROKEN:
-            return [item._replace(text=spelt(stream.argument()), font="broken")]
+            return [item._replace(arguments=((Item(spelt(stream.argument())),),))]
         elif text in {r"\underbrace", r"\overbrace"}:
             inside = self._argument()
             if stream.take("_") or stream.take("^"):

@@ -80,8 +80,8 @@ class Expander:
                 stream.pop()
         elif name == r"\verb":
             stream.take("*")
-            mark = stream.argument()[0]
-            while stream.peek().line == mark.line and stream.pop().text != mark.text:
+            mark = stream.pop() if stream else token
+            while stream and stream.peek().line == mark.line and stream.pop().text != mark.text:
                 pass
         elif name == r"\iffalse":
             self._skip_branch()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from farcheck.proof.syntax.latex.items import PROSE, RELATIONS, Item, written
+from farcheck.proof.syntax.latex.macros import BROKEN
 from farcheck.proof.syntax.latex.names import Items, Usage
 from farcheck.proof.syntax.latex.tokens import NotRead
 from farcheck.proof.syntax.latex.tree import BINDERS, Node
@@ -52,8 +53,6 @@ _CAUSES = {word: cause for cause, words in _REFUSED.items() for word in words.sp
 
 def operator(item: Item, following: Item) -> str | None:
     """The operator that starts with this item, if any does."""
-    if item.font == "broken":
-        return None
     if item.text.startswith("\\") or item.font == "word":
         if item.text in _CAUSES and item.font == "word":
             raise refusal(item)
@@ -70,8 +69,8 @@ def operator(item: Item, following: Item) -> str | None:
 def refusal(item: Item) -> NotRead:
     if item.text in _CAUSES:
         return NotRead(_CAUSES[item.text])
-    if item.font == "broken":
-        return NotRead(f"the macro {item.text}, whose definition or arguments cannot be followed")
+    if item.text == BROKEN and item.arguments:
+        return NotRead(f"the macro {written(item.arguments[0])}, whose definition cannot be followed")
     if item.text.startswith(r"\begin{"):
         return NotRead("a matrix or cases that are written out")
     if item.text in RELATIONS:

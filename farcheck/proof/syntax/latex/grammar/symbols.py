@@ -12,7 +12,7 @@ class NameParser(ArithmeticParser):
     def name(self) -> tuple[Node, Items | None]:
         """A symbol, and the superscript on it that is no part of its name."""
         item, above = self.pop(), None
-        if item.arguments:
+        if item.text in ACCENTS or item.text == "{":
             inside = self.within(item.arguments[0])
             node, above = inside.name()
             if inside.peek() is not END or above is not None:
