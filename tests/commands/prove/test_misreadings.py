@@ -221,3 +221,10 @@ def test_an_equation_at_one_point_is_said_not_to_define_a_function():
     assert answer.verdict == "refuted"
     assert "at one x only" in str(answer)
     assert "at one x only" not in str(fc.prove("f(2) = 4", ["f: function", "f(x) = x^2 for all x"]))
+
+
+def test_a_prime_after_a_matrix_does_not_make_a_real_number():
+    with pytest.raises(InputError, match="Write a transpose"):
+        fc.prove("A'*A = A*A'", "A: matrix(n, n)")
+    assert fc.prove("A'*A = A*A'", "A, A': matrix(n, n)").verdict == "refuted"
+    assert fc.prove("A'*A = A*A'", "A: matrix(n, n)", define={"A'": "A^T"}).verdict == "refuted"

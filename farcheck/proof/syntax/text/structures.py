@@ -90,6 +90,10 @@ class StructureReader(ScalarReader):
             return meaning
         if self.has_chance and name in chance.OWN_NAMES:
             raise self.error(node, f"The name {name} is taken in a claim with random variables")
+        if isinstance(unprimed := self.declared.get(name.rstrip("'")), Term) and is_matrix(unprimed):
+            raise self.error(
+                node, f"{name} would be a real number. Write a transpose with ^T, or declare {name}"
+            )
         if name == "⊤":
             raise self.error(node, "This can only be the exponent of a declared vector or matrix")
         return Term("identity", _UNSIZED) if self.is_identity(name) else super().atom(node)
