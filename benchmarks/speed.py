@@ -1,50 +1,53 @@
-"""Time farcheck beside laplace-torch and scikit-learn, in one process, and check that the answers agree.
+"""Time farcheck beside bare Torch, laplace-torch and scikit-learn, and check that the answers agree.
 
-python benchmarks/speed.py [--device cuda] [--threads N]
+python benchmarks/speed.py [bare] [libraries] [--only TEXT] [--device cuda] [--threads N] [--cpu-time]
+
+Run it on an idle machine. Only the part `libraries` needs laplace-torch.
 """
 
 import argparse
 import math
 import platform
+import statistics
 import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import laplace
 import torch
-from sklearn.neighbors import KernelDensity
 from torch import Tensor, nn
 
 import farcheck as fc
-from farcheck.support.progress import track
 from farcheck.support.text import table
 
 POINTS = 5000
 BATCH = 500
 VALIDATION_POINTS = 1000
-PRIORS = 100
-SECONDS_PER_TIMING = 3.0
+PRIORS = 10
+LEAST_RUNS, LEAST_SECONDS = 5, 4.0
+WIDE, DEEP = (64, 128, 10), (2, 20, 20, 4)
+
+Work = Callable[[], Tensor]
 
 
 class Comparison(NamedTuple):
-    """The same work done by farcheck and by another library.
+    """The same work done by farcheck and by something else.
 
-    Each side returns a tensor, so that the answers can be compared. `target` is how many times faster
-    farcheck should be.
+    `prepare` gives the two sides, farcheck's first. Each returns a tensor, so that the answers can be
+    compared. `target`, if there is one, is the most that farcheck's time may be, divided by the other's.
     """
 
     work: str
-    target: int
-    ours: Callable[[], Tensor]
-    theirs: Callable[[], Tensor]
+    target: float | None
+    prepare: Callable[[], tuple[Work, Work]]
 
 
-def problem(widths: list[int], device: str) -> tuple[nn.Module, Any]:
+@cache
+def problem(widths: tuple[int, ...], device: str) -> tuple[nn.Module, Any]:
     """A briefly trained ReLU MLP and its data."""
     torch.manual_seed(0)
     layers = [part for pair in pairwise(widths) for part in (nn.Linear(*pair), nn.ReLU())]
@@ -76,6 +79,8 @@ def fit_ours(model: nn.Module, data: Any, subset: str, structure: str) -> fc.Lap
 
 
 def fit_theirs(model: nn.Module, data: Any, subset: str, structure: str) -> Any:
+    import laplace
+
     # The default backend of 0.5.1 fails for a full curvature on a GPU.
     backend = laplace.curvature.GGNInterface if structure == "full" and data[0].is_cuda else None
     fitted = laplace.Laplace(model, "classification", subset, structure, backend=backend)
@@ -83,34 +88,66 @@ def fit_theirs(model: nn.Module, data: Any, subset: str, structure: str) -> Any:
     return fitted
 
 
-def in_batches(predict: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
-    return torch.cat([predict(batch) for batch in x.split(BATCH)])
+def in_batches(predict: Callable[[Tensor], Tensor], x: Tensor, rows: int = BATCH) -> Work:
+    batches = x.split(rows)
+    return lambda: torch.cat([predict(batch) for batch in batches])
 
 
-def prediction(
-    name: str, target: int, model: nn.Module, data: Any, subset: str, structure: str
-) -> Comparison:
+class OwnForward(nn.Sequential):
+    """farcheck cannot know what a subclass does, and so has to watch its head with a hook."""
+
+
+def bare_formula(
+    device: str, points: int, rows: int, kind: type[nn.Sequential] = nn.Sequential
+) -> tuple[Work, Work]:
+    """A diagonal last-layer posterior's prediction, and its formula with no check of any kind."""
+    model, data = problem(WIDE, device)
+    ours, body, head = fit_ours(kind(*model), data, "last_layer", "diag"), model[:-1], model[-1]
+    of_weight, of_bias = ours.posterior_covariance.diagonal().split(head.weight.numel())
+    of_weight, of_bias = of_weight.reshape(head.weight.shape).T.contiguous(), of_bias.contiguous()
+
+    @torch.no_grad()
+    def bare(x: Tensor) -> Tensor:
+        features = body(x)
+        variance = features.square() @ of_weight + of_bias
+        return (head(features) / (1 + math.pi / 8 * variance).sqrt()).softmax(1)
+
+    return in_batches(ours.predict_proba, data[0][:points], rows), in_batches(bare, data[0][:points], rows)
+
+
+def tempering(points: Tensor, lengthscale: float) -> fc.DynamicTempering:
+    model = nn.Linear(points.shape[1], 1).to(points)
+    return fc.DynamicTempering(fc.Laplace(model).fit((points[:2], [0, 1])), lengthscale).fit(points)
+
+
+def bare_product(device: str) -> tuple[Work, Work]:
+    """log t of one row, and the matrix product that it cannot do without."""
+    torch.manual_seed(0)
+    points, query = torch.rand(20_001, 784, dtype=torch.float64, device=device).split(20_000)
+    return partial(tempering(points, 2.5).log_t, query), lambda: query @ points.T
+
+
+def prediction(device: str, widths: tuple[int, ...], subset: str, structure: str) -> tuple[Work, Work]:
     """Predict all points, with posteriors that were fitted beforehand."""
+    model, data = problem(widths, device)
     ours, theirs = (fit(model, data, subset, structure) for fit in (fit_ours, fit_theirs))
-    sides = (ours.predict_proba, partial(theirs, pred_type="glm", link_approx="probit"))
-    return Comparison(
-        f"{name} {structure}, predict", target, *(partial(in_batches, side, data[0]) for side in sides)
-    )
+    their_prediction = partial(theirs, pred_type="glm", link_approx="probit")
+    return in_batches(ours.predict_proba, data[0]), in_batches(their_prediction, data[0])
 
 
-def fitting(model: nn.Module, data: Any) -> Comparison:
+def fitting(device: str) -> tuple[Work, Work]:
     """Both sides put off some work until the first prediction, so both also predict one point."""
+    model, data = problem(WIDE, device)
     point, settings = data[0][:1], (model, data, "last_layer", "full")
-    return Comparison(
-        "MLP 64-128-10, last layer full, fit and first prediction",
-        6,
+    return (
         lambda: fit_ours(*settings).predict_proba(point),
         lambda: fit_theirs(*settings)(point, pred_type="glm", link_approx="probit"),
     )
 
 
-def prior_search(model: nn.Module, data: Any) -> Comparison:
+def prior_search(device: str) -> tuple[Work, Work]:
     """Search a grid of prior precisions for the lowest validation loss."""
+    model, data = problem(WIDE, device)
     ours, theirs = (fit(model, data, "last_layer", "full") for fit in (fit_ours, fit_theirs))
     val = loader((data[0], data[1].where(data[1] % 5 > 0, data[1].flip(0))), VALIDATION_POINTS)
 
@@ -125,78 +162,114 @@ def prior_search(model: nn.Module, data: Any) -> Comparison:
         theirs.optimize_prior_precision("glm", "gridsearch", val_loader=val, grid_size=PRIORS)
         return theirs.prior_precision.cpu()
 
-    return Comparison(
-        f"The same, search {PRIORS} priors on {VALIDATION_POINTS:,} points", 20, search_ours, search_theirs
-    )
+    return search_ours, search_theirs
 
 
-def kernel_sum(device: str) -> Comparison:
+def kernel_sum(device: str) -> tuple[Work, Work]:
     """Compute log t, which scikit-learn gives as a normalised kernel density."""
+    from sklearn.neighbors import KernelDensity
+
     torch.manual_seed(0)
-    points, queries = torch.rand(10_000, 784, dtype=torch.float64), torch.rand(500, 784, dtype=torch.float64)
+    points, queries = torch.rand(10_200, 784, dtype=torch.float64).split(10_000)
     lengthscale = 2.5
-    model = nn.Linear(784, 1).to(device, torch.float64)
-    fitted = fc.Laplace(model).fit((points[:2], torch.tensor([0, 1])))
-    ours = fc.DynamicTempering(fitted, lengthscale).fit(points)
     theirs = KernelDensity(bandwidth=lengthscale).fit(points.numpy())
     normaliser = math.log(len(points)) + 784 / 2 * math.log(2 * math.pi * lengthscale**2)
-    return Comparison(
-        "log t, 500 queries, 10,000 × 784 points (scikit-learn)",
-        40,
-        lambda: ours.log_t(queries),
+    return (
+        partial(tempering(points.to(device), lengthscale).log_t, queries),
         lambda: torch.from_numpy(theirs.score_samples(queries.numpy())) + normaliser,
     )
 
 
-def comparisons(device: str) -> Iterator[Comparison]:
-    wide, deep = problem([64, 128, 10], device), problem([2, 20, 20, 4], device)
-    for structure, target in (("full", 50), ("kron", 100), ("diag", 30)):
-        yield prediction("MLP 64-128-10, last layer", target, *wide, "last_layer", structure)
-    yield fitting(*wide)
-    yield prior_search(*wide)
-    yield prediction("MLP 2-20-20-4, all weights", 15, *deep, "all", "full")
-    yield kernel_sum(device)
+def bare(device: str) -> Iterator[Comparison]:
+    yield Comparison(
+        "MLP 64-128-10, diag, 5,000 points in batches of 500",
+        1.7,
+        partial(bare_formula, device, POINTS, BATCH),
+    )
+    yield Comparison(
+        "MLP 64-128-10, diag, 100 points one at a time", 3, partial(bare_formula, device, 100, 1)
+    )
+    yield Comparison(
+        "The same, of a class of its own", None, partial(bare_formula, device, 100, 1, OwnForward)
+    )
+    yield Comparison("log t, 20,000 × 784 points, one row", 2, partial(bare_product, device))
 
 
-def timed(work: Callable[[], Tensor], clock: Callable[[], float]) -> tuple[float, Tensor]:
-    """The best time of the repeats that fit in a few seconds; at least two, unless one is very slow."""
-    times: list[float] = []
-    while sum(times) < SECONDS_PER_TIMING * (10 if len(times) < 2 else 1):
-        start = clock()
-        # Copying to the CPU waits for a GPU to finish.
-        result = work().detach().cpu()
-        times.append(clock() - start)
-    return min(times), result
+def libraries(device: str) -> Iterator[Comparison]:
+    for structure, target in (("kron", 1 / 120), ("diag", 1 / 45), ("full", None)):
+        sides = partial(prediction, device, WIDE, "last_layer", structure)
+        yield Comparison(f"MLP 64-128-10, last layer {structure}, predict", target, sides)
+    yield Comparison(
+        "MLP 2-20-20-4, all weights full, predict", 1 / 25, partial(prediction, device, DEEP, "all", "full")
+    )
+    yield Comparison(
+        "MLP 64-128-10, last layer full, fit and first prediction", None, partial(fitting, device)
+    )
+    yield Comparison(
+        f"The same, search {PRIORS} priors on {VALIDATION_POINTS:,} points",
+        None,
+        partial(prior_search, device),
+    )
+    yield Comparison(
+        "log t, 200 queries, 10,000 × 784 points (scikit-learn)", None, partial(kernel_sum, device)
+    )
+
+
+PARTS = {"bare": bare, "libraries": libraries}
+
+
+def medians(sides: tuple[Work, Work], clock: Callable[[], float]) -> tuple[list[float], list[Tensor]]:
+    """Each side's median time, and its answer. They take turns, so that a slow spell hits both alike."""
+    times: list[list[float]] = [[], []]
+    # The first run is not timed, since it fills caches. Copying to the CPU waits for a GPU to finish.
+    answers = [work().detach().cpu() for work in sides]
+    while len(times[0]) < LEAST_RUNS or sum(map(sum, times)) < LEAST_SECONDS:
+        for work, seconds in zip(sides, times, strict=True):
+            start = clock()
+            work().cpu()
+            seconds.append(clock() - start)
+    return list(map(statistics.median, times)), answers
+
+
+def ratio_in_words(ratio: float | None) -> str:
+    if ratio is None:
+        return ""
+    return f"{ratio:.2f}× its time" if ratio > 0.5 else f"{1 / ratio:.0f}× faster"
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help="bare or libraries; by default both")
+    parser.add_argument("--only", default="", help="run the rows whose name holds this text")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
-    parser.add_argument("--only", default="", help="run the rows whose name holds this text")
+    parser.add_argument("--cpu-time", action="store_true", help="for a busy machine, with --threads 1")
     options = parser.parse_args()
+    if not PARTS.keys() >= set(options.parts):
+        parser.error("a part is bare or libraries")
     torch.set_num_threads(options.threads)
     warnings.simplefilter("ignore")
-    # With one thread, CPU time is close to an idle machine's wall time, whatever else is running.
-    clock = time.process_time if (options.device, options.threads) == ("cpu", 1) else time.perf_counter
-    packages = ", ".join(f"{name} {version(name)}" for name in ("torch", "laplace-torch", "scikit-learn"))
-    print(f"{platform.machine()}, {options.device}, {options.threads} threads; {packages}\n")
-    rows, missed = [], False
-    for comparison in track(comparisons(options.device), "Timing"):
-        if options.only in comparison.work:
-            (ours, answer), (theirs, reference) = (
-                timed(comparison.ours, clock),
-                timed(comparison.theirs, clock),
+    clock = time.process_time if options.cpu_time else time.perf_counter
+    parts = options.parts or list(PARTS)
+    packages = ["torch", "laplace-torch", "scikit-learn"] if "libraries" in parts else ["torch"]
+    versions = ", ".join(f"{name} {version(name)}" for name in packages)
+    print(f"{platform.machine()}, {options.device}, {options.threads} threads; {versions}\n")
+    print(table(["Work", "farcheck, ms", "Other, ms", "Ratio", "Target", "Largest difference"], []))
+    missed = False
+    for work, target, prepare in (each for part in parts for each in PARTS[part](options.device)):
+        if options.only in work:
+            (ours, theirs), (answer, reference) = medians(prepare(), clock)
+            missed |= target is not None and ours / theirs > target
+            # The bare product is only a part of log t, so there is no answer to compare with.
+            difference = (
+                f"{(answer - reference).abs().max():.0e}" if answer.numel() == reference.numel() else ""
             )
-            missed |= theirs / ours < comparison.target
-            figures = (
+            cells = [
                 f"{ours * 1e3:,.1f}",
-                f"{theirs * 1e3:,.0f}",
-                f"{theirs / ours:.1f}×",
-                f"{comparison.target}×",
-            )
-            rows.append([comparison.work, *figures, f"{(answer - reference).abs().max():.0e}"])
-    print(table(["Work", "farcheck, ms", "Other, ms", "Ratio", "Target", "Largest difference"], rows))
+                f"{theirs * 1e3:,.1f}",
+                *map(ratio_in_words, (ours / theirs, target)),
+            ]
+            print(f"| {' | '.join([work, *cells, difference])} |", flush=True)
     return int(missed)
 
 

@@ -1,5 +1,6 @@
 """Train a small network on scikit-learn's digits, and save it with its data in build/digits for an audit.
 
+It learns the digits 0 to 7. There are two sets of outliers: the digits 8 and 9, and uniform noise.
 The digits are those of Alpaydin and Kaynak (1998), Optical Recognition of Handwritten Digits.
 """
 
@@ -11,16 +12,21 @@ from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
 from torch import nn
 
+CLASSES = 8
+
 
 def network() -> nn.Module:
     """The untrained network. `farcheck audit` calls this, and loads the saved weights into the result."""
-    return nn.Sequential(nn.Linear(64, 128), nn.ReLU(), nn.Linear(128, 10))
+    return nn.Sequential(nn.Linear(64, 128), nn.ReLU(), nn.Linear(128, CLASSES))
 
 
 def main() -> None:
     pixels, labels = load_digits(return_X_y=True)
     inputs = (pixels / 16).astype("float32")
-    x_train, x_val, y_train, y_val = train_test_split(inputs, labels, stratify=labels, random_state=0)
+    known = labels < CLASSES
+    x_train, x_val, y_train, y_val = train_test_split(
+        inputs[known], labels[known], stratify=labels[known], random_state=0
+    )
 
     torch.manual_seed(0)
     model = network()
@@ -35,7 +41,7 @@ def main() -> None:
     torch.save(model.state_dict(), folder / "weights.pt")
     np.savez(folder / "train.npz", X=x_train, y=y_train)
     np.savez(folder / "val.npz", X=x_val, y=y_val)
-    # Images of uniform noise serve as the outliers.
+    np.savez(folder / "unseen-digits.npz", X=inputs[~known])
     np.savez(folder / "noise.npz", X=np.random.default_rng(0).random((500, 64)))
 
 

@@ -1,13 +1,16 @@
 """Measure how good a classifier's predicted probabilities are.
 
-Every argument is a Torch tensor, except for the number of bins. N is the number of examples.
+Every argument is a Torch tensor, except for the number of bins and a share. N is the number of examples.
 """
 
+import math
 from dataclasses import dataclass
 
 import torch
 from scipy.stats import rankdata
 from torch import Tensor
+
+from farcheck.support.errors import InputError
 
 BINS = 15
 
@@ -38,6 +41,22 @@ def confidence(probabilities: Tensor) -> Tensor:
     [0.75, 0.5]
     """
     return probabilities.amax(dim=-1)
+
+
+def log_odds(log_probabilities: Tensor) -> Tensor:
+    """The log-odds of each example's top class, shaped (N,).
+
+    They rank examples as the confidence does, even where that rounds to 1. So use them for an AUROC.
+
+    Args:
+        log_probabilities: The natural logarithms of the predicted probabilities, shaped (N, classes).
+
+    >>> import torch
+    >>> log_odds(torch.tensor([[0.0, -50.0], [-60.0, 0.0]])).tolist()
+    [50.0, 60.0]
+    """
+    top, index = log_probabilities.max(dim=1, keepdim=True)
+    return top[:, 0] - log_probabilities.scatter(1, index, -math.inf).logsumexp(dim=1)
 
 
 def accuracy(predicted: Tensor, labels: Tensor) -> float:
@@ -135,7 +154,7 @@ def auroc(inside: Tensor, outside: Tensor) -> float:
     So 1 is a perfect separation, and 0.5 is no better than guessing.
 
     Args:
-        inside: A score for each ordinary example, such as its confidence, shaped (N,).
+        inside: A score for each ordinary example, such as its `log_odds`, shaped (N,).
         outside: The same score for each outlier. Their number need not be N.
 
     >>> import torch
@@ -145,3 +164,21 @@ def auroc(inside: Tensor, outside: Tensor) -> float:
     ranks = rankdata(torch.cat([inside, outside]).double().cpu().numpy())
     wins = ranks[: len(inside)].sum() - len(inside) * (len(inside) + 1) / 2
     return float(wins / (len(inside) * len(outside)))
+
+
+def false_positive_rate(inside: Tensor, outside: Tensor, kept: float = 0.95) -> float:
+    """The share of the outliers that pass the highest threshold which enough ordinary examples pass.
+
+    Args:
+        inside: A score for each ordinary example, shaped (N,). One that equals the threshold passes.
+        outside: The same score for each outlier. Their number need not be N.
+        kept: The share of the ordinary examples that must pass, above 0 and at most 1.
+
+    >>> import torch
+    >>> false_positive_rate(torch.arange(20.0), torch.tensor([-3.0, 0.5, 1.0, 7.0]))
+    0.5
+    """
+    if not 0 < kept <= 1:
+        raise InputError(f"kept must lie above 0 and be at most 1, not {kept!r}")
+    passing = max(1, math.ceil(round(kept * len(inside), 9)))
+    return float((outside >= inside.topk(passing).values[-1]).double().mean())

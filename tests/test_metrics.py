@@ -2,7 +2,7 @@ import math
 
 import pytest
 import torch
-from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.metrics import log_loss, roc_auc_score, roc_curve
 
 from farcheck import metrics
 
@@ -45,3 +45,12 @@ def test_auroc_agrees_with_scikit_learn_on_ties():
     inside, outside = torch.tensor([1.0, 1.0, 0.7, 0.5]), torch.tensor([1.0, 0.5, 0.2])
     expected = roc_auc_score([1] * 4 + [0] * 3, torch.cat([inside, outside]))
     assert metrics.auroc(inside, outside) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("kept", [0.95, 0.07, 1.0])
+def test_the_false_positive_rate_agrees_with_scikit_learn_on_ties(kept):
+    inside, outside = torch.randint(30, (2, 100), generator=torch.Generator().manual_seed(0)).double()
+    false, true, _ = roc_curve(
+        [1] * 100 + [0] * 100, torch.cat([inside + 5, outside]), drop_intermediate=False
+    )
+    assert metrics.false_positive_rate(inside + 5, outside, kept) == false[true >= kept][0]

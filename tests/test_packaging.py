@@ -81,8 +81,8 @@ def imported_libraries():
 def test_the_dependencies_are_what_the_source_imports_and_are_pinned():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     pins = (ROOT / "constraints.txt").read_text(encoding="utf-8").splitlines()[1:]
-    # cvc5 is an extra, and only someone who has laplace-torch uses its adapter.
-    required = imported_libraries() - {"cvc5", "laplace"}
+    # cvc5, openpyxl and pyarrow are extras, and only someone who has laplace-torch uses its adapter.
+    required = imported_libraries() - {"cvc5", "openpyxl", "pyarrow", "laplace"}
     distributions = packages_distributions()
     assert names(distributions[library][0] for library in required) == names(project["dependencies"])
     assert names(project["dependencies"] + project["optional-dependencies"]["dev"]) <= names(pins) | {

@@ -1,7 +1,10 @@
 """Find the inputs and labels among the arrays of an .npz, .npy, .pt or .safetensors file."""
 
+import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +15,7 @@ from torch.utils.data import Subset, TensorDataset
 
 from farcheck.impl.data.names import INPUT_NAMES, LABEL_NAMES, folded
 from farcheck.readers.data import Data, Role
-from farcheck.readers.objects import from_arrays
+from farcheck.readers.objects import from_arrays, from_object
 from farcheck.readers.torch_files import read_torch_file
 from farcheck.support.errors import InputError
 from farcheck.support.files import ZIP, first_bytes, refuse_large
@@ -29,7 +32,44 @@ _REMEDY = "save plain tensors, with torch.save({'X': inputs, 'y': labels}, PATH)
 
 
 def read_numpy(path: Path, role: Role) -> Data:
-    """Read an .npz or .npy file."""
+    """Read an .npz or .npy file. The labels of X.npy or X_train.npy are in y.npy or y_train.npy beside it."""
+    with _opened(path) as content:
+        if isinstance(content, Mapping):
+            return _from_mapping(path, content, role)
+        if role == "ood":
+            return from_arrays(str(path), content, None)
+    labels = _labels_beside(path)
+    data = read_numpy_pair(path, labels, role)
+    return replace(data, notes=(f"The labels of {path.name} were read from {labels.name}.",))
+
+
+def read_numpy_pair(inputs: Path, labels: Path, role: Role) -> Data:
+    """Read the inputs from one .npy file, and their labels from another."""
+    arrays = []
+    for path in (inputs, labels):
+        with _opened(path) as content:
+            arrays.append(content)
+    return from_object(f"{inputs},{labels}", tuple(arrays), role)
+
+
+def _labels_beside(path: Path) -> Path:
+    """The one file whose name is that of `path`, with a usual name for labels in place of that for inputs."""
+    words = re.split(r"([^a-z0-9]+|(?<=train)|(?<=test)|(?=train)|(?=test))", path.name.lower())
+    wanted = {
+        "".join([*words[:at], label, *words[at + 1 :]])
+        for at, word in enumerate(words)
+        if word in INPUT_NAMES
+        for label in LABEL_NAMES
+    }
+    found = [other for other in path.parent.iterdir() if other.name.lower() in wanted]
+    if len(found) != 1:
+        raise InputError(f"{path} has no labels; name the file that holds them too, as in {path},y.npy")
+    return found[0]
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    """An .npy file's array, or an .npz file's arrays by name, each of which is read when it is asked for."""
     start = first_bytes(path)
     if not start.startswith((ZIP, b"\x93NUMPY")):
         raise InputError(f"{path} is not a NumPy file; write it with numpy.savez(PATH, X=inputs, y=labels)")
@@ -39,8 +79,7 @@ def read_numpy(path: Path, role: Role) -> Data:
                 members = zipfile.ZipFile(file).infolist()
                 refuse_large(f"{path}, unpacked,", sum(member.file_size for member in members))
                 file.seek(0)
-            content = np.load(file, allow_pickle=False)
-            return _from_mapping(path, content if start.startswith(ZIP) else {"X": content}, role)
+            yield np.load(file, allow_pickle=False)
     except InputError:
         raise
     except Exception as error:
@@ -68,6 +107,8 @@ def read_tensors(path: Path, role: Role) -> Data:
     if isinstance(content, list | tuple) and any(map(_is_example, content[:1])):
         raise InputError(f"{path} holds a list of examples or batches; {_REMEDY}")
     if isinstance(content, list | tuple):
+        if role == "ood":
+            return from_object(str(path), content, role)
         content = dict(zip("Xy", content, strict=False))
     if not isinstance(content, Mapping):
         raise InputError(f"{path} holds no tensors; {_REMEDY}")
@@ -80,6 +121,9 @@ def _is_example(item: object) -> bool:
 
 def _from_mapping(path: Path, arrays: Mapping[str, Tensor | NDArray[Any]], role: Role) -> Data:
     """Pick the inputs and the labels for `role` from a file's named arrays."""
+    if role == "ood" and arrays and list(arrays) == [f"arr_{place}" for place in range(len(arrays))]:
+        # numpy.savez was given arrays without names.
+        return from_object(str(path), list(arrays.values()), role)
     for split in _SPLITS[role]:
         if inputs := _key(path, arrays, INPUT_NAMES, split):
             break
@@ -93,7 +137,10 @@ def _from_mapping(path: Path, arrays: Mapping[str, Tensor | NDArray[Any]], role:
     labels = None if role == "ood" else _key(path, arrays, LABEL_NAMES, split)
     if labels is None and role != "ood":
         raise InputError(f"{path} has no labels; it has {quoted(arrays)}. Name the inputs X, the labels y")
-    notes = () if split == ("",) else (f"{path.name}: the array {inputs!r} was taken as the {role} inputs.",)
+    is_obvious = split == ("",) and (
+        role != "ood" or all(key == inputs or folded(str(key)) in LABEL_NAMES for key in arrays)
+    )
+    notes = () if is_obvious else (f"{path.name}: the array {inputs!r} was taken as the {role} inputs.",)
     return from_arrays(str(path), arrays[inputs], None if labels is None else arrays[labels], notes)
 
 

@@ -7,18 +7,22 @@ from farcheck.support.errors import InputError
 GIB = 1 << 30
 MAX_BYTES = 8 * GIB
 ZIP = b"PK\x03\x04"
+_GZIP = b"\x1f\x8b\x08"
 
 # How files start that people mistake for their data, and what to tell them.
 _MISTAKEN_FILES = {
     b"version https://git-lfs": "a Git LFS pointer; run `git lfs pull`",
     b"<!doctype html": "a web page; download the file again",
     b"<html": "a web page; download the file again",
-    b"\x1f\x8b\x08": "compressed with gzip; unpack it first",
+    _GZIP: "compressed with gzip; unpack it first",
 }
 
 
-def first_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
-    """The start of the file, after checking that it exists and holds between 1 and `limit` bytes."""
+def first_bytes(path: Path, limit: int = MAX_BYTES, *, compressed: bool = False) -> bytes:
+    """The start of the file, after checking that it exists and holds between 1 and `limit` bytes.
+
+    With `compressed`, the caller can unpack gzip.
+    """
     try:
         if not path.exists():
             raise InputError(f"there is no file {path}")
@@ -32,7 +36,7 @@ def first_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     if not start:
         raise InputError(f"{path} is empty; save or copy it again")
     for signature, what in _MISTAKEN_FILES.items():
-        if start.lstrip().lower().startswith(signature):
+        if start.lstrip().lower().startswith(signature) and not (compressed and signature == _GZIP):
             raise InputError(f"{path} is {what}")
     return start
 

@@ -1,6 +1,6 @@
 """Turn any of the accepted forms of a data set into checked batches."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from typing import Any, NamedTuple
 
 import torch
@@ -15,6 +15,7 @@ from farcheck.impl.data.inputs import (
     row_count,
     spans,
     take,
+    tensor_list_error,
     with_progress,
 )
 from farcheck.support.errors import InputError
@@ -44,17 +45,19 @@ class Batch(NamedTuple):
         return labels.long()
 
 
-def batches(data: Any, name: str, *, model_takes_dicts: bool = False) -> Generator[Batch, None, None]:
+def batches(
+    data: Any, name: str, read: Callable[[Any], Inputs] = as_inputs, *, model_takes_dicts: bool = False
+) -> Generator[Batch, None, None]:
     """The non-empty batches of `data`, in one pass. Large ones are split. `name` is for messages.
 
-    A dict of just two fields such as {"x": …, "y": …} is read as inputs and labels. With
-    `model_takes_dicts` both fields are inputs of the model.
+    `read` checks and converts one batch of inputs. A dict of just two fields such as {"x": …, "y": …} is
+    read as inputs and labels. With `model_takes_dicts` both fields are inputs of the model.
     """
     empty = True
     # Iterating over a DataLoader draws from the global generator, even if it does not shuffle.
     with torch.random.fork_rng(devices=[]):
         for raw in with_progress(raw_batches(data, name), f"Reading {name}"):
-            inputs, labels = _checked(*_inputs_and_labels(raw, model_takes_dicts))
+            inputs, labels = _checked(*_inputs_and_labels(raw, model_takes_dicts), read)
             for rows in with_progress(list(spans(row_count(inputs), chunk_rows(inputs))), f"Reading {name}"):
                 empty = False
                 yield Batch(take(inputs, rows), None if labels is None else labels[rows])
@@ -72,13 +75,15 @@ def _inputs_and_labels(raw: Any, model_takes_dicts: bool) -> tuple[Any, Any]:
     return x, y
 
 
-def _checked(x: Any, y: Any) -> Batch:
-    inputs = as_inputs(x)
+def _checked(x: Any, y: Any, read: Callable[[Any], Inputs]) -> Batch:
+    inputs = read(x)
+    if y is None and isinstance(x, Mapping) and isinstance(inputs, Tensor):
+        y = by_usual_names(x)[1]
     if y is None:
         return Batch(inputs, None)
     labels, rows = as_tensor(y, "the labels"), row_count(inputs)
     if labels.shape not in ((rows,), (rows, 1)):
-        raise InputError(
+        raise tensor_list_error(x) or InputError(
             f"{rows} inputs need labels shaped ({rows},) or ({rows}, 1), not {tuple(labels.shape)}; "
             "give one class index for each example"
         )

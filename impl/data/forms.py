@@ -9,6 +9,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from torch import Tensor
 from torch.utils.data import DataLoader, Dataset, TensorDataset
 
 from farcheck.impl.data.names import INPUT_NAMES, LABEL_KEYS, LABEL_NAMES, folded
@@ -97,9 +98,20 @@ def _is_pair(data: object, prefer_labels: bool) -> bool:
         return not isinstance(second, Mapping)
     if isinstance(first, tuple | list):
         starts_like_a_batch = bool(first) and (is_array(first[0]) or isinstance(first[0], Mapping))
-        return not starts_like_a_batch
+        # A batch is followed by another batch. An array after a list of tensors holds their labels.
+        return not starts_like_a_batch or is_array(second)
     alike = is_array(first) and is_array(second) and np.shape(first)[1:] == np.shape(second)[1:]
     if isinstance(data, tuple) or not alike:
         return True
-    second_could_be_labels = prefer_labels or np.shape(second)[1:] in ((), (1,))
-    return len(data) == 2 and second_could_be_labels
+    return len(data) == 2 and (prefer_labels or np.shape(second)[1:] in ((), (1,))) and could_be_labels(*data)
+
+
+def could_be_labels(inputs: Any, other: Any) -> bool:
+    """Whether the array `other` has a label for each of the `inputs`, and so is no second batch of them."""
+    shape = np.shape(other)
+    if np.shape(inputs)[:1] != shape[:1] or len(shape) > 2:
+        return False
+    values = np.asarray(other.detach().cpu().float() if isinstance(other, Tensor) else other)
+    if values.ndim == 2 and shape[1] > 1:
+        return bool(np.isin(values, (0, 1)).all() and (values.sum(1) == 1).all())
+    return shape != np.shape(inputs) or values.dtype.kind != "f" or bool((values % 1 == 0).all())

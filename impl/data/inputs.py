@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias, TypeVar
 
-import numpy as np
 import torch
 from torch import Tensor
 
+from farcheck.impl.data.devices import on_algebra_device
+from farcheck.impl.data.frames import as_numbers
 from farcheck.impl.data.names import LABEL_KEYS
 from farcheck.support.errors import InputError
 from farcheck.support.progress import track
@@ -22,21 +23,30 @@ _MOST_NUMBERS = 2**23
 def as_tensor(values: Any, what: str) -> Tensor:
     """A tensor from a tensor, an array, a data frame or nested lists."""
     if isinstance(values, Tensor):
-        return values.detach().to_dense()
+        tensor = values.detach() if values.requires_grad else values
+        return on_algebra_device(tensor if tensor.layout is torch.strided else tensor.to_dense())
     try:
-        array = np.asarray(values)
-        # Torch cannot share read-only or reversed memory.
-        shareable = array.flags.writeable and all(stride >= 0 for stride in array.strides)
-        return torch.from_numpy(array if shareable else array.copy())
+        return torch.from_numpy(as_numbers(values))
     except (TypeError, ValueError, RuntimeError) as error:
-        raise InputError(
+        raise tensor_list_error(values) or InputError(
             f"{what} must be a tensor or an array of numbers, not this {type(values).__name__}"
         ) from error
 
 
+def tensor_list_error(values: object) -> InputError | None:
+    """If `values` is a list of tensors or arrays, the error that says what to pass in its place."""
+    if not isinstance(values, list | tuple) or not values or not all(getattr(x, "ndim", 0) for x in values):
+        return None
+    return InputError(
+        f"this {type(values).__name__} of {len(values)} tensors is not one batch; pass torch.cat(x) if they "
+        "are batches, torch.stack(x) if they are examples, "
+        "or a dict by argument name if the model takes several inputs"
+    )
+
+
 def as_inputs(x: Any) -> Inputs:
     """Check `x` and convert it to tensors. The labels in a dict are left out."""
-    if not isinstance(x, Mapping):
+    if isinstance(x, Tensor) or not isinstance(x, Mapping):
         return _checked(as_tensor(x, "the inputs"))
     inputs = {
         key: _checked(as_tensor(value, f"the input {key!r}"))
@@ -68,6 +78,12 @@ def largest(tensor: Tensor) -> float:
     return max(-low.item(), high.item())
 
 
+def is_below(tensor: Tensor, limit: float) -> bool:
+    """Whether every entry is smaller than `limit` in size, and none is NaN."""
+    # The length is the quicker test, and nearly always settles it.
+    return bool(torch.linalg.vector_norm(tensor).item() < limit or largest(tensor) < limit)
+
+
 def row_scale(rows: Tensor) -> Tensor:
     """Each row's largest absolute entry, to divide by before squaring; 1 for a row of zeros."""
     scale = rows.abs().flatten(1).amax(1) if rows.ndim > 1 else rows.abs()
@@ -84,7 +100,7 @@ def tensors(inputs: Inputs) -> list[Tensor]:
 
 
 def row_count(inputs: Inputs) -> int:
-    return len(tensors(inputs)[0])
+    return (next(iter(inputs.values())) if isinstance(inputs, dict) else inputs).shape[0]
 
 
 def map_tensors(inputs: Inputs, change: Callable[[Tensor], Tensor]) -> Inputs:
@@ -112,8 +128,10 @@ def spans(total: int, size: int) -> Iterator[slice]:
 
 def chunk_rows(inputs: Inputs) -> int:
     """How many examples of this size may go through the network at once."""
-    numbers = sum(math.prod(tensor.shape[1:]) for tensor in tensors(inputs))
-    return max(1, min(_MOST_ROWS, _MOST_NUMBERS // max(numbers, 1)))
+    numbers = 0
+    for tensor in tensors(inputs):
+        numbers += math.prod(tensor.shape[1:])
+    return _MOST_ROWS if numbers * _MOST_ROWS <= _MOST_NUMBERS else max(1, _MOST_NUMBERS // numbers)
 
 
 def with_progress(items: Iterable[Item], description: str) -> Iterable[Item]:
@@ -124,6 +142,6 @@ def with_progress(items: Iterable[Item], description: str) -> Iterable[Item]:
 def _checked(tensor: Tensor) -> Tensor:
     if tensor.ndim == 0 or tensor.is_complex():
         raise InputError("the inputs must be real numbers with one row for each example")
-    if tensor.is_floating_point() and not math.isfinite(largest(tensor)):
+    if tensor.is_floating_point() and not is_below(tensor, math.inf):
         raise InputError("the inputs hold NaN or infinity; drop or impute those values")
     return tensor

@@ -2,20 +2,29 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.utils.stateless import _reparametrize_module
 
+from farcheck.impl.data.devices import as_float64
 from farcheck.impl.data.inputs import Inputs, map_tensors, row_count, spans, take
 from farcheck.impl.model import likelihood
 from farcheck.impl.model.jacobians import Block
-from farcheck.impl.model.network import CONVOLUTIONS, Classifier, LayerCall, recording
+from farcheck.impl.model.network import Classifier
+from farcheck.impl.model.runner import CONVOLUTIONS, LayerCall, Recording, hookable
+from farcheck.support.errors import InputError
+from farcheck.support.text import quoted
 
 _HESSIAN_ROWS = 64
+_REMEDY = (
+    "remove its no_grad or detach and pass use_reentrant=False to its checkpoint, "
+    "or use subset_of_weights='last_layer'"
+)
 
 
 @contextmanager
@@ -28,16 +37,23 @@ def differentiating(network: Classifier) -> Iterator[None]:
         # Fused attention has no second derivative, and cuDNN's recurrent layers none in evaluation mode.
         stack.enter_context(sdpa_kernel(SDPBackend.MATH))
         if network.device.type == "cuda" and any(isinstance(m, nn.RNNBase) for m in network.model.modules()):
-            stack.enter_context(torch.backends.cudnn.flags(enabled=False))
+            stack.callback(setattr, torch.backends.cudnn, "enabled", torch.backends.cudnn.enabled)
+            torch.backends.cudnn.enabled = False
         yield
 
 
-def tracked_weights(network: Classifier, dtype: torch.dtype | None = None) -> dict[str, Tensor]:
+def tracked_weights(network: Classifier, float64: bool = False) -> dict[str, Tensor]:
     """The parameters as new tensors that autograd tracks, whether or not the model is frozen."""
-    return {
-        name: weight.detach().to(dtype or weight.dtype, copy=weight.is_inference()).requires_grad_()
-        for name, weight in network.model.named_parameters()
-    }
+    weights = {}
+    for name, weight in network.model.named_parameters():
+        value = weight.clone().detach() if weight.is_inference() else weight.detach()
+        weights[name] = (as_float64(value) if float64 else value).requires_grad_()
+    return weights
+
+
+def holding(network: Classifier, weights: dict[str, Tensor]) -> AbstractContextManager[None]:
+    """The model has `weights` throughout this block. A checkpoint runs it again in the backward pass."""
+    return _reparametrize_module(network.model, weights, tie_weights=True)
 
 
 def logit_gradients(logits: Tensor, targets: list[Tensor]) -> list[Tensor]:
@@ -56,39 +72,47 @@ class Wiring:
 
     A linear or convolutional layer is called plain if it runs once, on an input whose first axis is the
     batch, and nothing else uses its parameters. Its Jacobian then follows cheaply from its input and the
-    gradient at its output.
+    gradient at its output. `chosen` names the parameters in which the Jacobian is taken.
     """
 
-    def __init__(self, network: Classifier, example: Inputs) -> None:
-        self._network = network
+    def __init__(self, network: Classifier, example: Inputs, chosen: Sequence[str] = ()) -> None:
+        self._network, self._chosen = network, list(chosen)
         self._names = {id(weight): name for name, weight in network.model.named_parameters()}
-        candidates = [layer for layer in network.model.modules() if _is_standard(layer)]
+        candidates = [layer for layer in hookable(network.model) if _is_standard(layer)]
         with differentiating(network):
             weights = tracked_weights(network)
-            with recording(candidates) as single:
+            head_names = [self._names.get(id(part)) for part in network.head_parameters().values()]
+            layers = {name.rpartition(".")[0] for name in chosen}
+            for name, weight in weights.items():
+                weight.requires_grad_(name in head_names or name.rpartition(".")[0] in layers)
+            with Recording(candidates) as single:
                 head = network.through_head(network.prepare(take(example, [0])), weights)
-            with recording(candidates) as double, torch.no_grad():
+            with Recording(candidates) as double, torch.no_grad():
                 network.call(network.prepare(take(example, [0, 0])))
-            uses = _uses(head.output)
+            uses, reentrant = _uses(head.output)
+            _refuse_hidden(network, example, [name for name in chosen if not uses[id(weights[name])]])
+        if chosen and reentrant:
+            raise InputError(f"the model cannot be differentiated through its checkpoint; {_REMEDY}")
         once = {name for name, weight in weights.items() if uses[id(weight)] == 1}
-        head_names = [self._names.get(id(part)) for part in network.head_parameters().values()]
         self.head_is_separate = once.issuperset(head_names)
         self._plain = [
             layer
             for layer in _batch_first(single, 1)
-            if layer in _batch_first(double, 2) and once.issuperset(self._parameter_names(layer))
+            if layer in _batch_first(double, 2)
+            and once.issuperset(self._parameter_names(layer))
+            and not set(chosen).isdisjoint(self._parameter_names(layer))
         ]
         self.numbers_per_example = self._jacobian_size([call for call in single if call.layer in self._plain])
 
     def blocks(self, inputs: Inputs) -> list[Block]:
-        """The Jacobian of the logits, with one block for each parameter tensor."""
+        """The Jacobian of the logits, with one block for each chosen parameter tensor."""
         with differentiating(self._network):
             found = self._factored_blocks(inputs) if self._plain else {}
-            rest = [name for name in self._names.values() if name not in found]
+            rest = [name for name in self._chosen if name not in found]
             if rest:
                 whole = _per_example_jacobians(self._network, inputs, rest)
                 found |= {name: Block.whole(jacobian) for name, jacobian in whole.items()}
-        return [found[name] for name in self._names.values()]
+        return [found[name] for name in self._chosen]
 
     def _factored_blocks(self, inputs: Inputs) -> dict[str, Block]:
         """The blocks of the plain layers. A zero added to each layer's output collects the gradient there."""
@@ -97,16 +121,17 @@ class Wiring:
 
         def tap(call: LayerCall) -> Tensor:
             probe = torch.zeros_like(call.output, requires_grad=True)
-            taps[call.layer] = call.input.detach().to(torch.float64, copy=True), probe
+            taps[call.layer] = as_float64(call.input.detach().clone()), probe
             return call.output + probe
 
-        with recording(self._plain, tap) as calls:
+        with Recording(self._plain, tap) as calls:
             logits = network.through_head(network.prepare(inputs)).output.reshape(rows, -1)
-        layers = _batch_first(calls, rows)
-        stacked = logit_gradients(logits, [taps[layer][1] for layer in layers]) if layers else []
+            layers = _batch_first(calls, rows)
+            # A checkpoint runs its layers again in the backward pass, and they must do the same as before.
+            stacked = logit_gradients(logits, [taps[layer][1] for layer in layers]) if layers else []
         blocks = {}
         for layer, by_logit in zip(layers, stacked, strict=True):
-            patches, gradients = _by_position(layer, taps[layer][0], by_logit.transpose(0, 1).double())
+            patches, gradients = _by_position(layer, taps[layer][0], as_float64(by_logit.transpose(0, 1)))
             factors = (patches, torch.ones_like(patches[..., :1]))
             for name, factor in zip(self._parameter_names(layer), factors, strict=False):
                 blocks[name] = Block(gradients, factor)
@@ -119,23 +144,25 @@ class Wiring:
     def _jacobian_size(self, plain: list[LayerCall]) -> int:
         """Roughly how many numbers are stored for the Jacobian of one example."""
         outputs = self._network.head.out_features
-        numbers = outputs * sum(weight.numel() for weight in self._network.model.parameters())
+        weights = dict(self._network.model.named_parameters())
+        numbers = outputs * sum(weights[name].numel() for name in self._chosen)
         for layer, _, output in plain:
             rows, columns = layer.get_parameter("weight").flatten(1).shape
             positions = output.numel() // rows
             numbers += positions * (outputs * rows + columns)
-            if positions == 1:
+            if positions == 1 and self._parameter_names(layer)[0] in self._chosen:
                 numbers -= outputs * rows * columns
         return int(numbers)
 
 
-def hessian_rows(network: Classifier, inputs: Inputs, classes: Tensor) -> Iterator[tuple[slice, Tensor]]:
-    """The exact Hessian of the summed negative log-likelihood, a few rows at a time."""
-    with differentiating(network):
-        weights = tracked_weights(network)
-        targets = list(weights.values())
-        logits = network.through_head(network.prepare(inputs), weights).output.reshape(len(classes), -1)
-        loss = likelihood.label_loss(likelihood.log_proba(logits.double()), classes.clone())
+def hessian_rows(
+    network: Classifier, chosen: Iterable[str], inputs: Inputs, classes: Tensor
+) -> Iterator[tuple[slice, Tensor]]:
+    """The summed negative log-likelihood's exact Hessian in the `chosen` weights, a few rows at a time."""
+    with differentiating(network), holding(network, weights := tracked_weights(network)):
+        targets = [weights[name] for name in chosen]
+        logits = network.through_head(network.prepare(inputs)).output.reshape(len(classes), -1)
+        loss = likelihood.label_loss(likelihood.log_proba(as_float64(logits)), classes.clone())
         first = torch.autograd.grad(loss, targets, create_graph=True, materialize_grads=True)
         gradient = torch.cat([piece.reshape(-1) for piece in first])
         for rows in spans(len(gradient), _HESSIAN_ROWS):
@@ -150,7 +177,7 @@ def hessian_rows(network: Classifier, inputs: Inputs, classes: Tensor) -> Iterat
                 else piece.reshape(len(picks), -1)
                 for piece, target in zip(second, targets, strict=True)
             ]
-            yield rows, torch.cat(pieces, 1).double()
+            yield rows, as_float64(torch.cat(pieces, 1))
 
 
 def map_rows(function: Callable[[Any], Tensor], stacked: Inputs, together: int) -> Tensor:
@@ -189,10 +216,11 @@ def _per_example_jacobians(network: Classifier, inputs: Inputs, names: list[str]
     with _vectorising():
         batched = torch.vmap(torch.func.jacrev(logits), (None, 0))
         return dict(batched({name: fixed[name] for name in names}, prepared))
-    rows = [
-        logit_gradients(logits(chosen, _row(prepared, row))[None], list(chosen.values()))
-        for row in range(row_count(inputs))
-    ]
+    with holding(network, fixed | chosen):
+        rows = [
+            logit_gradients(logits(chosen, _row(prepared, row))[None], list(chosen.values()))
+            for row in range(row_count(inputs))
+        ]
     return dict(zip(names, map(torch.stack, zip(*rows, strict=True)), strict=True))
 
 
@@ -216,8 +244,30 @@ def _batch_first(calls: Iterable[LayerCall], rows: int) -> list[nn.Module]:
     ]
 
 
-def _uses(output: Tensor) -> Counter[int]:
-    """How many edges of the autograd graph end in each leaf, by the leaf's id."""
+def _refuse_hidden(network: Classifier, example: Inputs, unreached: list[str]) -> None:
+    """Refuse parameters that affect the logits although autograd does not reach them.
+
+    Their Jacobian would be taken as 0. A parameter affects the logits if NaN in it shows there.
+    """
+
+    def shows(names: list[str]) -> bool:
+        spoilt = {name: torch.full_like(network.model.get_parameter(name), torch.nan) for name in names}
+        with torch.no_grad():
+            return bool(network.through_head(network.prepare(example), spoilt).output.isnan().any())
+
+    if unreached and shows(unreached):
+        hidden = (name for name in unreached if shows([name]))
+        raise InputError(
+            f"the logits depend on {quoted(hidden, 4)}, which the model hides from autograd; {_REMEDY}, "
+            "or freeze those layers and use 'trainable'"
+        )
+
+
+def _uses(output: Tensor) -> tuple[Counter[int], bool]:
+    """How many edges of the autograd graph end in each leaf, by its id.
+
+    Also whether the graph has a reentrant checkpoint, which hides its own edges.
+    """
     uses: Counter[int] = Counter()
     pending: list[Any] = [output.grad_fn] if output.grad_fn else []
     seen = set(pending)
@@ -228,7 +278,7 @@ def _uses(output: Tensor) -> Counter[int]:
             elif node is not None and node not in seen:
                 seen.add(node)
                 pending.append(node)
-    return uses
+    return uses, any(type(node).__name__ == "CheckpointFunctionBackward" for node in seen)
 
 
 def _by_position(layer: nn.Module, seen: Tensor, gradients: Tensor) -> tuple[Tensor, Tensor]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
+from farcheck.impl.model.modes import submodules
 from farcheck.support.errors import InputError
 
 
@@ -15,7 +16,7 @@ def digest(tensors: Iterable[Tensor]) -> str:
     for tensor in tensors:
         state.update(repr(tuple(tensor.shape)).encode())
         for piece in torch.split(tensor.detach().reshape(-1), 2**20):
-            state.update(piece.to("cpu", torch.float64).numpy().astype("<f8", copy=False).tobytes())
+            state.update(piece.cpu().double().numpy().astype("<f8", copy=False).tobytes())
     return state.hexdigest()
 
 
@@ -28,12 +29,21 @@ class Fingerprint:
         self.value = digest(self._tensors())
 
     def check(self) -> None:
-        """Raise `InputError` if the weights have changed. They are hashed again only after a write."""
-        stamps = self._current_stamps()
-        if stamps != self._stamps:
-            if digest(self._tensors()) != self.value:
-                raise InputError("the model's weights have changed since the fit; call fit again")
-            self._stamps = stamps
+        """`verify`, but only if Torch has noted a write. This is cheap enough for every prediction.
+
+        Torch does not note a write through `.data` or NumPy, nor a step of a fused optimiser.
+        """
+        if self._current_stamps() != self._stamps:
+            self.verify()
+
+    def verify(self) -> str:
+        """Hash the weights again and return the digest. Raises `InputError` if they have changed."""
+        # Until the contents have been found equal, every later `check` must compare them too.
+        self._stamps = []
+        if digest(self._tensors()) != self.value:
+            raise InputError("the model's weights have changed since the fit; call fit again")
+        self._stamps = self._current_stamps()
+        return self.value
 
     def _tensors(self) -> list[Tensor]:
         return [
@@ -42,4 +52,10 @@ class Fingerprint:
 
     def _current_stamps(self) -> list[tuple[int, int]]:
         """Each tensor's address and Torch's count of the writes to it, which are cheap to compare."""
-        return [(t.data_ptr(), 0 if t.is_inference() else t._version) for t in self._tensors()]
+        tensors: list[Tensor | None] = []
+        for module in submodules(self._model):
+            tensors += module._parameters.values()
+            if module._buffers:
+                passing = getattr(module, "_non_persistent_buffers_set", ())
+                tensors += [buffer for name, buffer in module._buffers.items() if name not in passing]
+        return [(t.data_ptr(), 0 if t.is_inference() else t._version) for t in tensors if t is not None]

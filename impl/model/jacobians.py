@@ -9,6 +9,7 @@ from typing import NamedTuple, Self, TypeAlias
 import torch
 from torch import Tensor
 
+from farcheck.impl.data.devices import as_float64
 from farcheck.impl.data.inputs import row_scale, spans
 
 # Dense pieces of this size stay in the processor's cache.
@@ -48,33 +49,31 @@ class Layout:
         return torch.cat([piece.reshape(self.outputs, -1) for piece in pieces], 1)
 
 
-@dataclass(frozen=True)
 class HeadJacobian:
     """The Jacobian in the last layer, stored as the features alone.
 
-    A logit's gradient in its own row of the layer is `features`, and in the other rows it is zero. If the
-    layer has a bias, the features end with the constant that the bias multiplies.
+    A logit's gradient in its own row of the layer is `features`, and in the other rows it is zero. They are
+    the head's `inputs` and, if it has a bias, the `constant` that this multiplies: one number, or a column.
     """
 
-    features: Tensor
-    layout: Layout
+    def __init__(self, inputs: Tensor, constant: float | Tensor | None, layout: Layout) -> None:
+        self.inputs, self.constant, self.layout = inputs, constant, layout
 
-    @classmethod
-    def of(cls, features: Tensor, layout: Layout, constant: float = 1.0) -> Self:
-        """From the features that the head receives. `constant` is 0 for their slope along a ray."""
-        if len(layout.shapes) == 2:
-            features = _with_bias_feature(features, constant)
-        return cls(features, layout)
-
-    @property
+    @cached_property
     def parts(self) -> tuple[Tensor, ...]:
         """The columns that multiply the weight and, if there is one, the bias."""
-        return self.features.split_with_sizes([size // self.layout.outputs for size in self.layout.sizes], 1)
+        if self.constant is None:
+            return (self.inputs,)
+        return self.inputs, self.constant * torch.ones_like(self.inputs[:, :1])
+
+    @cached_property
+    def features(self) -> Tensor:
+        return torch.cat(self.parts, 1)
 
     def normalised(self) -> tuple["HeadJacobian", Tensor]:
         """The Jacobian with entries of at most 1, which can be squared safely, and each example's divisor."""
         scale = row_scale(self.features)
-        return HeadJacobian(self.features / scale[:, None], self.layout), scale
+        return self._with_parts(*(part / scale[:, None] for part in self.parts)), scale
 
     def dense(self) -> Tensor:
         """The Jacobian as one tensor, shaped (N, outputs, parameters)."""
@@ -84,7 +83,7 @@ class HeadJacobian:
     def split(self) -> Iterator[tuple[slice, "HeadJacobian"]]:
         """Groups of examples that are few enough for `dense`."""
         for rows in self.layout.dense_spans(len(self.features)):
-            yield rows, HeadJacobian(self.features[rows], self.layout)
+            yield rows, self._with_parts(*(part[rows] for part in self.parts))
 
     def projections(self, basis: Tensor) -> Iterator[Tensor]:
         """J·basis, a few examples at a time, each piece shaped (n, outputs, columns)."""
@@ -96,10 +95,13 @@ class HeadJacobian:
         """J·v for each of S vectors, shaped (S, N, outputs)."""
         return torch.einsum("nd,skd->snk", self.features, vectors[:, self.layout.by_class(vectors.device)])
 
+    def _with_parts(self, inputs: Tensor, constant: Tensor | None = None) -> "HeadJacobian":
+        return HeadJacobian(inputs, constant, self.layout)
 
-def _with_bias_feature(features: Tensor, constant: float) -> Tensor:
-    """Append the column that the bias multiplies."""
-    return torch.nn.functional.pad(features, (0, 1), value=constant)
+
+def head_jacobian(features: Tensor, layout: Layout, constant: float) -> HeadJacobian:
+    """From the features that the head receives. `constant` is 1, or 0 for their slope along a ray."""
+    return HeadJacobian(features, constant if len(layout.shapes) == 2 else None, layout)
 
 
 class Block(NamedTuple):
@@ -116,7 +118,7 @@ class Block(NamedTuple):
     @classmethod
     def whole(cls, jacobian: Tensor) -> Self:
         """A block that is not factored, from a Jacobian shaped (N, outputs, …)."""
-        flat = jacobian.reshape(*jacobian.shape[:2], 1, -1).double()
+        flat = as_float64(jacobian.reshape(*jacobian.shape[:2], 1, -1))
         return cls(flat, flat.new_ones(len(flat), 1, 1), factored=False)
 
     @property
@@ -154,6 +156,21 @@ class WeightJacobian:
 
     def dense(self) -> Tensor:
         return torch.cat([block.dense() for block in self.blocks], 2)
+
+    def columns(self) -> Tensor:
+        """`dense` with its axes reversed, shaped (parameters, outputs, N). It is far quicker to fill."""
+        first = self.blocks[0].gradients
+        columns = first.new_empty(self.layout.size, self.layout.outputs, len(first))
+        for block, part in zip(self.blocks, columns.split_with_sizes(self.layout.sizes), strict=True):
+            if block.is_outer_product:
+                gradients = block.gradients[:, :, 0].permute(2, 1, 0).contiguous()
+                inputs = block.inputs[:, 0].T.contiguous()
+                torch.mul(
+                    gradients[:, None], inputs[:, None], out=torch.unflatten(part, 0, (len(gradients), -1))
+                )
+            else:
+                part.copy_(block.dense().permute(2, 1, 0))
+        return columns
 
     def split(self) -> Iterator[tuple[slice, "WeightJacobian"]]:
         """As for `HeadJacobian`."""

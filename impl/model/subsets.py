@@ -1,23 +1,26 @@
-"""The two choices of weights for a posterior: the last layer, or all of them."""
+"""The choices of weights for a posterior: the last layer, all of them, or the trainable ones."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
+from farcheck.impl.data.devices import as_float64
 from farcheck.impl.data.inputs import Inputs, chunk_rows, row_count, spans, take
 from farcheck.impl.model.derivatives import (
     Wiring,
     differentiating,
+    holding,
     logit_gradients,
     map_rows,
     tracked_weights,
 )
-from farcheck.impl.model.jacobians import Block, HeadJacobian, Jacobian, Layout, WeightJacobian
+from farcheck.impl.model.jacobians import Block, Jacobian, Layout, WeightJacobian, head_jacobian
 from farcheck.impl.model.network import Classifier
-from farcheck.impl.model.rays.region import push_ray
+from farcheck.impl.model.rays.region import follow_rays, push_ray
 from farcheck.support.errors import InputError
 
 CHUNK_NUMBERS = 2**22
@@ -33,9 +36,12 @@ class Linearisation(NamedTuple):
 
 
 class Subset(ABC):
-    """The parameters that a posterior covers. The network must have run on a batch already."""
+    """The parameters that a posterior covers. The network must have run on a batch already.
 
-    def __init__(self, network: Classifier) -> None:
+    `names` are those of `layout` when the posterior was fitted. Only `TrainableWeights` has a use for them.
+    """
+
+    def __init__(self, network: Classifier, names: Sequence[str] | None = None) -> None:
         self.network = network
         shapes = {name: tuple(weight.shape) for name, weight in self.parameters.items()}
         self.layout = Layout(shapes, network.head.out_features)
@@ -46,7 +52,12 @@ class Subset(ABC):
 
     @property
     def mean(self) -> Tensor:
-        return torch.cat([weight.detach().reshape(-1).double() for weight in self.parameters.values()])
+        return torch.cat([as_float64(weight.detach().reshape(-1)) for weight in self.parameters.values()])
+
+    @property
+    def covers_head(self) -> bool:
+        """Whether all parameters of the head are uncertain."""
+        return True
 
     def pieces(self, inputs: Inputs, numbers_per_example: int = 1) -> Iterator[tuple[slice, Linearisation]]:
         """Linearise `inputs` in pieces that fit in memory, and yield each with its rows.
@@ -54,7 +65,11 @@ class Subset(ABC):
         `numbers_per_example` is how many numbers the caller will itself store for each example.
         """
         size = min(chunk_rows(inputs), CHUNK_NUMBERS // max(numbers_per_example, self._jacobian_size))
-        for rows in spans(row_count(inputs), size):
+        total = row_count(inputs)
+        if 0 < total <= size:
+            yield slice(None), self.linearise(inputs)
+            return
+        for rows in spans(total, size):
             yield rows, self.linearise(take(inputs, rows))
 
     @abstractmethod
@@ -82,23 +97,20 @@ class LastLayer(Subset):
         return self.network.head_parameters()
 
     def linearise(self, inputs: Inputs) -> Linearisation:
-        features = self.network.features(inputs)
-        return Linearisation(
-            inputs, self.network.head_logits(features), HeadJacobian.of(features, self.layout)
-        )
+        features, logits = self.network.features_and_logits(inputs)
+        return Linearisation(inputs, logits, head_jacobian(features, self.layout, 1.0))
 
     def along_rays(self, x: Tensor) -> Iterator[tuple[Linearisation, Linearisation]]:
-        with self.network.evaluating(), torch.no_grad():
-            features, logits, _ = push_ray(self.network, x)
+        features, logits, _ = follow_rays(self.network, x)
         yield (
-            Linearisation(x, logits.slope, HeadJacobian.of(features.slope, self.layout, constant=0.0)),
-            Linearisation(x, logits.offset, HeadJacobian.of(features.offset, self.layout)),
+            Linearisation(x, logits.slope, head_jacobian(features.slope, self.layout, 0.0)),
+            Linearisation(x, logits.offset, head_jacobian(features.offset, self.layout, 1.0)),
         )
 
     def head_vector(self) -> Tensor:
         return self.mean
 
-    @property
+    @cached_property
     def _jacobian_size(self) -> int:
         return self.network.head.in_features + self.layout.outputs
 
@@ -106,10 +118,10 @@ class LastLayer(Subset):
 class AllWeights(Subset):
     """Every parameter of the model."""
 
-    def __init__(self, network: Classifier) -> None:
+    def __init__(self, network: Classifier, names: Sequence[str] | None = None) -> None:
         super().__init__(network)
         assert network.example is not None
-        self._wiring = Wiring(network, network.example)
+        self._wiring = Wiring(network, network.example, list(self.layout.shapes))
         if self._jacobian_size > _MOST_NUMBERS_PER_EXAMPLE:
             gib = self._jacobian_size * 8 / 2**30
             raise InputError(
@@ -128,10 +140,14 @@ class AllWeights(Subset):
     def along_rays(self, x: Tensor) -> Iterator[tuple[Linearisation, Linearisation]]:
         for rays in torch.split(x, max(1, CHUNK_NUMBERS // (self.layout.outputs * self.layout.size))):
             with differentiating(self.network):
-                weights = tracked_weights(self.network, torch.float64)
+                weights = tracked_weights(self.network, float64=True)
                 lines = [push_ray(self.network, ray[None], weights)[1] for ray in rays]
                 slopes, offsets = zip(*lines, strict=True)
-                pair = self._differentiate(rays, slopes, weights), self._differentiate(rays, offsets, weights)
+                with holding(self.network, weights):
+                    pair = (
+                        self._differentiate(rays, slopes, weights),
+                        self._differentiate(rays, offsets, weights),
+                    )
             yield pair
 
     def head_vector(self) -> Tensor:
@@ -140,7 +156,7 @@ class AllWeights(Subset):
             weight.detach() if id(weight) in head else torch.zeros_like(weight)
             for weight in self.parameters.values()
         ]
-        return torch.cat([piece.reshape(-1).double() for piece in pieces])
+        return torch.cat([as_float64(piece.reshape(-1)) for piece in pieces])
 
     def sampled_logits(self, at: Linearisation, offsets: Tensor) -> Tensor:
         """The logits of the networks at the mean plus each of `offsets`, shaped (S, N, outputs)."""
@@ -153,7 +169,7 @@ class AllWeights(Subset):
 
         with network.evaluating(), torch.no_grad():
             together = max(1, CHUNK_NUMBERS // (len(at.logits) * self._jacobian_size))
-            logits = map_rows(outputs, samples, together).reshape(len(offsets), *at.logits.shape).double()
+            logits = as_float64(map_rows(outputs, samples, together)).reshape(len(offsets), *at.logits.shape)
         if not logits.isfinite().all():
             raise InputError("a sampled network overflowed; use pred_type='glm' or a larger prior_precision")
         return logits
@@ -161,7 +177,7 @@ class AllWeights(Subset):
     def _differentiate(
         self, rays: Tensor, logits: Sequence[Tensor], weights: dict[str, Tensor]
     ) -> Linearisation:
-        by_ray = [logit_gradients(row, list(weights.values())) for row in logits]
+        by_ray = [logit_gradients(row, [weights[name] for name in self.layout.shapes]) for row in logits]
         blocks = [Block.whole(torch.stack(gradients)) for gradients in zip(*by_ray, strict=True)]
         return Linearisation(rays, torch.cat(list(logits)).detach(), WeightJacobian(blocks, self.layout))
 
@@ -170,4 +186,30 @@ class AllWeights(Subset):
         return self._wiring.numbers_per_example
 
 
-SUBSETS: dict[str, type[LastLayer | AllWeights]] = {"last_layer": LastLayer, "all": AllWeights}
+class TrainableWeights(AllWeights):
+    """The parameters that require a gradient at the time of the fit. Freezing one later changes nothing."""
+
+    def __init__(self, network: Classifier, names: Sequence[str] | None = None) -> None:
+        weights = network.model.named_parameters()
+        self._names = names or [name for name, weight in weights if weight.requires_grad]
+        if not self._names:
+            raise InputError(
+                "every weight of the model is frozen; use subset_of_weights='all' or 'last_layer'"
+            )
+        super().__init__(network)
+
+    @property
+    def parameters(self) -> dict[str, Tensor]:
+        weights = super().parameters
+        return {name: weights[name] for name in self._names}
+
+    @property
+    def covers_head(self) -> bool:
+        return set(map(id, self.network.head.parameters())) <= set(map(id, self.parameters.values()))
+
+
+SUBSETS: dict[str, type[LastLayer | AllWeights]] = {
+    "last_layer": LastLayer,
+    "all": AllWeights,
+    "trainable": TrainableWeights,
+}

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from farcheck.impl.model.jacobians import Block, HeadJacobian, Jacobian, Layout, WeightJacobian
 from farcheck.impl.posterior.base import LaplacePosterior, contrasts
@@ -86,11 +87,16 @@ class Blockwise(LaplacePosterior):
 
     def _head_spread(self, jacobian: HeadJacobian) -> Tensor:
         """The logits' variances along the left basis, which the head's weight and bias have in common."""
-        terms = [
-            _times(part, basis.right).square() @ variances.reshape(self.layout.outputs, -1).T
-            for part, basis, variances in zip(jacobian.parts, self._bases, self._variances, strict=True)
-        ]
-        return sum(terms[1:], terms[0])
+        inputs, constant, right = jacobian.inputs, jacobian.constant, self._bases[0].right
+        squares = inputs * inputs if right is None else (inputs @ right).square_()
+        of_weight = _by_output(self._variances[0], self.layout)
+        if constant is None:
+            return functional.linear(squares, of_weight)
+        # The bias has one input, so its right basis is ±1.
+        of_bias = self._variances[1].view(-1)
+        if isinstance(constant, float) and constant == 1:
+            return functional.linear(squares, of_weight, of_bias)
+        return functional.linear(squares, of_weight) + constant * constant * of_bias
 
     def _weight_variance(self, jacobian: WeightJacobian) -> Tensor:
         triples = zip(jacobian.blocks, self._bases, self._variances, strict=True)
@@ -124,6 +130,11 @@ def _block_variance(block: Block, basis: Eigenbasis, variances: Tensor) -> Tenso
         return block.dense().square() @ variances.flatten()
     by_row = block.inputs.square() @ variances.reshape(block.gradients.shape[-1], -1).T
     return (block.gradients[:, :, 0].square() * by_row).sum(2)
+
+
+def _by_output(variances: Tensor, layout: Layout) -> Tensor:
+    """The variances of the head's weight, with one row for each logit."""
+    return variances if variances.shape[0] == layout.outputs else variances.reshape(layout.outputs, -1)
 
 
 def _times(rows: Tensor, basis: Tensor | None) -> Tensor:

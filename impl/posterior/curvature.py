@@ -44,6 +44,6 @@ def _terms(
 ) -> dict[str, Tensor]:
     """What the examples in `at` add to each of the structure's sums."""
     if exact:
-        rows = hessian_rows(subset.network, at.inputs, classes)
+        rows = hessian_rows(subset.network, subset.layout.shapes, at.inputs, classes)
         return STRUCTURES[structure].hessian_terms(rows, subset.layout)
     return STRUCTURES[structure].terms(at.logits, at.jacobian)

@@ -32,7 +32,11 @@ class Diagonal(Blockwise):
         return {f"{name}.diagonal": part.flatten().clone() for name, part in layout.split(diagonal).items()}
 
     def _eigenbases(self) -> list[Eigenbasis]:
-        return [Eigenbasis(self.tensors[f"{name}.diagonal"][:, None]) for name in self.layout.shapes]
+        shapes = self.layout.shapes.items()
+        return [
+            Eigenbasis(self.tensors[f"{name}.diagonal"].reshape(*shape[:1] or [1], -1))
+            for name, shape in shapes
+        ]
 
 
 def _head_diagonal(weights: Tensor, features: Tensor) -> Tensor:

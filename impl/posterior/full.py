@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from farcheck.impl.model import likelihood
-from farcheck.impl.model.jacobians import HeadJacobian, Jacobian, Layout
+from farcheck.impl.model.jacobians import HeadJacobian, Jacobian, Layout, WeightJacobian
 from farcheck.impl.posterior.base import LaplacePosterior, contrasts, refuse_dense
 from farcheck.impl.posterior.dense import Dense
 
@@ -78,6 +78,15 @@ class Full(Dense, LaplacePosterior):
             squares = contrasts(rows, 1).square_().sum(1, keepdim=True) if pooled else rows.square_()
             curves.append(squares @ inverses)
         return torch.cat(curves).permute(2, 0, 1)
+
+    def _weight_variance(self, jacobian: WeightJacobian) -> Tensor:
+        """‖L⁻¹g‖² for each gradient g. Solving in place takes half the work of a product with the factor."""
+        variances = []
+        for _, piece in jacobian.split():
+            gradients = piece.columns().flatten(1)
+            torch.linalg.solve_triangular(self._lower, gradients, upper=False, out=gradients)
+            variances.append(gradients.square_().sum(0).view(self.layout.outputs, -1).T)
+        return torch.cat(variances)
 
     @cached_property
     def _spectrum(self) -> tuple[Tensor, Tensor]:

@@ -100,7 +100,8 @@ class Predictor(ABC):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the predictor to a file that `farcheck.load` reads.
 
-        The model's weights are not written. The file of a `DynamicTempering` holds all its training inputs.
+        It is refused if the model's weights have changed in any way since the fit. They are not written. The
+        file of a `DynamicTempering` holds all its training inputs.
 
         Args:
             path: The file to write, in the safetensors format. An existing file is replaced.
@@ -110,7 +111,9 @@ class Predictor(ABC):
         >>> plain.save("plain.safetensors")
         """
         record, tensors = self._state()
-        identity = {"kind": self.kind, "weights": Fingerprint(self.model).value}
+        identity: dict[str, Any] = {"kind": self.kind, "weights": self._verified_weights()}
+        if self._network.columns:
+            identity["columns"] = self._network.columns
         example = self._network.example
         if isinstance(example, dict):
             tensors = tensors | {f"example.{key}": value for key, value in example.items()}
@@ -121,6 +124,14 @@ class Predictor(ABC):
     @property
     @abstractmethod
     def _network(self) -> Classifier: ...
+
+    def _verified_weights(self) -> str:
+        """The digest of the model's weights. Raises `InputError` if they are not those of the fit."""
+        return Fingerprint(self.model).value
+
+    def _inputs(self, x: Any) -> Inputs:
+        """A user's batch of inputs, checked and converted."""
+        return self._network.read(x)
 
     @abstractmethod
     def _state(self) -> storage.Saved:
@@ -138,7 +149,7 @@ class Predictor(ABC):
             assert isinstance(rays, Tensor)
             return limit(direction(rays))
 
-        return in_chunks(as_points(x, "a limit along a ray"), of_chunk, _RAY_MEMORY)
+        return in_chunks(as_points(self._inputs(x), "a limit along a ray"), of_chunk, _RAY_MEMORY)
 
 
 def in_chunks(inputs: Inputs, compute: Callable[[Inputs], Iterable[Tensor]], memory: int = 1) -> Tensor:
@@ -150,5 +161,10 @@ def in_chunks(inputs: Inputs, compute: Callable[[Inputs], Iterable[Tensor]], mem
     if total == 0:
         # Many models cannot take an empty batch, and the result needs its other axes.
         return torch.cat(list(compute(zero_example(inputs))))[:0]
-    chunks = with_progress(list(spans(total, chunk_rows(inputs) // memory)), "Predicting")
-    return torch.cat([result for rows in chunks for result in compute(take(inputs, rows))])
+    size = chunk_rows(inputs) // memory
+    if total <= size:
+        results = list(compute(inputs))
+    else:
+        chunks = with_progress(list(spans(total, size)), "Predicting")
+        results = [result for rows in chunks for result in compute(take(inputs, rows))]
+    return results[0] if len(results) == 1 else torch.cat(results)

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, Unpack
 import torch
 from torch import Tensor
 
-from farcheck.impl.data.inputs import Inputs, as_inputs
+from farcheck.impl.data.inputs import Inputs
 from farcheck.impl.model.derivatives import Wiring
 from farcheck.impl.model.fingerprint import Fingerprint
 from farcheck.impl.model.subsets import Linearisation, Subset
@@ -17,10 +17,13 @@ from farcheck.impl.posterior import WeightPosterior
 from farcheck.impl.predictors.base import Predictor, in_chunks
 from farcheck.impl.predictors.links.closed_forms import ClosedForm, Link, LinkOptions, SignedLog
 from farcheck.impl.predictors.links.far_limits import estimated_limit
-from farcheck.impl.predictors.links.monte_carlo import Sampled, draw_seed
+from farcheck.impl.predictors.links.monte_carlo import Sampled, draw_seed, warn_of_strays
 from farcheck.support.errors import InputError
 
 Predictive: TypeAlias = ClosedForm | Sampled
+
+# If a variance lies between this and its inverse, no square that matters to it has left float64's range.
+_SAFE_VARIANCE = 1e80
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,13 @@ class Fit:
 
     def closed_form(self, at: Linearisation, link: Link) -> ClosedForm:
         """The logits at some inputs, with the variance that a closed-form link needs."""
+        pooled = link.pools(self.subset.layout.outputs)
+        variance = self.posterior.variance(at.jacobian, pooled)
+        low, high = variance.aminmax()
+        if low.item() > 1 / _SAFE_VARIANCE and high.item() < _SAFE_VARIANCE:
+            return ClosedForm(at.logits, variance)
         jacobian, scale = at.jacobian.normalised()
-        variance = self.posterior.variance(jacobian, link.pools(self.subset.layout.outputs))
-        return ClosedForm(at.logits, unscaled_log(variance, scale))
+        return ClosedForm(at.logits, self.posterior.variance(jacobian, pooled), scale)
 
     def predictive(self, at: Linearisation, link: Link, seed: int) -> Predictive:
         """The distribution of the logits at some inputs, in the form that `link` asks for."""
@@ -55,18 +62,13 @@ class Fit:
 
     @cached_property
     def head_is_separate(self) -> bool:
-        """Whether the head's weights are parameters of their own, which the features do not use.
+        """Whether the head's weights are uncertain parameters of their own, which the features do not use.
 
         Only then is a logit f = aᵀg, with a those weights and g its gradient, as the certificate assumes.
         """
         network = self.subset.network
         assert network.example is not None
-        return Wiring(network, network.example).head_is_separate
-
-
-def unscaled_log(variance: Tensor, scale: Tensor) -> Tensor:
-    """The log of a variance that was computed from a Jacobian divided by `scale`."""
-    return variance.log() + 2 * scale.log()[:, None]
+        return self.subset.covers_head and Wiring(network, network.example).head_is_separate
 
 
 class GaussianPredictor(Predictor):
@@ -136,7 +138,7 @@ class GaussianPredictor(Predictor):
         True
         """
 
-        def read(predictive: Predictive, log_t: Tensor) -> Tensor:
+        def read(predictive: Predictive, log_t: Tensor | None) -> Tensor:
             if not isinstance(predictive, ClosedForm):
                 raise InputError("Monte Carlo has no corrected logits; pass link_approx='pooled' or 'probit'")
             return torch.stack(predictive.corrected(log_t), 1)
@@ -179,8 +181,8 @@ class GaussianPredictor(Predictor):
     def _link(self) -> Link: ...
 
     @abstractmethod
-    def _log_t(self, inputs: Inputs) -> Tensor:
-        """The log of t, by which each input's variance is divided. It is 0 without tempering."""
+    def _log_t(self, inputs: Inputs) -> Tensor | None:
+        """The log of t, by which each input's variance is divided. It is None without tempering."""
 
     @abstractmethod
     def _has_exact_limit(self, link: Link) -> bool: ...
@@ -189,17 +191,29 @@ class GaussianPredictor(Predictor):
     def _exact_limit(self, rays: Tensor, link: Link) -> Iterator[Tensor]:
         """The limits along `rays`, in pieces. Called only if `_has_exact_limit(link)`."""
 
-    def _read(self, x: Any, options: LinkOptions, read: Callable[[Predictive, Tensor], Tensor]) -> Tensor:
+    def _verified_weights(self) -> str:
+        return self._fit.fingerprint.verify()
+
+    def _read(
+        self, x: Any, options: LinkOptions, read: Callable[[Predictive, Tensor | None], Tensor]
+    ) -> Tensor:
         """Apply `read` to the logits' distribution and log t, for each piece of `x`, and join the results."""
         fit, link = self._fit, self._link.overridden(options)
         seed = draw_seed(link.generator) if link.is_monte_carlo else 0
+        strayed: list[Tensor] = []
 
         def of_chunk(chunk: Inputs) -> Iterator[Tensor]:
             log_t = self._log_t(chunk)
             for rows, at in fit.pieces(chunk, link):
-                yield read(fit.predictive(at, link, seed), log_t[rows])
+                predictive = fit.predictive(at, link, seed)
+                if isinstance(predictive, Sampled) and predictive.samples_networks:
+                    strayed.append(predictive.strays())
+                yield read(predictive, None if log_t is None else log_t[rows])
 
-        return in_chunks(as_inputs(x), of_chunk)
+        result = in_chunks(self._inputs(x), of_chunk)
+        if strayed:
+            warn_of_strays(torch.cat(strayed))
+        return result
 
 
 def fit_of(predictor: GaussianPredictor) -> Fit:

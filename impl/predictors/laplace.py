@@ -1,5 +1,6 @@
 """The Laplace approximation of a classifier's posterior."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -11,7 +12,7 @@ from torch import Tensor, nn
 
 from farcheck.impl.data import arguments
 from farcheck.impl.data.batches import batches
-from farcheck.impl.data.inputs import Inputs, as_inputs, as_tensor, row_count, take
+from farcheck.impl.data.inputs import Inputs, as_tensor, row_count, take
 from farcheck.impl.model.fingerprint import Fingerprint
 from farcheck.impl.model.network import Classifier
 from farcheck.impl.model.rays.region import is_piecewise_affine
@@ -40,7 +41,8 @@ class Laplace(GaussianPredictor):
 
     Args:
         model: A trained classifier whose logits are the output of an `nn.Linear`. It is never changed.
-        subset_of_weights: The weights that are uncertain: "last_layer" or "all".
+        subset_of_weights: The weights that are uncertain: "last_layer", "all", or "trainable" for those that
+            require a gradient.
         hessian_structure: How the curvature is stored: "full", "kron" (Kronecker factors) or "diag". "auto"
             takes "full" up to 4,096 parameters, then "kron", or "diag" if a factor would be too large.
         curvature: "ggn" for the generalised Gauss-Newton matrix, or "hessian" for the exact Hessian. The two
@@ -103,7 +105,7 @@ class Laplace(GaussianPredictor):
             model: A trained classifier whose logits are the output of an `nn.Linear`. It is never changed.
             covariance: A positive definite matrix with one row for each uncertain weight, in the order of
                 `mean`.
-            subset_of_weights: The weights that are uncertain: "last_layer" or "all".
+            subset_of_weights: The weights that are uncertain: "last_layer", "all" or "trainable".
             link_approx: "pooled", "probit" or "mc", as for `Laplace`.
             example: A batch of inputs. It is needed only if their shape cannot be read from the first layer.
 
@@ -118,10 +120,8 @@ class Laplace(GaussianPredictor):
         if example is None:
             network.guess_example()
         else:
-            network.features(as_inputs(example))
-        matrix = as_tensor(covariance, "the covariance").to(
-            network.head.weight.device, torch.float64, copy=True
-        )
+            network.features(network.read_training(example))
+        matrix = as_tensor(covariance, "the covariance").to(network.device, torch.float64, copy=True)
         laplace._adopt(network, _GIVEN, {"covariance": matrix}, None)
         return laplace
 
@@ -140,10 +140,12 @@ class Laplace(GaussianPredictor):
         'full'
         """
         network = Classifier(self.model)
-        with closing(batches(train, "train")) as data:
+        with closing(batches(train, "train", network.read_training)) as data:
             first = next(data)
             network.features(take(first.inputs, slice(2)))
             subset = SUBSETS[self._subset_name](network)
+            if self._subset_name == "all":
+                _warn_of_frozen_weights(self.model)
             structure = choose_structure(self._structure, subset.layout, self._exact_hessian)
             sums, log_likelihood = accumulate(subset, structure, self._exact_hessian, chain([first], data))
         self._adopt(network, structure, sums, log_likelihood, subset)
@@ -291,7 +293,7 @@ class Laplace(GaussianPredictor):
 
     @property
     def subset_of_weights(self) -> str:
-        """The weights that are uncertain: "last_layer" or "all"."""
+        """The weights that are uncertain: "last_layer", "all" or "trainable"."""
         return self._subset_name
 
     @property
@@ -332,7 +334,8 @@ class Laplace(GaussianPredictor):
             tensors = {
                 name: tensor.to(self._network.device) for name, tensor in fit.posterior.tensors.items()
             }
-            self._adopt(self._network, fit.structure, tensors, fit.log_likelihood)
+            subset = SUBSETS[self._subset_name](self._network, list(fit.subset.layout.shapes))
+            self._adopt(self._network, fit.structure, tensors, fit.log_likelihood, subset)
         return self._stored_fit
 
     def _adopt(
@@ -358,7 +361,7 @@ class Laplace(GaussianPredictor):
 
         `numbers` is the size of the result for one input. A result that is too large is refused.
         """
-        subset, inputs = self._fit.subset, as_inputs(x)
+        subset, inputs = self._fit.subset, self._inputs(x)
         if row_count(inputs) * numbers > _LARGEST_RESULT:
             raise InputError(
                 f"the result takes {row_count(inputs) * numbers * 8 / 2**30:,.1f} GiB, and the limit is "
@@ -366,8 +369,8 @@ class Laplace(GaussianPredictor):
             )
         return in_chunks(inputs, lambda chunk: (read(at) for _, at in subset.pieces(chunk, numbers)))
 
-    def _log_t(self, inputs: Inputs) -> Tensor:
-        return torch.zeros(row_count(inputs), dtype=torch.float64, device=self._network.device)
+    def _log_t(self, inputs: Inputs) -> None:
+        return None
 
     def _has_exact_limit(self, link: Link) -> bool:
         return is_piecewise_affine(self._fit.subset.network) and not link.is_monte_carlo
@@ -388,18 +391,38 @@ class Laplace(GaussianPredictor):
             "n_samples": self._link.n_samples,
             "pred_type": self._link.pred_type,
         }
-        record = {"settings": settings, "structure": fit.structure, "log_likelihood": fit.log_likelihood}
+        record: dict[str, Any] = {
+            "settings": settings,
+            "structure": fit.structure,
+            "log_likelihood": fit.log_likelihood,
+        }
+        if self._subset_name == "trainable":
+            record["parameters"] = list(fit.subset.layout.shapes)
         return Saved(record, {f"posterior.{name}": tensor for name, tensor in fit.posterior.tensors.items()})
 
     @classmethod
     def _restore(cls, network: Classifier, saved: Saved) -> Self:
-        laplace = cls(network.model, **saved.record["settings"])
+        record = saved.record
+        laplace = cls(network.model, **record["settings"])
+        subset = SUBSETS[laplace._subset_name](network, record.get("parameters"))
         laplace._adopt(
-            network, saved.record["structure"], saved.under("posterior."), saved.record["log_likelihood"]
+            network, record["structure"], saved.under("posterior."), record["log_likelihood"], subset
         )
         return laplace
 
 
 def _needs_exact_hessian(curvature: str, subset_of_weights: str) -> bool:
     # The logits are linear in the last layer's weights, so for those the exact Hessian equals the GGN.
-    return curvature == "hessian" and subset_of_weights == "all"
+    return curvature == "hessian" and subset_of_weights != "last_layer"
+
+
+def _warn_of_frozen_weights(model: nn.Module) -> None:
+    """A model that is frozen as a whole has merely been readied for prediction, and gets no warning."""
+    total = sum(weight.numel() for weight in model.parameters())
+    trainable = sum(weight.numel() for weight in model.parameters() if weight.requires_grad)
+    if 0 < trainable < total:
+        warnings.warn(
+            f"subset_of_weights='all' covers all {total:,} weights, though {total - trainable:,} are "
+            f"frozen; pass 'trainable' for just the other {trainable:,}, as laplace-torch does",
+            stacklevel=3,
+        )

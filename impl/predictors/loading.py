@@ -5,6 +5,7 @@ import os
 from torch import nn
 
 from farcheck.impl.model.fingerprint import Fingerprint
+from farcheck.impl.model.headless import AnyClassifier
 from farcheck.impl.model.network import Classifier
 from farcheck.impl.predictors import storage
 from farcheck.impl.predictors.base import Predictor
@@ -29,15 +30,19 @@ def load(path: str | os.PathLike[str], model: nn.Module) -> Predictor:
     >>> fc.load("laplace.safetensors", laplace.model).hessian_structure
     'full'
     """
-    network = Classifier(model)
+    network: Classifier = AnyClassifier(model)
     saved = storage.read(path, network.device)
     try:
         record = saved.record
+        predictor = {kind.kind: kind for kind in _PREDICTORS}[record["kind"]]
         if record["weights"] != Fingerprint(network.model).value:
             raise InputError(f"{path} was saved for other weights; load those into the model, or fit again")
+        if not issubclass(predictor, MAP):
+            network = Classifier(model)
         if record["head"] is not None:
             network.restore_head(record, saved.under("example.") or saved.tensors["example"])
-        return {kind.kind: kind for kind in _PREDICTORS}[record["kind"]]._restore(network, saved)
+        network.columns = tuple(record.get("columns", ()))
+        return predictor._restore(network, saved)
     except InputError:
         raise
     except (LookupError, TypeError, ValueError, RuntimeError) as error:

@@ -11,11 +11,11 @@ from torch import Tensor, nn
 
 from farcheck.impl.data import arguments
 from farcheck.impl.data.batches import batches
-from farcheck.impl.data.inputs import as_inputs
 from farcheck.impl.model import likelihood
 from farcheck.impl.model.fingerprint import Fingerprint
+from farcheck.impl.model.headless import AnyClassifier
 from farcheck.impl.model.network import Classifier
-from farcheck.impl.model.rays.region import is_piecewise_affine, push_ray
+from farcheck.impl.model.rays.region import follow_rays, is_piecewise_affine
 from farcheck.impl.predictors.base import Predictor, in_chunks
 from farcheck.impl.predictors.links.far_limits import estimated_limit, point_limit
 from farcheck.impl.predictors.storage import Saved
@@ -30,7 +30,7 @@ class MAP(Predictor):
     MAP stands for maximum a posteriori: the trained weights are taken as certain. It needs no fit.
 
     Args:
-        model: A trained classifier whose logits are the output of an `nn.Linear`. It is never changed.
+        model: A trained classifier that returns logits, from a last layer of any kind. It is never changed.
 
     >>> import torch, farcheck as fc
     >>> fc.MAP(torch.nn.Linear(2, 1)).predict_proba(torch.ones(5, 2)).shape
@@ -40,7 +40,7 @@ class MAP(Predictor):
     kind = "map"
 
     def __init__(self, model: nn.Module) -> None:
-        self._stored_network = Classifier(model)
+        self._stored_network: Classifier = AnyClassifier(model)
 
     def logits(self, x: Any) -> Tensor:
         """The logits, shaped (N, outputs), divided by the temperature if there is one.
@@ -78,17 +78,16 @@ class MAP(Predictor):
         return 1.0
 
     def _raw_logits(self, x: Any) -> Tensor:
-        return in_chunks(as_inputs(x), lambda chunk: [self._network.logits(chunk)])
+        return in_chunks(self._inputs(x), lambda chunk: [self._network.logits(chunk)])
 
     def _limit(self, rays: Tensor) -> Iterator[Tensor]:
         temperature = self._temperature()
         if self._network.example is None:
-            self._network.features(rays)
+            self._network.logits(rays)
         if not self.limit_is_exact:
             yield estimated_limit(self.predict_proba, rays)
             return
-        with self._network.evaluating(), torch.no_grad():
-            _, logits, _ = push_ray(self._network, rays)
+        _, logits, _ = follow_rays(self._network, rays)
         yield point_limit(logits.slope, logits.offset / temperature)
 
     def _state(self) -> Saved:
@@ -105,7 +104,7 @@ class TemperatureScaling(MAP):
     """The logits divided by one positive number, the temperature. Call `fit` before predicting.
 
     Args:
-        model: A trained classifier whose logits are the output of an `nn.Linear`. It is never changed.
+        model: A trained classifier that returns logits, from a last layer of any kind. It is never changed.
 
     >>> import torch, farcheck as fc
     >>> model = torch.nn.Linear(1, 1, bias=False)
@@ -133,9 +132,9 @@ class TemperatureScaling(MAP):
         >>> round(fc.TemperatureScaling(model).fit(val).temperature, 2)
         4.55
         """
-        network = Classifier(self.model)
+        network = AnyClassifier(self.model)
         logits, classes = [], []
-        for batch in batches(val, "val"):
+        for batch in batches(val, "val", network.read_training):
             logits.append(network.logits(batch.inputs))
             classes.append(batch.classes(logits[-1]))
         temperature = _best_temperature(torch.cat(logits), torch.cat(classes))
@@ -153,6 +152,10 @@ class TemperatureScaling(MAP):
         temperature, fingerprint = self._fitted
         fingerprint.check()
         return temperature
+
+    def _verified_weights(self) -> str:
+        assert self._fitted is not None
+        return self._fitted[1].verify()
 
     def _state(self) -> Saved:
         return Saved({"temperature": self.temperature}, {})

@@ -13,7 +13,7 @@ from farcheck.impl.data.batches import Batch, batches
 from farcheck.impl.model import likelihood
 from farcheck.impl.model.subsets import Linearisation
 from farcheck.impl.posterior import LaplacePosterior
-from farcheck.impl.predictors.gaussian import Fit, unscaled_log
+from farcheck.impl.predictors.gaussian import Fit
 from farcheck.impl.predictors.links.closed_forms import ClosedForm, Link
 from farcheck.impl.predictors.links.monte_carlo import draw_seed
 from farcheck.support.errors import EdgeOfSearch, InputError
@@ -89,7 +89,7 @@ def by_held_out_loss(fit: Fit, link: Link, grid: Tensor, val: Any, ood: Any, ood
 
     def mean_loss(data: Any, name: str, loss: Callable[[Tensor, Batch, slice], Tensor]) -> Tensor:
         total, seen = torch.zeros_like(grid), 0
-        for batch in batches(data, name, model_takes_dicts=fitted_on_dicts):
+        for batch in batches(data, name, fit.subset.network.read, model_takes_dicts=fitted_on_dicts):
             for rows, at in fit.subset.pieces(batch.inputs, _numbers_per_example(fit, link, grid)):
                 total += loss(_log_proba_curve(fit, link, seed, at, grid), batch, rows)
                 seen += len(at.logits)
@@ -109,13 +109,13 @@ def _numbers_per_example(fit: Fit, link: Link, grid: Tensor) -> int:
 
 def _log_proba_curve(fit: Fit, link: Link, seed: int, at: Linearisation, grid: Tensor) -> Tensor:
     """The log-probabilities under each prior precision, shaped (len(grid), N, classes)."""
-    posterior, log_t = laplace_posterior(fit), at.logits.new_zeros(len(at.logits))
+    posterior = laplace_posterior(fit)
     if link.is_monte_carlo:
         fits = (replace(fit, posterior=posterior.with_prior(prior)) for prior in grid.tolist())
-        return torch.stack([other.predictive(at, link, seed).log_proba(log_t) for other in fits])
+        return torch.stack([other.predictive(at, link, seed).log_proba(None) for other in fits])
     jacobian, scale = at.jacobian.normalised()
     variances = posterior.variance_curve(jacobian, link.pools(fit.subset.layout.outputs), grid)
-    return ClosedForm(at.logits, unscaled_log(variances, scale)).log_proba(log_t)
+    return ClosedForm(at.logits, variances, scale).log_proba(None)
 
 
 def _best(grid: Tensor, losses: Tensor) -> int:

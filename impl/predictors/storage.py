@@ -17,7 +17,10 @@ from farcheck.support.errors import InputError
 from farcheck.support.output import replacing
 
 FORMAT = "farcheck-predictor"
-VERSION = 1
+VERSIONS = ("1", "2")
+# Version 2 adds these entries of the record, without which a reader would predict wrongly. A file that has
+# none of them is written as version 1, so that older releases can still read it.
+_NEW_IN_VERSION_2 = frozenset(["parameters", "scales"])
 
 
 class Saved(NamedTuple):
@@ -38,7 +41,7 @@ def write(path: str | os.PathLike[str], saved: Saved) -> None:
     tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in saved.tensors.items()}
     metadata = {
         "format": FORMAT,
-        "version": str(VERSION),
+        "version": "1" if _NEW_IN_VERSION_2.isdisjoint(saved.record) else "2",
         "record": record,
         "sha256": _checksum(record, tensors),
     }
@@ -56,9 +59,9 @@ def read(path: str | os.PathLike[str], device: torch.device) -> Saved:
             metadata = file.metadata() or {}
             if metadata.get("format") != FORMAT:
                 raise InputError(f"{path} is not a saved predictor; it must come from a predictor's save()")
-            if metadata.get("version") != str(VERSION):
+            if metadata.get("version") not in VERSIONS:
                 raise InputError(
-                    f"{path} has format {metadata.get('version')!r}, not {VERSION}; upgrade farcheck"
+                    f"{path} has the unknown format {metadata.get('version')!r}; upgrade farcheck"
                 )
             names = file.keys()
             # A copy, because the file is mapped and may be overwritten later.

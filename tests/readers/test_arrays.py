@@ -6,6 +6,7 @@ import torch
 from torch.utils.data import DataLoader, Subset, TensorDataset
 
 from farcheck import InputError
+from farcheck.readers.outliers import outlier_sets
 from farcheck.readers.sources import read_data
 from farcheck.readers.tables.reader import TableOptions
 
@@ -83,6 +84,8 @@ def test_outliers_are_one_array_of_any_name(tmp_path):
         DataLoader(TensorDataset(X, Y, Y + 7), batch_size=2),
         [(X[:2], Y[:2]), (X[2:2], Y[2:2]), (X[2:], Y[2:])],
         [{"pixel_values": X, "labels": Y}],
+        [({"x": X}, Y, torch.arange(5))],
+        {"x": X, "index": torch.arange(5), "y": Y},
     ],
 )
 def test_data_in_memory(data):
@@ -141,6 +144,61 @@ def test_a_small_file_that_claims_a_huge_tensor_is_refused(tmp_path):
 
 
 def test_an_unknown_format_is_named(tmp_path):
-    (tmp_path / "d.xlsx").write_text("x")
+    (tmp_path / "d.h5").write_text("x")
     with pytest.raises(InputError, match="cannot tell how to read"):
-        read(tmp_path / "d.xlsx")
+        read(tmp_path / "d.h5")
+
+
+@pytest.mark.parametrize(
+    ("inputs", "labels"),
+    [("X", "y"), ("X_train", "y_train"), ("val-images", "val-labels"), ("trainX", "trainY")],
+)
+def test_the_labels_of_an_npy_file_are_beside_it(tmp_path, inputs, labels):
+    np.save(tmp_path / inputs, X)
+    np.save(tmp_path / "y_other", 1 - Y)
+    with pytest.raises(InputError, match=r"has no labels.*,y\.npy"):
+        read(tmp_path / f"{inputs}.npy")
+    np.save(tmp_path / labels, Y)
+    assert_reads(tmp_path / f"{inputs}.npy")
+    assert f"from {labels}.npy" in read(tmp_path / f"{inputs}.npy").notes[0]
+    assert read(f"{tmp_path / inputs}.npy,{tmp_path}/y_other.npy").labels.tolist() == (1 - Y).tolist()
+
+
+@pytest.mark.parametrize("second", [X + 0.5, X[:2], X[:, 0] + 0.5, X[:, :1] + 0.5])
+def test_no_array_of_outliers_is_dropped_as_if_it_were_labels(tmp_path, second):
+    first = X if second.shape[1:] == (2,) else second * 3
+    torch.save([first, second], tmp_path / "d.pt")
+    np.savez(tmp_path / "d.npz", first, second)
+    for source in ([first, second], (first, second), [first.numpy(), second.numpy()], *tmp_path.iterdir()):
+        assert read(source, "ood").inputs.tolist() == torch.cat([first, second]).tolist()
+
+
+def test_outliers_may_come_with_labels_but_not_in_two_shapes():
+    for labels in (Y, Y[:, None].float(), torch.eye(2)[Y], np.array(list("abcde"))):
+        assert torch.equal(read([X, labels], "ood").inputs, X)
+    with pytest.raises(InputError, match="two shapes"):
+        read([X, X.repeat(1, 2)], "ood")
+
+
+def test_frames_are_matched_by_name_and_one_alone_holds_its_labels():
+    frame = pd.DataFrame(X.numpy(), columns=["a", "b"])
+    labelled = frame[["b", "a"]].assign(label=Y.numpy())
+    assert read((frame, Y)).columns == ("a", "b")
+    for source, role in ((labelled, "val"), ((labelled, Y), "val"), (labelled, "ood")):
+        assert read_data(source, role, TableOptions(), ("a", "b")).inputs.tolist() == X.tolist()
+    assert read(labelled).labels.astype(float).tolist() == Y.tolist()
+
+
+def test_several_sets_of_outliers_get_names():
+    loader = DataLoader(X)
+    assert outlier_sets({"images": X, "noise": X + 1}).keys() == {"images", "noise"}
+    assert outlier_sets(["a/noise.csv.gz", "far=b.npy", "sets.py:blurred", loader]) == {
+        "noise": "a/noise.csv.gz",
+        "far": "b.npy",
+        "blurred": "sets.py:blurred",
+        "outliers 4": loader,
+    }
+    for one in (X, [X, X], (X, Y), {"x": X, "y": Y, "index": Y + 1}, loader):
+        assert list(outlier_sets(one)) == ["outliers"]
+    with pytest.raises(InputError, match="two sets of outliers are called 'x'"):
+        outlier_sets(["a/x.npy", "b/x.npy"])

@@ -1,4 +1,6 @@
 import argparse
+import collections
+import datetime
 import pathlib
 import zipfile
 
@@ -47,6 +49,15 @@ WRAPPED = {
     "in a tuple": (STATE, 12),
     "beside a tensor": {**STATE, "best_accuracy": torch.ones(())},
     "no batch counter": {name: value for name, value in STATE.items() if "num_batches" not in name},
+    "with the version and a history": {
+        "model": STATE,
+        "version": torch.__version__,
+        "losses": collections.defaultdict(list, train=[0.5, 0.25]),
+        "counts": collections.defaultdict(int, a=1, b=2),
+        "recent": collections.deque([0.5, 0.25], maxlen=5),
+        "took": datetime.timedelta(seconds=3),
+    },
+    "in a defaultdict": collections.defaultdict(dict, model=STATE),
     "with settings": {
         "model": STATE,
         "args": argparse.Namespace(out=pathlib.Path("runs")),
@@ -117,6 +128,22 @@ def test_a_file_cut_anywhere_is_refused(path, save):
 @pytest.mark.parametrize("zipped", [True, False])
 def test_a_checkpoint_cannot_run_code(path, trap, zipped):
     torch.save({"state_dict": STATE, "extra": trap}, path, _use_new_zipfile_serialization=zipped)
+    with pytest.raises(InputError, match="could run code"):
+        load_weights(network(), path)
+
+
+@pytest.mark.parametrize("zipped", [True, False])
+@pytest.mark.parametrize("protocol", [4, 5])
+def test_a_later_pickle_protocol_is_named_as_the_cause(path, trap, zipped, protocol):
+    torch.save(
+        {"model": STATE, "extra": trap}, path, pickle_protocol=protocol, _use_new_zipfile_serialization=zipped
+    )
+    with pytest.raises(InputError, match=f"pickle protocol {protocol}.*leave out pickle_protocol"):
+        load_weights(network(), path)
+
+
+def test_a_container_that_is_read_cannot_carry_code(path, trap):
+    torch.save({"model": STATE, "recent": collections.deque([trap])}, path)
     with pytest.raises(InputError, match="could run code"):
         load_weights(network(), path)
 

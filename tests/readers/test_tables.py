@@ -1,4 +1,5 @@
 import io
+import sys
 
 import numpy as np
 import pandas as pd
@@ -17,10 +18,12 @@ FRAME = pd.read_csv(io.StringIO(CLEAN))
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, label="Größe", role="train", columns=(), **options):
+    def read(content, label="Größe", role="train", columns=(), width=None, **options):
         path = tmp_path / "table.CSV"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_data(path, role, TableOptions(label, **options), columns)
+        return read_data(
+            path, role, TableOptions(label, **options), columns, lambda shape: width in (None, *shape)
+        )
 
     return read
 
@@ -127,7 +130,7 @@ def test_a_label_called_y_does_not_make_its_row_the_header(read):
 
 def test_a_column_that_counts_the_rows_is_an_index_whatever_its_name(read):
     data = read("Probe,a,y\n" + "".join(f"{row + 1},{row % 3},0\n" for row in range(30)), label=None)
-    assert (data.columns, data.notes) == (("a",), ("table.CSV: column 'Probe' was left out (an index).",))
+    assert (data.columns, data.notes[0]) == (("a",), "table.CSV: column 'Probe' was left out (an index).")
 
 
 def test_an_id_that_repeats_is_a_feature_unless_ignored(read):
@@ -154,3 +157,102 @@ def test_other_tables_follow_the_training_tables_columns(read):
 def test_outliers_need_no_label(read, content, columns):
     data = read(content, role="ood", columns=columns)
     assert (data.inputs.tolist(), data.labels) == (VALUES, None)
+
+
+@pytest.mark.parametrize("first", ["0,1,2", "1,2,3"])
+def test_a_first_row_that_counts_upwards_is_not_lost_in_silence(read, first):
+    content = f"{first}\n5,3,1\n4,4,0\n"
+    with pytest.raises(InputError, match=r"line 1.*could number the columns or be a row of data"):
+        read(content, label="last")
+    assert len(read(content, label="last", header=False).inputs) == 3
+    assert read(content, label="last", header=True).inputs.tolist() == [[5, 3], [4, 4]]
+    assert read(f"{first}\n5.5,3,1\n", label="last").inputs.tolist() == [[5.5, 3]]
+
+
+@pytest.mark.parametrize("name", ["NO", "row", "index", "id"])
+def test_a_feature_that_is_named_like_an_index_is_kept_if_the_model_needs_it(read, name):
+    frame = pd.DataFrame({name: [12, 7, 30], "b": [0.5, 1.5, 2.5], "Größe": LABELS})
+    for content in (frame.to_csv(index=False), frame.to_csv(), frame.to_csv(index_label="Nr.")):
+        assert read(content, width=2).inputs.tolist() == [[12, 0.5], [7, 1.5], [30, 2.5]]
+        assert read(content, width=1).columns == ("b",)
+    assert read(frame.to_csv(), width=3).columns == ("b",)
+    with pytest.raises(InputError, match="needs 1 of the columns"):
+        read(frame.assign(idx=[9, 2, 4]).to_csv(), width=2)
+
+
+@pytest.mark.parametrize("index", ["index", "", "id"])
+def test_an_index_is_not_taken_as_the_first_or_last_column(read, index):
+    leading = FRAME[["Größe", "width", "height"]].to_csv(index_label=index)
+    for content, label in (
+        (leading, "first"),
+        (FRAME.assign(**{index: range(3)}).to_csv(index=False), "last"),
+    ):
+        data = read(content, label=label)
+        assert (data.inputs.tolist(), data.labels.tolist()) == (VALUES, LABELS)
+
+
+def test_outliers_keep_their_last_column_if_the_model_needs_it(read):
+    for content in ("1.5,2.5\n3.5,4.5\n", "1.5,2.5,a\n3.5,4.5,b\n"):
+        assert read(content, label="last", role="ood", width=2).inputs.tolist() == [[1.5, 2.5], [3.5, 4.5]]
+
+
+def test_a_label_column_that_was_not_named_is_told(read):
+    assert (
+        read("a,label\n1.5,x\n", label=None).notes[0].startswith("The column 'label' was taken as the labels")
+    )
+    assert read("a,label\n1.5,x\n", label="label").notes == ()
+
+
+@pytest.mark.parametrize(
+    ("encoding", "labels", "guessed"),
+    [
+        ("cp1251", ["кошка", "собака"], True),
+        ("gbk", ["良性", "恶性"], True),
+        ("cp1250", ["żółty", "czerwony"], True),
+        ("cp949", ["고양이", "강아지"], True),
+        ("gbk", ["猫", "狗"], False),
+        ("koi8-r", ["да", "нет"], False),
+    ],
+)
+def test_labels_in_a_code_page(read, encoding, labels, guessed):
+    text = "a,label\n" + "".join(f"{row}.5,{label}\n" for row, label in enumerate(labels * 10))
+    for content in (text.encode(encoding), text.encode()):
+        assert read(content, label="label", encoding=encoding).labels.tolist() == labels * 10
+    data = read(text.encode(encoding), label="label")
+    assert "--encoding" in data.notes[0]
+    assert not guessed or data.labels.tolist() == labels * 10
+
+
+@pytest.mark.parametrize(
+    ("encoding", "message"), [("klingon", "no encoding"), ("ascii", "not text in ascii")]
+)
+def test_a_wrong_encoding_is_named(read, encoding, message):
+    with pytest.raises(InputError, match=message):
+        read(CLEAN.encode("cp1252"), encoding=encoding)
+
+
+WRITERS = {
+    "table.csv.gz": FRAME.to_csv,
+    "table.csv.bz2": FRAME.to_csv,
+    "table.csv.xz": FRAME.to_csv,
+    "table.parquet": FRAME.set_axis([7.5, 2.5, 9.5]).to_parquet,
+    "table.xlsx": lambda path: FRAME.to_excel(path, startrow=2, startcol=1),
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_other_formats_read_as_the_clean_table_and_damage_is_named(tmp_path, name):
+    path, options = tmp_path / name, TableOptions("Größe")
+    WRITERS[name](path)
+    data = read_data(path, "train", options)
+    assert (data.inputs.tolist(), data.labels.tolist(), data.columns) == (VALUES, LABELS, ("width", "height"))
+    path.write_bytes(path.read_bytes()[:-30])
+    with pytest.raises(InputError, match="truncated"):
+        read_data(path, "train", options)
+
+
+def test_a_missing_library_is_named(tmp_path, monkeypatch):
+    FRAME.to_excel(tmp_path / "table.xlsx")
+    monkeypatch.setitem(sys.modules, "openpyxl", None)
+    with pytest.raises(InputError, match="needs the package openpyxl"):
+        read_data(tmp_path / "table.xlsx", "train", TableOptions())

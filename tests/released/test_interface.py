@@ -73,6 +73,9 @@ def still_accepts(key, was, now):
     """Whether a setting of an option, such as its default or its choices, still suits every old call."""
     if key == "required":
         return was or not now
+    if key == "multiple":
+        # An option that may now be repeated still takes one value.
+        return now or not was
     if key in {"choices", "min", "max"} and None in (was, now):
         return now is None
     if key == "choices":

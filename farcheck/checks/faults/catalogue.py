@@ -19,7 +19,7 @@ from torch import Tensor
 from farcheck.checks.faults.planting import PlantedFault
 from farcheck.impl.data.inputs import Inputs
 from farcheck.impl.model import jacobians, likelihood
-from farcheck.impl.model.jacobians import HeadJacobian
+from farcheck.impl.model.jacobians import HeadJacobian, Layout
 from farcheck.impl.model.rays import line
 from farcheck.impl.model.subsets import Linearisation, Subset
 from farcheck.impl.posterior import curvature, diag
@@ -27,10 +27,10 @@ from farcheck.impl.posterior.base import contrasts
 from farcheck.impl.posterior.blockwise import Blockwise
 from farcheck.impl.posterior.full import Full
 from farcheck.impl.posterior.kron import Kronecker
-from farcheck.impl.predictors import gaussian, laplace
+from farcheck.impl.predictors import laplace
 from farcheck.impl.predictors.gaussian import Fit
 from farcheck.impl.predictors.inactive import units
-from farcheck.impl.predictors.links import far_limits, monte_carlo
+from farcheck.impl.predictors.links import closed_forms, far_limits, monte_carlo
 from farcheck.impl.predictors.links.closed_forms import ClosedForm, Link, LinkOptions
 from farcheck.impl.predictors.links.monte_carlo import Sampled
 from farcheck.impl.predictors.point import MAP
@@ -42,6 +42,7 @@ from farcheck.impl.predictors.tempering.predictor import DynamicTempering
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 _LogT: TypeAlias = Callable[[Density, Tensor, Sequence[float], Tensor | None], Tensor]
+_HeadJacobian: TypeAlias = Callable[[Tensor, Layout, float], HeadJacobian]
 
 FAULTS: list[PlantedFault] = []
 """All faults, in the order of this file."""
@@ -61,22 +62,24 @@ def _fault(
 @_fault(
     "no-probit-constant", "π/8 is dropped from the probit formula", "probit.shrinks", ClosedForm._log_divisor
 )
-def _no_probit_constant(right: object, self: ClosedForm, log_t: Tensor) -> Tensor:
-    return torch.logaddexp(log_t, self.log_variance) / 2
+def _no_probit_constant(right: object, self: ClosedForm, log_t: Tensor | None) -> Tensor:
+    return torch.logaddexp(self.mean.new_zeros(()) if log_t is None else log_t, self.log_variance) / 2
 
 
 @_fault(
     "no-root", "The logit is divided by 1 + cv, not by its root", "probit.shrinks", ClosedForm._log_divisor
 )
-def _no_root(right: Callable[[ClosedForm, Tensor], Tensor], self: ClosedForm, log_t: Tensor) -> Tensor:
+def _no_root(
+    right: Callable[[ClosedForm, Tensor | None], Tensor], self: ClosedForm, log_t: Tensor | None
+) -> Tensor:
     return 2 * right(self, log_t)
 
 
 @_fault(
-    "deviation-for-variance", "The probit formula takes √v for v", "probit.shrinks", gaussian.unscaled_log
+    "deviation-for-variance", "The probit formula takes √v for v", "probit.shrinks", closed_forms.unscaled_log
 )
 def _deviation_for_variance(
-    right: Callable[[Tensor, Tensor], Tensor], variance: Tensor, scale: Tensor
+    right: Callable[[Tensor, Tensor | None], Tensor], variance: Tensor, scale: Tensor | None
 ) -> Tensor:
     return right(variance, scale) / 2
 
@@ -256,10 +259,10 @@ def _diagonal_unsquared(right: object, weights: Tensor, features: Tensor) -> Ten
     "bias-left-out",
     "The last layer's bias is left out of the gradient",
     "far.ratio",
-    jacobians._with_bias_feature,
+    jacobians.head_jacobian,
 )
-def _bias_left_out(right: Callable[[Tensor, float], Tensor], features: Tensor, constant: float) -> Tensor:
-    return right(features, 0.0)
+def _bias_left_out(right: _HeadJacobian, features: Tensor, layout: Layout, constant: float) -> HeadJacobian:
+    return right(features, layout, 0.0)
 
 
 @_fault(
@@ -290,10 +293,10 @@ def _precision_for_covariance(
     "variance-in-float32",
     "The variance is formed in float32, and overflows far away",
     "laplace.limit",
-    gaussian.unscaled_log,
+    closed_forms.unscaled_log,
 )
-def _variance_in_float32(right: object, variance: Tensor, scale: Tensor) -> Tensor:
-    return (variance * scale[:, None] ** 2).float().log().double()
+def _variance_in_float32(right: object, variance: Tensor, scale: Tensor | None) -> Tensor:
+    return (variance if scale is None else variance * scale[:, None] ** 2).float().log().double()
 
 
 @_fault("pooled-without-two", "The pooled variance lacks its factor 2", "multiclass.pooled", contrasts)
@@ -314,8 +317,10 @@ def _pooled_uncentred(right: object, values: Tensor, axis: int) -> Tensor:
 @_fault(
     "samples-untempered", "Monte Carlo divides deviations by t, not by √t", "far.integral", Sampled.log_proba
 )
-def _samples_untempered(right: Callable[[Sampled, Tensor], Tensor], self: Sampled, log_t: Tensor) -> Tensor:
-    return right(self, 2 * log_t)
+def _samples_untempered(
+    right: Callable[[Sampled, Tensor | None], Tensor], self: Sampled, log_t: Tensor | None
+) -> Tensor:
+    return right(self, None if log_t is None else 2 * log_t)
 
 
 @_fault(
@@ -413,10 +418,12 @@ def _dead_ray_is_uniform(
     "bias-in-the-slope",
     "The bias's constant feature grows along the ray",
     "laplace.limit",
-    jacobians._with_bias_feature,
+    jacobians.head_jacobian,
 )
-def _bias_in_the_slope(right: Callable[[Tensor, float], Tensor], features: Tensor, constant: float) -> Tensor:
-    return right(features, 1.0)
+def _bias_in_the_slope(
+    right: _HeadJacobian, features: Tensor, layout: Layout, constant: float
+) -> HeadJacobian:
+    return right(features, layout, 1.0)
 
 
 @_fault(

@@ -14,6 +14,7 @@ import torch
 from flint import arb
 from torch import Tensor
 
+from farcheck.checks.far_confidence import squared_distances
 from farcheck.checks.numeric.limit_estimates import FAR
 from farcheck.checks.numeric.tolerance import Precision
 from farcheck.checks.symbols.probe import REALS, PredictorName, Probe, RayPart
@@ -53,10 +54,13 @@ class AuditedModel:
     Each quantity is computed once, when a claim first needs it. The probes of all claims share it.
     """
 
-    def __init__(self, predictors: TunedPredictors, inputs: Tensor, training_size: int, eps: float) -> None:
-        self.predictors, self.inputs, self.training_size, self.eps = predictors, inputs, training_size, eps
+    def __init__(self, predictors: TunedPredictors, inputs: Tensor, train: Tensor, eps: float) -> None:
+        self.predictors, self.inputs, self.train, self.eps = predictors, inputs, train, eps
+        scales = predictors.tempered.scales
+        self.scales = None if scales is None else scales.cpu()
+        """The claims know no scales, so they are read as claims about the inputs divided by these."""
         self.fit = fit_of(predictors.laplace)
-        self.rounding = Precision.of(self.fit.subset.network.dtype)
+        self.rounding = Precision.of(self.fit.subset.network.coarsest_dtype())
         """The precision of the network's own arithmetic."""
         self.batch = torch.cat([delta * inputs for delta in _DELTAS])
         self.linearised = self.fit.subset.linearise(self.batch)
@@ -89,7 +93,8 @@ class AuditProbe(Probe):
         self.model, self._index, self._needs = model, index, needs
         self.precision, self.outputs, self.classes = _DOUBLE, model.outputs, model.classes
         self.parameters = model.classes if Needs.CLASS_GRADIENTS in needs else model.parameters
-        self.x, self.training_size = model.inputs[index].flatten(), model.training_size
+        x = model.inputs[index] if model.scales is None else model.inputs[index] / model.scales
+        self.x, self.training_size = x.flatten(), len(model.train)
         self.lengthscale = model.predictors.tempered.lengthscale
         self.last_width = model.outputs if Needs.ONE_LOGIT in needs else model.classes
         """The number of units in the last layer. A claim about classes sees one unit for each class."""
@@ -147,6 +152,16 @@ class AuditProbe(Probe):
 
     def certificate_constant(self) -> float:
         return float(self.model.once(_certificate_constant))
+
+    # The definitions that go through all training inputs. They use nothing of the predictor but its settings.
+
+    def t_by_definition(self) -> arb:
+        assert self.lengthscale is not None
+        exponents = -self.model.once(_squared_distances)[self._row] / (2 * self.lengthscale**2)
+        return self.precision.from_log(float(exponents.logsumexp(0)))
+
+    def distance_by_definition(self) -> arb:
+        return self.precision.rounded(float(self.model.once(_squared_distances)[self._row].min().sqrt()))
 
     # What a drawn example works out from its weights, and an audit has to read.
 
@@ -247,6 +262,10 @@ def _log_t(model: AuditedModel) -> Tensor:
 
 def _distance(model: AuditedModel) -> Tensor:
     return model.predictors.tempered.distance(model.batch)
+
+
+def _squared_distances(model: AuditedModel) -> Tensor:
+    return squared_distances(model.batch, model.train, model.scales)
 
 
 def _certificate_constant(model: AuditedModel) -> float:

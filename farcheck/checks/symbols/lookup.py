@@ -7,8 +7,9 @@ import numpy as np
 from flint import arb
 
 from farcheck.checks.calls.recipes import Call
-from farcheck.checks.numeric.environment import Scope
-from farcheck.checks.numeric.evaluator import Evaluator, Sources
+from farcheck.checks.numeric.environment import Scope, SymbolAt
+from farcheck.checks.numeric.evaluator import Evaluator, Missing, Sources
+from farcheck.checks.numeric.functions import Undefined
 from farcheck.checks.protocol import Broken, NotOffered
 from farcheck.checks.symbols.example_probe import ExampleProbe
 from farcheck.checks.symbols.probe import REALS, Probe
@@ -31,6 +32,22 @@ class SymbolValues:
         return Evaluator(
             definitions, Sources(self.given, self.computed, self._probe.precision, scales, REALS)
         )
+
+    def can_recompute(
+        self, use: SymbolAt, definitions: Iterable[Definition], scales: Sequence[float]
+    ) -> bool:
+        """Whether every symbol in the definition of `use` has a value, so that the two can be compared."""
+
+        def others(name: str, arguments: Scope) -> Any:
+            return None if (name, *arguments) == use else self.computed(name, arguments)
+
+        try:
+            Evaluator(
+                definitions, Sources(self.given, others, self._probe.precision, scales, REALS)
+            ).value_of(use)
+        except (Missing, Undefined):
+            return False
+        return True
 
     def given(self, name: str, arguments: Scope) -> Any:
         return self._look_up(name, arguments, computed=False)

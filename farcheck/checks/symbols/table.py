@@ -7,12 +7,14 @@ A row asks a `Probe`, which either kind can answer, or else an `ExampleProbe` (`
 (`audit`). `own` holds what the check works out for itself from a drawn example.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from flint import arb
 
 from farcheck.checks.symbols import example_values as own
 from farcheck.checks.symbols import extra_symbols as extra
+from farcheck.checks.symbols.audit_probe import AuditProbe
 from farcheck.checks.symbols.example_probe import ExampleProbe
 from farcheck.checks.symbols.probe import REALS, Probe
 from farcheck.checks.symbols.rows import SymbolRow, by_probe, computed, given, in_audits, on_examples
@@ -263,6 +265,12 @@ NOT_RECOMPUTED_IN_AUDITS = [
     temperature.top_T,
 ]
 """An audit ignores the definitions of these symbols, at a point and on a ray."""
+
+RECOMPUTED_IN_BULK: dict[str, Callable[[AuditProbe], arb]] = {
+    _one.t.name: AuditProbe.t_by_definition,
+    _one.d.name: AuditProbe.distance_by_definition,
+}
+"""Their definitions go through all training inputs, which an audit does in float64 and not term by term."""
 
 COSTLY_WITH_MANY_CLASSES = [
     _many.spread,

@@ -1,17 +1,27 @@
 """Find the proved claims that apply to the audited model, and evaluate their statements on it."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-import torch
 from torch import Tensor
 
-from farcheck.checks.claim_evaluation import ExampleResult, evaluate_claim, statement_and_setting
+from farcheck.checks.claim_evaluation import (
+    ExampleResult,
+    evaluate_claim,
+    result_of_mismatches,
+    statement_and_setting,
+)
+from farcheck.checks.numeric.evaluator import Mismatch
 from farcheck.checks.numeric.limit_estimates import FAR
 from farcheck.checks.symbols.audit_probe import AuditedModel, AuditProbe
 from farcheck.checks.symbols.lookup import SymbolValues
-from farcheck.checks.symbols.table import COSTLY_WITH_MANY_CLASSES, NOT_RECOMPUTED_IN_AUDITS
+from farcheck.checks.symbols.table import (
+    COSTLY_WITH_MANY_CLASSES,
+    NOT_RECOMPUTED_IN_AUDITS,
+    RECOMPUTED_IN_BULK,
+)
+from farcheck.commands.audit.arithmetic import full_precision
 from farcheck.commands.audit.methods import TunedMethods
 from farcheck.impl.model.rays import outer_region
 from farcheck.support.errors import InputError
@@ -31,6 +41,8 @@ class ClaimCheck:
     """How one claim fared on the model. `reason` explains any status but "held".
 
     `inputs` counts the inputs that were tried. `held` and `undecided` count those with that outcome.
+    `not_recomputed` names the symbols whose values were taken from the predictors, although they have a
+    definition with which they were not compared.
     """
 
     id: str
@@ -40,15 +52,15 @@ class ClaimCheck:
     inputs: int = 0
     held: int = 0
     undecided: int = 0
+    not_recomputed: list[str] = field(default_factory=list)
 
 
 def check_claims(methods: TunedMethods, inputs: Tensor, train: Tensor, eps: float) -> list[ClaimCheck]:
     """Check every proved claim. Each of `inputs` serves in turn as x, or as the direction of the ray."""
     claims = [claim for claim in catalog.claims() if catalog.recorded_verdict(claim) == "proved"]
-    # TensorFloat-32 rounds far more than the float32 that the tolerances assume.
-    with torch.backends.cudnn.flags(enabled=torch.backends.cudnn.enabled, allow_tf32=False):
+    with full_precision():
         try:
-            model = AuditedModel(methods, inputs, len(train), eps)
+            model = AuditedModel(methods, inputs, train, eps)
         except InputError as error:
             return [ClaimCheck(claim.id, claim.title, "unchecked", str(error)) for claim in claims]
         lacking, too_costly = _what_the_model_lacks(model), _what_costs_too_much(model)
@@ -104,8 +116,9 @@ def _check(
         return ClaimCheck(claim.id, claim.title, "inapplicable", reason)
     if reason := _first_reason(claim, too_costly):
         return ClaimCheck(claim.id, claim.title, "unchecked", reason)
+    recomputed: dict[tuple[str, int], bool] = {}
     try:
-        results = [_evaluate(claim, model, index) for index in range(len(model.inputs))]
+        results = [_evaluate(claim, model, index, recomputed) for index in range(len(model.inputs))]
     except InputError as error:
         return ClaimCheck(claim.id, claim.title, "unchecked", str(error))
     counts = Counter(result.outcome for result in results)
@@ -117,15 +130,39 @@ def _check(
         status, reason = "undecided", "too little precision was left to tell"
     elif not counts["held"]:
         status, reason = "inapplicable", "with hypotheses that none of the inputs met"
-    return ClaimCheck(claim.id, claim.title, status, reason, len(results), counts["held"], undecided)
+    trusted = sorted({name for (name, _), done in recomputed.items() if not done})
+    return ClaimCheck(claim.id, claim.title, status, reason, len(results), counts["held"], undecided, trusted)
 
 
-def _evaluate(claim: Claim, model: AuditedModel, index: int) -> ExampleResult:
-    """Evaluate the claim at the input with this index."""
+def _evaluate(
+    claim: Claim, model: AuditedModel, index: int, recomputed: dict[tuple[str, int], bool]
+) -> ExampleResult:
+    """Evaluate the claim at the input with this index.
+
+    `recomputed` gains, for each symbol that has both a computed value and a definition, whether the two are
+    compared. Its keys are the symbols' names and numbers of arguments.
+    """
     ignored = {symbol.name for symbol in NOT_RECOMPUTED_IN_AUDITS}
     if model.classes > MOST_CLASSES:
         ignored |= {symbol.name for symbol in COSTLY_WITH_MANY_CLASSES}
     statement, _ = statement_and_setting(claim)
     definitions = [each for each in statement.definitions if each.name not in ignored]
-    values = SymbolValues(AuditProbe(model, index, claim.requires))
-    return evaluate_claim(claim, values.evaluator(definitions, FAR), partial=True)
+    probe = AuditProbe(model, index, claim.requires)
+    values = SymbolValues(probe)
+    evaluator = values.evaluator(definitions, FAR)
+    result = evaluate_claim(claim, evaluator, partial=True)
+    defined = {each.name for each in statement.definitions}
+    mismatches = []
+    for use in evaluator.symbols:
+        name, arguments = use[0], use[1:]
+        if name in RECOMPUTED_IN_BULK:
+            found, expected = (
+                evaluator.value_of(use),
+                RECOMPUTED_IN_BULK[name](probe.at(*arguments or [None])),
+            )
+            if not probe.precision.agree(found, expected):
+                mismatches.append(Mismatch(use, found, expected))
+        elif name in defined and (name, len(arguments)) not in recomputed:
+            is_computed = values.computed(name, arguments) is not None
+            recomputed[name, len(arguments)] = not is_computed or values.can_recompute(use, definitions, FAR)
+    return result_of_mismatches([*mismatches, *evaluator.mismatches]) if mismatches else result

@@ -8,6 +8,7 @@ from torch import Tensor
 from farcheck import metrics
 from farcheck.commands.audit.subject import AuditSubject
 from farcheck.impl.predictors.base import Predictor
+from farcheck.impl.predictors.gaussian import fit_of
 from farcheck.impl.predictors.laplace import Laplace
 from farcheck.impl.predictors.point import MAP, TemperatureScaling
 from farcheck.impl.predictors.tempering.predictor import DynamicTempering
@@ -63,7 +64,7 @@ class HeldOutScores:
         ece: The expected calibration error.
         mean_confidence: The mean of the highest probability.
         changed: The number of examples whose predicted class differs from the plain network's.
-        auroc: How well the confidence tells the examples from the outliers, or None without outliers.
+        auroc: How well the confidence tells the examples from all outliers together, or None without any.
         reliability: The bins of the reliability diagram.
     """
 
@@ -76,23 +77,34 @@ class HeldOutScores:
     reliability: list[metrics.Bin]
 
 
-def tune(subject: AuditSubject, generator: torch.Generator) -> TunedMethods:
+@dataclass(frozen=True)
+class TemperingOptions:
+    """The arguments of `DynamicTempering` and of its `fit`."""
+
+    scales: Tensor | str | None
+    lengthscale: float | None
+    max_nll: float | None
+
+
+def tune(subject: AuditSubject, options: TemperingOptions, generator: torch.Generator) -> TunedMethods:
     """Tune each method on the validation NLL. None sees the outliers, so the AUROC is a fair test."""
     model, train, val = subject.network.model, subject.train, subject.val
     laplace = Laplace(model).fit(train).optimize_prior_precision("gridsearch", val=val)
-    tempered = DynamicTempering(laplace).fit(train, val.sample(_MOST_FOR_LENGTHSCALE, generator))
+    # The predictors got arrays, and must still match a data frame to the table's columns.
+    fit_of(laplace).subset.network.columns = subject.columns
+    tempered = DynamicTempering(laplace, options.lengthscale, scales=options.scales)
+    tempered.fit(train, val.sample(_MOST_FOR_LENGTHSCALE, generator), max_nll=options.max_nll)
     return TunedMethods(MAP(model), TemperatureScaling(model).fit(val), laplace, tempered)
 
 
-def held_out_scores(predictor: Predictor, subject: AuditSubject, plain_classes: Tensor) -> HeldOutScores:
+def held_out_scores(
+    predictor: Predictor, subject: AuditSubject, plain_classes: Tensor, auroc: float | None
+) -> HeldOutScores:
     """Score `predictor` on the test data. `plain_classes` are the plain network's predictions there."""
     inputs, labels = subject.test
     log_probabilities = predictor.predict_log_proba(inputs).cpu()
     probabilities, classes = log_probabilities.exp(), predictor.predict(inputs).cpu()
     confidence = metrics.confidence(probabilities)
-    auroc = None
-    if subject.ood is not None:
-        auroc = metrics.auroc(confidence, metrics.confidence(predictor.predict_proba(subject.ood)).cpu())
     return HeldOutScores(
         accuracy=metrics.accuracy(classes, labels),
         nll=metrics.nll_from_logs(log_probabilities, labels),

@@ -6,8 +6,11 @@ from typing import Literal
 
 from farcheck.commands.audit.claims import ClaimCheck
 from farcheck.commands.audit.methods import HeldOutScores
+from farcheck.commands.audit.outliers.detection import OutlierResult
+from farcheck.commands.audit.outliers.tradeoff import TradeOff
 from farcheck.commands.audit.search.certificate import CheckedCertificate
 from farcheck.commands.audit.search.rays import FarConfidence
+from farcheck.commands.audit.units import Scaling
 
 MethodVerdict = Literal["fixed", "overconfident", "unsure", "worse"]
 
@@ -42,7 +45,7 @@ class AuditSetup:
 
     Attributes:
         sources: Where each of "train", "val", "test" and "ood" came from, if it was given.
-        examples: The number of examples in each of those parts.
+        examples: The number of examples in each of those parts. "ood" stands for all outliers together.
         measured_on: "test" or "val", or "train" if the scores are those of a part held out of it.
         input_shape: The shape of one input.
         columns: The names of the features, if the data was a table with a header.
@@ -52,6 +55,12 @@ class AuditSetup:
         ray_length: The length of the x with which each ray starts.
         near_distance: A point within this distance of a training input does not count as far.
         seed: The seed of the audit.
+        scales: The unit of every length and distance: each column's standard deviation ("std"), the scales
+            that the user gave ("given"), or those of the inputs themselves ("none").
+        diameter: The greatest distance that was found between two training inputs.
+        common_length: The length of every training input, if they all have about the same.
+        lengthscale_from: Whether the length-scale was "tuned", "given", or chosen by "max_nll".
+        max_nll: The highest validation NLL that the user accepted, if they set one.
     """
 
     sources: dict[str, str]
@@ -65,6 +74,11 @@ class AuditSetup:
     ray_length: float
     near_distance: float
     seed: int
+    scales: Scaling
+    diameter: float
+    common_length: float | None
+    lengthscale_from: Literal["tuned", "given", "max_nll"]
+    max_nll: float | None
 
 
 @dataclass(frozen=True)
@@ -72,6 +86,8 @@ class AuditRecord:
     """Everything that an audit found. If no `certificate` can be given, it is None and a note says why."""
 
     methods: dict[str, MethodResult]
+    outliers: dict[str, OutlierResult]
+    lengthscales: list[TradeOff]
     certificate: CheckedCertificate | None
     claims: list[ClaimCheck]
     setting: AuditSetup
@@ -79,7 +95,7 @@ class AuditRecord:
 
 
 def judge(scores: HeldOutScores, plain: HeldOutScores, far: FarConfidence, classes: int) -> MethodVerdict:
-    """A method's verdict. Low confidence far away is a success only if held-out predictions stay good."""
+    """A method's verdict far away. Low confidence there counts only if held-out predictions stay good."""
     uniform = 1 / classes
     if far.worst > uniform + FAR_SLACK:
         return "overconfident"

@@ -17,11 +17,14 @@ PREDICTOR_FILE = "predictor.safetensors"
 class AuditResult:
     """What `fc.audit` returns. A notebook shows it as the report, and `print` gives a summary.
 
-    The first four attributes have the same fields as their entries in audit.json.
+    All attributes but the last have the same fields as their entries in audit.json.
 
     Attributes:
         methods: The results of "map" (the plain network), "temperature", "laplace" and "tempered". Each has
-            its `verdict`, its `far_confidence`, and held-out scores such as `accuracy` and `nll`.
+            its `far_confidence` and its `verdict` on that, and held-out scores such as `accuracy` and `nll`.
+        outliers: For each set of outliers by its name, the `verdict` on tempering there, the share that is
+            `beyond_radius`, and the `auroc` and `fpr95` of each of the `scores`.
+        lengthscales: The held-out `nll` and each set's `auroc` at multiples of the length-scale.
         certificate: The `radius` beyond which the tempered predictor's confidence is at most `bound`. It is
             None if no certificate can be given, and a note then says why.
         claims: For each proved claim, its `id` and its `status` on this model.
@@ -49,6 +52,8 @@ class AuditResult:
         origin: report.ModelOrigin,
     ) -> None:
         self.methods = record.methods
+        self.outliers = record.outliers
+        self.lengthscales = record.lengthscales
         self.certificate = record.certificate
         self.claims = record.claims
         self.notes = record.notes

@@ -1,7 +1,7 @@
 """The model and its data, checked against each other before any long work starts."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -29,14 +29,17 @@ class LabelledInputs(NamedTuple):
     inputs: Tensor
     labels: Tensor
 
-    def rows(self, index: Tensor) -> "LabelledInputs":
+    def rows(self, index: Tensor | slice) -> "LabelledInputs":
         return LabelledInputs(self.inputs[index], self.labels[index])
 
     def sample(self, most: int, generator: torch.Generator) -> "LabelledInputs":
         """All the examples if there are no more than `most`, and otherwise that many of them at random."""
-        if len(self.labels) <= most:
-            return self
-        return self.rows(torch.randperm(len(self.labels), generator=generator)[:most])
+        return self.rows(sample_rows(len(self.labels), most, generator))
+
+
+def sample_rows(total: int, most: int, generator: torch.Generator) -> Tensor | slice:
+    """An index of all `total` rows, or of `most` of them at random if there are more."""
+    return slice(None) if total <= most else torch.randperm(total, generator=generator)[:most]
 
 
 @dataclass(frozen=True)
@@ -44,41 +47,55 @@ class AuditSubject:
     """The network under audit, with its data.
 
     The methods are fitted on `train`, tuned on `val` and measured on `test`, which is `val` if no test data
-    was given. `ood` holds the outliers. `val_was_trained_on` says that `val` was held out of the training
-    data, so that the network has seen it.
+    was given. `outliers` holds each set of outliers by its name. `val_was_trained_on` says that `val` was
+    held out of the training data, so that the network has seen it.
     """
 
     network: Classifier
     train: LabelledInputs
     val: LabelledInputs
     test: LabelledInputs
-    ood: Tensor | None
+    outliers: dict[str, Tensor]
     classes: int
     class_names: list[str] | None
     columns: tuple[str, ...]
+    is_table: bool
     val_was_trained_on: bool
 
 
+def takes_shape(network: Classifier, shape: tuple[int, ...]) -> bool:
+    """Whether the model runs on inputs of this shape."""
+    try:
+        network.run(torch.ones(2, *shape), [])
+    except Exception:
+        # The user's `forward` can raise anything. If no shape fits, `prepare` tells what it raised.
+        return False
+    return True
+
+
 def prepare(
-    model: nn.Module, sets: dict[str, Data], classes: Sequence[object] | None, generator: torch.Generator
+    network: Classifier,
+    sets: dict[str, Data],
+    outliers: Mapping[str, Data],
+    classes: Sequence[object] | None,
+    generator: torch.Generator,
 ) -> AuditSubject:
     """Check that the model and the data fit each other, and hold out validation data if there is none.
 
-    `sets` holds "train", and may hold "val", "test" and "ood". `classes` are the labels in the model's order.
+    `sets` holds "train", and may hold "val" and "test". `classes` are the labels in the model's order.
     """
-    network = Classifier(model)
     inputs = {role: _checked_inputs(data, network, sets["train"]) for role, data in sets.items()}
     count = _class_count(network, inputs["train"], sets["train"])
-    ood = inputs.pop("ood", None)
+    ood = {name: _checked_inputs(data, network, sets["train"]) for name, data in outliers.items()}
     labels, names = encode_labels([sets[role] for role in inputs], count, classes)
     parts = {role: LabelledInputs(inputs[role], found) for role, found in zip(inputs, labels, strict=True)}
-    _check_labels(model, parts, sets, count, names if classes is None else None, generator)
+    _check_labels(network.model, parts, sets, count, names if classes is None else None, generator)
     if "val" not in parts:
         parts["train"], parts["val"] = _hold_out(parts["train"], generator)
     train, val = parts["train"], parts["val"]
-    columns = sets["train"].columns
+    columns, is_table = sets["train"].columns, sets["train"].is_table
     return AuditSubject(
-        network, train, val, parts.get("test", val), ood, count, names, columns, "val" not in sets
+        network, train, val, parts.get("test", val), ood, count, names, columns, is_table, "val" not in sets
     )
 
 
@@ -93,12 +110,15 @@ def _checked_inputs(data: Data, network: Classifier, train: Data) -> Tensor:
             f"but those of {train.source} have {tuple(train.inputs.shape[1:])}"
         )
     if not inputs.is_floating_point():
-        if any(isinstance(layer, nn.Embedding | nn.EmbeddingBag) for layer in network.model.modules()):
+        if network.takes_tokens:
             raise InputError(
                 f"{data.source} holds tokens, which have no distance or scale; "
                 "an audit needs floating-point inputs, so audit the part of the model after the embedding"
             )
-        warnings.warn(f"{data.source} holds integers, which were used as they are, unscaled.", stacklevel=1)
+        if not data.is_table:
+            warnings.warn(
+                f"{data.source} holds integers, which were used as they are, unscaled.", stacklevel=1
+            )
     inputs = inputs.to(torch.promote_types(network.dtype, torch.float32))
     inputs = inputs[:, None] if inputs.ndim == 1 else inputs
     if not largest(inputs) < torch.inf:

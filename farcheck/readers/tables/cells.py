@@ -1,6 +1,5 @@
-"""Split a text file into rows of cells, whatever its encoding, line ends and separator."""
+"""Split a text file into rows of cells, whatever its line ends and separator."""
 
-import codecs
 import csv
 import re
 from collections.abc import Iterator
@@ -9,24 +8,14 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from farcheck.readers.tables.decoding import read_text
 from farcheck.readers.tables.numbers import is_number
 from farcheck.support.errors import InputError
-from farcheck.support.files import GIB, ZIP, first_bytes
-
-MAX_TABLE_BYTES = GIB
 
 _SEPARATORS = "\t;,| "
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 20
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
 
 
 class Row(NamedTuple):
@@ -38,18 +27,22 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Sheet:
-    """A decoded file. Iterating gives its rows that are not blank, each cell stripped."""
+    """A decoded file. Iterating gives its rows that are not blank, each cell stripped.
+
+    `notes` tell of choices made in decoding it. `named` says that the first row is certain to be the header.
+    """
 
     path: Path
     text: str
     separator: str
-    encoding: str
+    notes: tuple[str, ...] = ()
+    named: bool = False
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Path, encoding: str | None) -> Self:
         """Decode the file, and take the separator that leaves the largest share of numbers."""
-        text, encoding = _decode(path)
-        sheets = [cls(path, text, separator, encoding) for separator in _SEPARATORS]
+        text, notes = read_text(path, encoding)
+        sheets = [cls(path, text, separator, tuple(notes)) for separator in _SEPARATORS]
         return max(sheets, key=lambda sheet: sheet._fitness())
 
     def __iter__(self) -> Iterator[Row]:
@@ -76,34 +69,3 @@ class Sheet:
         split = [[cell for cell in cells if cell] for cells in rows if len(cells) > 1]
         numbers = sum(sum(map(is_number, cells)) / max(1, len(cells)) for cells in split)
         return 2 * len(split) > len(rows), numbers
-
-
-def _decode(path: Path) -> tuple[str, str]:
-    """The file's text and the name of its encoding.
-
-    A byte-order mark decides. Without one, many NUL bytes mean UTF-16, and anything else is UTF-8 or else
-    Windows-1252. These are fixed rules because statistical detectors go wrong on tables, which hold little
-    text: they pick other code pages, or take a file with a few control characters for binary.
-    """
-    start = first_bytes(path, MAX_TABLE_BYTES)
-    if start.startswith((ZIP, b"\xd0\xcf\x11\xe0")):
-        raise InputError(f"{path} is a workbook or an archive, not text; export it as CSV")
-    encodings = [name for mark, name in _MARKS.items() if start.startswith(mark)][:1]
-    if not encodings and start.count(0) > len(start) / 4:
-        encodings = ["utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"]
-    content = path.read_bytes()
-    for encoding in encodings or ["utf-8", "cp1252"]:
-        try:
-            # A second byte-order mark and DOS's end-of-file mark are left by tools that append.
-            text = content.decode(encoding).lstrip("\ufeff").rstrip("\x1a")
-        except UnicodeDecodeError:
-            continue
-        if (at := text.find("\0")) >= 0:
-            line = text.count("\n", 0, at) + 1
-            raise InputError(
-                f"{path}, line {line}: a NUL character, so this is not plain text; export it again"
-            )
-        return text, encoding
-    raise InputError(
-        f"{path} is truncated, or not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8 CSV"
-    )

@@ -1,19 +1,19 @@
-"""Read CSV and TSV as people save it. What could be read in two ways is refused, with its line and column."""
+"""Read a table as people save it. What could be read in two ways is refused, with its line and column."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from farcheck.impl.data import arguments
 from farcheck.impl.data.names import LABEL_NAMES, folded
-from farcheck.readers.data import Data, Role
+from farcheck.readers.data import Data, Role, ShapeTest
 from farcheck.readers.tables import numbers
 from farcheck.readers.tables.cells import Row, Sheet
-from farcheck.readers.tables.headers import Header, find_header, find_label, is_index
+from farcheck.readers.tables.headers import Header, doubt_as_feature, find_header, find_label, is_index
 from farcheck.support.errors import InputError
 from farcheck.support.progress import track
 from farcheck.support.text import quoted
@@ -25,18 +25,37 @@ _QUANTITY = re.compile(r"\W{0,2}\d[\d.,]* ?\D{0,4}")
 
 @dataclass(frozen=True)
 class TableOptions:
-    """The user's choices: the label's column, the columns to leave out, and the decimal mark."""
+    """The user's choices, under the names of `fc.audit`'s arguments. None leaves a choice to the reader."""
 
     label: str | None = None
     ignore: tuple[str, ...] = ()
     decimal: str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal is not None:
+            arguments.choice("decimal", self.decimal, (".", ","))
+        if not isinstance(self.header, bool | None):
+            raise InputError(f"header must be True, False or None, not {self.header!r}")
+        try:
+            "text".encode(self.encoding or "utf-8")
+        except (LookupError, TypeError, ValueError):
+            raise InputError(
+                f"there is no encoding {self.encoding!r}; name one such as cp1251 or gbk"
+            ) from None
 
 
-def read_table(path: Path, role: Role, options: TableOptions, columns: Sequence[str] = ()) -> Data:
+def read_table(
+    sheet: Sheet, role: Role, options: TableOptions, columns: Sequence[str], fits: ShapeTest
+) -> Data:
     """Read a table. Given the training table's `columns`, take those, in that order."""
-    sheet = Sheet.read(path)
-    header = find_header(sheet, [*([options.label] if options.label else LABEL_NAMES), *columns])
-    label = find_label(sheet, header, options.label)
+    path = sheet.path
+    wanted = [*([options.label] if options.label else LABEL_NAMES), *columns]
+    header = find_header(sheet, wanted, options.header)
+    if not next((row for row in sheet if row.line > header.line), None):
+        raise InputError(f"{path} has a header but no rows of data")
+    label = find_label(sheet, header, options.label, options.ignore)
     if role == "ood":
         # Outliers need no label. So a column counts as the label only if it is not needed as a feature.
         names = header.names
@@ -44,17 +63,18 @@ def read_table(path: Path, role: Role, options: TableOptions, columns: Sequence[
             label = None
     elif label is None:
         raise InputError(_no_label_message(sheet, header, options.label))
-    if not next(_body(sheet, header), None):
-        raise InputError(f"{path} has a header but no rows of data")
-    features, notes = _features(sheet, header, label, options, columns, role)
+    features, notes = _features(sheet, header, label, options, columns, role, fits)
+    by_place = role == "ood" and options.label in ("first", "last") and not (columns and header.line)
+    if by_place and label is not None and not fits((len(features),)):
+        features, notes = _features(sheet, header, None, options, columns, role, fits)
     inputs = _numbers(sheet, header, features, options.decimal)
     labels = None if role == "ood" or label is None else _labels(sheet, header, label)
     if header.line == 0:
         notes.append(f"{path.name} has no header, so its first line was read as data.")
-    if sheet.encoding == "cp1252":
-        notes.append(f"{path.name} is not UTF-8, and was read as Windows-1252.")
+    elif label is not None and role != "ood" and folded(header.names[label]) != folded(options.label or ""):
+        notes.append(f"The column {header.names[label]!r} was taken as the labels; --label names another.")
     named = tuple(header.names[place] for place in features) if header.line else ()
-    return Data(str(path), torch.from_numpy(inputs), labels, named, tuple(notes))
+    return Data(str(path), torch.from_numpy(inputs), labels, named, (*notes, *sheet.notes), is_table=True)
 
 
 def _no_label_message(sheet: Sheet, header: Header, label: str | None) -> str:
@@ -63,8 +83,8 @@ def _no_label_message(sheet: Sheet, header: Header, label: str | None) -> str:
         return f"{sheet.path} has no header row; add one, or pass --label first or --label last"
     problem = "has no column with a usual name for labels" if label is None else f"has no column {label!r}"
     ends = header.names if len(header.names) <= 8 else [*header.names[:4], "…", *header.names[-3:]]
-    encoding = " (read as Windows-1252, since it is not UTF-8)" if sheet.encoding == "cp1252" else ""
-    return f"{sheet.path} {problem}; line {header.line}{encoding} has {quoted(ends)}. Name one with --label"
+    message = f"{sheet.path} {problem}; line {header.line} has {quoted(ends)}. Name one with --label"
+    return ". ".join([message, *sheet.notes])
 
 
 def _body(sheet: Sheet, header: Header) -> Iterator[Row]:
@@ -86,7 +106,13 @@ def _body(sheet: Sheet, header: Header) -> Iterator[Row]:
 
 
 def _features(
-    sheet: Sheet, header: Header, label: int | None, options: TableOptions, columns: Sequence[str], role: Role
+    sheet: Sheet,
+    header: Header,
+    label: int | None,
+    options: TableOptions,
+    columns: Sequence[str],
+    role: Role,
+    fits: ShapeTest,
 ) -> tuple[list[int], list[str]]:
     """The places of the feature columns, and notes on the columns left out."""
     keys = [folded(name) for name in header.names]
@@ -98,7 +124,7 @@ def _features(
         kept = _same_columns(sheet, header, places, columns)
         reasons = {place: "not in the training table" for place in set(places) - set(kept) if keys[place]}
     else:
-        reasons = _columns_to_leave_out(sheet, header, places)
+        reasons = _columns_to_leave_out(sheet, header, places, fits)
         kept = [place for place in places if place not in reasons]
     if not kept:
         raise InputError(f"{sheet.path} has no columns of numbers besides the label")
@@ -110,10 +136,10 @@ def _features(
     return kept, notes[:_MOST_NOTES]
 
 
-def _columns_to_leave_out(sheet: Sheet, header: Header, places: list[int]) -> dict[int, str]:
+def _columns_to_leave_out(sheet: Sheet, header: Header, places: list[int], fits: ShapeTest) -> dict[int, str]:
     """The columns that cannot be features, each with the reason.
 
-    A wrong guess does not go unnoticed, since the model then refuses the number of columns.
+    A column that looks like an index is kept if the model needs that many columns.
     """
     first = next(_body(sheet, header))
     ends = {*places[:_INDEX_PLACES], *places[-1:]}
@@ -126,7 +152,25 @@ def _columns_to_leave_out(sheet: Sheet, header: Header, places: list[int]) -> di
     reasons = {place: "an index" for place, cells in doubtful.items() if is_index(header.names[place], cells)}
     # A column of values such as 12% or 3 kg is a feature. It is kept, so that the user is told to fix it.
     words = [place for place, cells in doubtful.items() if not any(map(_QUANTITY.fullmatch, cells))]
-    return reasons | {p: "no numbers" for p in words if not any(map(numbers.is_number, doubtful[p]))}
+    doubts = {place: doubt_as_feature(header.names[place], doubtful[place]) for place in reasons}
+    reasons |= {p: "no numbers" for p in words if not any(map(numbers.is_number, doubtful[p]))}
+    spare = {place: doubt for place, doubt in doubts.items() if doubt is not None}
+    needed = _needed_after_all(sheet, header, spare, len(places) - len(reasons), fits)
+    return {place: reason for place, reason in reasons.items() if place not in needed}
+
+
+def _needed_after_all(
+    sheet: Sheet, header: Header, spare: dict[int, int], width: int, fits: ShapeTest
+) -> list[int]:
+    """Those of the `spare` columns that the model needs besides `width` others, the least doubtful first."""
+    ranked = sorted(spare, key=spare.__getitem__)
+    count = next((count for count in range(len(ranked) + 1) if fits((width + count,))), 0) if spare else 0
+    if 0 < count < len(ranked) and spare[ranked[count - 1]] == spare[ranked[count]]:
+        raise InputError(
+            f"{sheet.path}: the model needs {count} of the columns {quoted(header.names[p] for p in spare)}, "
+            "which all look like an index; leave out the others with --ignore"
+        )
+    return ranked[:count]
 
 
 def _same_columns(sheet: Sheet, header: Header, places: list[int], columns: Sequence[str]) -> list[int]:

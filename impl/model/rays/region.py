@@ -7,9 +7,11 @@ import torch
 from torch import Tensor, nn
 
 from farcheck.impl.data.inputs import as_points
-from farcheck.impl.model.network import Classifier, Overflow, logits_field, recording
+from farcheck.impl.model.memo import remembered
+from farcheck.impl.model.network import Classifier, logits_field
 from farcheck.impl.model.rays.line import Kinks, Line, NotPiecewiseAffine
 from farcheck.impl.model.rays.tracer import Traced
+from farcheck.impl.model.runner import Overflow, Recording
 from farcheck.support.errors import InputError
 
 
@@ -40,9 +42,20 @@ def outer_region(model: nn.Module, x: Any) -> OuterRegion:
     """
     network, points = Classifier(model), as_points(x, "a ray")
     network.features(points)
-    with network.evaluating(), torch.no_grad():
-        _, logits, beta = push_ray(network, points)
+    _, logits, beta = follow_rays(network, points)
     return OuterRegion(beta, *logits)
+
+
+def follow_rays(network: Classifier, x: Tensor) -> tuple[Line, Line, Tensor]:
+    """`push_ray` with the model's own weights, in evaluation mode and without gradients."""
+
+    def follow() -> tuple[Tensor, ...]:
+        with network.evaluating(), torch.no_grad():
+            features, logits, beta = push_ray(network, x)
+        return (*features, *logits, beta)
+
+    parts = remembered(network.model, "rays", x, follow)
+    return Line(*parts[:2]), Line(*parts[2:4]), parts[4]
 
 
 def push_ray(
@@ -56,7 +69,7 @@ def push_ray(
     kinks = Kinks(slope)
 
     traced = Traced.of(Line(slope, torch.zeros_like(slope)), kinks, network.dtype)
-    with recording([network.head]) as calls:
+    with Recording([network.head] if network.has_head else []) as calls:
         try:
             output = network.call(traced, weights)
         except NotPiecewiseAffine as error:
@@ -64,7 +77,9 @@ def push_ray(
             if not calls or error.operation.replace("_", "-") != network.squash:
                 raise
             output = calls[-1].output
-    seen = (calls[-1].input, calls[-1].output, logits_field(output))
+    output = logits_field(output)
+    # A model without a head has no features, so its logits stand in for them.
+    seen = (calls[-1].input, calls[-1].output, output) if network.has_head else (output,) * 3
     features, logits, returned = (_flat_line(value, len(x)) for value in seen)
     if not all(part.isfinite().all() for part in (*features, *logits)):
         raise Overflow("the network overflowed float64 along the ray; check its weights, or scale x down")
@@ -85,8 +100,7 @@ def is_piecewise_affine(network: Classifier) -> bool:
     if not isinstance(example, Tensor) or not example.is_floating_point():
         return False
     try:
-        with network.evaluating(), torch.no_grad():
-            push_ray(network, example)
+        follow_rays(network, example)
     except InputError:
         return False
     return True

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from farcheck.impl.data.devices import as_float64
 from farcheck.impl.model.rays.line import Kinks, Line, NotPiecewiseAffine
 from farcheck.impl.model.rays.rules import RULES, VIEWS, Extremum
 
@@ -55,6 +56,8 @@ class Traced(Tensor):
 
 def _apply(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Apply a Torch function to traced tensors, by its rule in `RULES`."""
+    if not hasattr(function, "__name__"):
+        raise NotPiecewiseAffine("TorchScript")
     spelled = function.__self__.__name__ if function.__name__ == "__get__" else function.__name__
     name = spelled.strip("_")
     if name in _QUERIES or (name in _CASTS and not isinstance(args[0], Traced)):
@@ -101,7 +104,7 @@ def _unwrap(value: Any, sources: list[Traced]) -> Any:
         sources.append(value)
         return value.line
     if isinstance(value, Tensor):
-        return value.double() if value.is_floating_point() else value
+        return as_float64(value) if value.is_floating_point() else value
     if type(value) in (list, tuple):
         return type(value)(_unwrap(item, sources) for item in value)
     return value

@@ -8,10 +8,12 @@ from torch import Tensor, nn
 
 from farcheck.impl.data import arguments
 from farcheck.impl.data.batches import batches
+from farcheck.impl.data.devices import as_float64
 from farcheck.impl.data.inputs import Inputs, chunk_rows, row_count, spans, take
 from farcheck.impl.model import likelihood
 from farcheck.impl.model.derivatives import differentiating
-from farcheck.impl.model.network import Classifier, recording
+from farcheck.impl.model.network import Classifier
+from farcheck.impl.model.runner import Recording
 from farcheck.impl.predictors.inactive.units import InactiveHead, WidenedLinear
 from farcheck.impl.predictors.links.closed_forms import PROBIT_SCALE
 from farcheck.support.errors import InputError
@@ -56,7 +58,7 @@ def train_inactive_units(
     if not _free_layers(network):
         raise InputError("the model has no inactive units; pass the result of add_inactive_units")
     with differentiating(network):
-        (inside, total), (outside, _) = _sample(train, "train"), _sample(ood, "ood")
+        (inside, total), (outside, _) = _sample(train, "train", network), _sample(ood, "ood", network)
         network, inside, outside = _skip_fixed_layers(network, inside, outside)
         free = _free_rows(network)
         best = _optimise(_Objective(network, inside, outside, total, prior), free, steps, learning_rate)
@@ -99,7 +101,7 @@ class _Objective:
     def _features(self, chunks: list[Inputs], weights: dict[str, Tensor]) -> Tensor:
         network = self._network
         seen = [network.through_head(network.prepare(chunk), weights).input for chunk in chunks]
-        features = torch.cat(seen).reshape(-1, network.head.in_features).double()
+        features = as_float64(torch.cat(seen).reshape(-1, network.head.in_features))
         return features if network.head.bias is None else nn.functional.pad(features, (0, 1), value=1.0)
 
 
@@ -133,7 +135,7 @@ def _free_rows(network: Classifier) -> dict[str, Tensor]:
     }
 
 
-def _sample(data: Any, name: str) -> tuple[list[Inputs], int]:
+def _sample(data: Any, name: str, network: Classifier) -> tuple[list[Inputs], int]:
     """A uniform sample of at most `MOST_EXAMPLES` inputs, and the number of inputs in all.
 
     It takes one pass: each input gets a random key, and those with the smallest keys are kept.
@@ -141,7 +143,7 @@ def _sample(data: Any, name: str) -> tuple[list[Inputs], int]:
     generator = torch.Generator().manual_seed(0)
     kept: list[tuple[Inputs, Tensor]] = []
     total = 0
-    with closing(batches(data, name, model_takes_dicts=True)) as stream:
+    with closing(batches(data, name, network.read_training, model_takes_dicts=True)) as stream:
         for inputs, _ in stream:
             total += row_count(inputs)
             kept.append((inputs, torch.rand(row_count(inputs), generator=generator, dtype=torch.float64)))
@@ -179,7 +181,7 @@ def _skip_fixed_layers(
         return network, inside, outside
 
     def before_head(chunks: list[Inputs]) -> list[Inputs]:
-        with recording([module]) as calls:
+        with Recording([module]) as calls:
             for chunk in chunks:
                 network.features(chunk)
         return _merged([call.input for call in calls])

@@ -10,7 +10,6 @@ import torch
 from torch import Tensor, nn
 
 from farcheck.impl.data import arguments
-from farcheck.impl.data.inputs import as_inputs
 from farcheck.impl.model.network import Classifier
 from farcheck.support.errors import InputError
 
@@ -63,7 +62,7 @@ def add_inactive_units(
     """
     original = Classifier(model)
     if example is not None:
-        original.features(as_inputs(example))
+        original.features(original.read(example))
     network = Classifier(copy.deepcopy(original.model))
     generator = generator or torch.Generator().manual_seed(0)
     if isinstance(units, Sequence) and not isinstance(units, str):

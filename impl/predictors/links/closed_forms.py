@@ -15,6 +15,8 @@ PROBIT_SCALE = math.pi / 8
 # Very far from the data even log t overflows, so it is clamped here. That changes no probability or class.
 LOWEST_LOG_T = -1e300
 MOST_SAMPLES = 10**6
+# Torch would make a tensor of the number 1 in every call, which shows in the time for one row.
+_ONE = torch.ones((), dtype=torch.float64, device="cpu")
 
 
 class LinkOptions(TypedDict, total=False):
@@ -46,6 +48,8 @@ class Link:
 
     def overridden(self, options: LinkOptions) -> Self:
         """This link with those of `options` that are not None."""
+        if not options:
+            return self
         known = list(LinkOptions.__annotations__)
         for name in options:
             if name not in known:
@@ -83,24 +87,32 @@ class SignedLog(NamedTuple):
 class ClosedForm(NamedTuple):
     """The corrected logits z = f/√(1 + cv/t), whose softmax is the prediction.
 
-    Here f is the mean, c = π/8, and v is each logit's own variance or the pooled one. Without tempering, t =
-    1.
+    Here f is the mean, c = π/8, and v is each logit's own variance or the pooled one. Without tempering
+    t = 1, for which `log_t` may be None. If v is too large or too small for a float, it is `variance` times
+    the square of each row's `scale`.
     """
 
     mean: Tensor
-    log_variance: Tensor
+    variance: Tensor
+    scale: Tensor | None = None
 
-    def corrected(self, log_t: Tensor) -> SignedLog:
+    @property
+    def log_variance(self) -> Tensor:
+        return unscaled_log(self.variance, self.scale)
+
+    def corrected(self, log_t: Tensor | None) -> SignedLog:
         """z, computed as f·√t/√(t + cv) in log space, because t may be far too small for a float."""
-        log_t = log_t.clamp_min(LOWEST_LOG_T)[:, None]
-        return SignedLog(self.mean.sign(), self.mean.abs().log() + (log_t / 2 - self._log_divisor(log_t)))
+        return SignedLog(self.mean.sign(), self.mean.abs().log() + self._log_factor(log_t))
 
-    def log_proba(self, log_t: Tensor) -> Tensor:
-        return likelihood.log_proba(self.corrected(log_t).value)
+    def log_proba(self, log_t: Tensor | None) -> Tensor:
+        if log_t is None and self.scale is None:
+            return likelihood.log_proba(self.mean / self._log_divisor(None).exp_())
+        # Where the factor underflows, z is below 1e-15 whatever f is, and so changes no probability.
+        return likelihood.log_proba(self.mean * self._log_factor(log_t).exp_())
 
-    def classes(self, log_t: Tensor) -> Tensor:
+    def classes(self, log_t: Tensor | None) -> Tensor:
         """The argmax of z. The factor that all logits share is left out, since it may round them all to 0."""
-        log_divisor = self._log_divisor(log_t.clamp_min(LOWEST_LOG_T)[:, None])
+        log_divisor = self._log_divisor(self._as_column(log_t))
         relative = self.mean * (log_divisor.amin(-1, keepdim=True) - log_divisor).exp()
         return likelihood.columns(relative).argmax(-1)
 
@@ -109,6 +121,21 @@ class ClosedForm(NamedTuple):
         log_divisor = self._log_divisor(self.mean.new_tensor(-math.inf))
         return SignedLog(self.mean.sign(), self.mean.abs().log() - log_divisor).value
 
-    def _log_divisor(self, log_t: Tensor) -> Tensor:
-        """log √(t + cv)."""
+    def _as_column(self, log_t: Tensor | None) -> Tensor:
+        return self.mean.new_zeros(()) if log_t is None else log_t.clamp_min(LOWEST_LOG_T)[:, None]
+
+    def _log_factor(self, log_t: Tensor | None) -> Tensor:
+        """The log of √t/√(t + cv), by which f is multiplied."""
+        column = self._as_column(log_t)
+        return column / 2 - self._log_divisor(column)
+
+    def _log_divisor(self, log_t: Tensor | None) -> Tensor:
+        """log √(t + cv). None stands for t = 1 with a variance that needs no scale, which is far cheaper."""
+        if log_t is None:
+            return torch.add(_ONE, self.variance, alpha=PROBIT_SCALE).sqrt_().log_()
         return torch.logaddexp(log_t, math.log(PROBIT_SCALE) + self.log_variance) / 2
+
+
+def unscaled_log(variance: Tensor, scale: Tensor | None) -> Tensor:
+    """The log of a variance that was computed from a Jacobian divided by `scale`, if there is one."""
+    return variance.log() if scale is None else variance.log() + 2 * scale.log()[:, None]

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from farcheck.impl.data.inputs import by_row, row_scale
 from farcheck.impl.model import likelihood
-from farcheck.impl.model.network import Overflow
+from farcheck.impl.model.runner import Overflow
 from farcheck.impl.predictors.links.closed_forms import ClosedForm
 
 # The distances to try. They saturate activations, yet normalisation layers can still square them.
@@ -37,11 +37,15 @@ def point_limit(slope: Tensor, offset: Tensor) -> Tensor:
 def closed_form_limit(slope: ClosedForm, offset: ClosedForm) -> Tensor:
     """The limit of a closed-form link, from the slope and the offset of the logits and their variance.
 
-    If the variance does not grow along a ray, then neither do the logits (the ray is called dead), and z is
-    the constant that the offset gives.
+    If neither the variance nor the logits grow along a ray (it is then called dead), z is the constant that
+    the offset gives. The logits can grow alone only if some weights of the head are not uncertain.
     """
-    constant = offset.corrected(offset.mean.new_zeros(len(offset.mean))).value
-    logits = torch.where(slope.log_variance > -math.inf, slope.unbounded_limit(), constant)
+    constant = offset.corrected(None).value
+    is_bounded = slope.log_variance > -math.inf
+    logits = torch.where(is_bounded, slope.unbounded_limit(), constant)
+    growth = offset._replace(mean=slope.mean).corrected(None).value.masked_fill(is_bounded, 0)
+    if growth.any():
+        return point_limit(growth, logits)
     return likelihood.log_proba(logits).exp()
 
 

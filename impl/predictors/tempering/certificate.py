@@ -23,7 +23,7 @@ from farcheck.support.errors import InputError
 class Certificate:
     """At every input at least `radius` from all `m` training inputs, the confidence is at most `bound`.
 
-    Get one from `DynamicTempering.certificate`.
+    Get one from `DynamicTempering.certificate`. Distances are in the units of that predictor's `scales`.
 
     Args:
         K: A bound on the size of any logit divided by its standard deviation.
@@ -103,6 +103,10 @@ def certify(fit: Fit, link: Link, points: int, lengthscale: float, eps: float) -
         raise InputError(
             "Monte Carlo has no certificate, and with three or more classes no uniform limit; "
             "pass link_approx='pooled' or 'probit'"
+        )
+    if not fit.subset.covers_head:
+        raise InputError(
+            "no certificate: some of the head is frozen, and so not in the posterior; unfreeze it"
         )
     if not fit.head_is_separate:
         raise InputError(

@@ -15,8 +15,10 @@ Distance = TypeVar("Distance", float, Tensor)
 
 _MOST_ROWS = 1024
 _BLOCK_NUMBERS = 2**22
-# ‖q‖² + ‖p‖² − 2q·p keeps twelve digits as long as it is at least this share of ‖q‖².
+# ‖q‖² + ‖p‖² − 2q·p keeps twelve digits as long as it is at least this share of its terms.
 _CANCELLATION = 1e-3
+# Points whose mean is more than this many times their spread lie far from the origin.
+_MOST_OFFSET = 4.0
 _LARGEST_POINT = 1e100
 # To float64's precision, all points are equally far from a query this large, so it can be scaled down.
 _LARGEST_QUERY = 1e130
@@ -36,17 +38,29 @@ class _Squares(NamedTuple):
 
 
 class Density:
-    """The training inputs, here called points. They keep their own type, and sums are taken in float64."""
+    """The training inputs, here called points. They keep their own type, and sums are taken in float64.
 
-    def __init__(self, points: Tensor) -> None:
-        if largest(points) > _LARGEST_POINT:
-            raise InputError(f"training inputs above {_LARGEST_POINT:g} are too large; scale them down")
-        self.points = points
+    With `scales`, which is shaped like one point, each entry of a difference is divided by its scale.
+    """
+
+    def __init__(self, points: Tensor, scales: Tensor | None = None) -> None:
+        self.points, self.scales = points, scales
         self._flat = points.reshape(len(points), -1)
+        self._units = None if scales is None else scales.reshape(-1)
+        peaks = torch.maximum(self._flat.amax(0), -self._flat.amin(0)).double()
+        if max(largest(peaks), largest(self._in_units(peaks))) > _LARGEST_POINT:
+            raise InputError(f"training inputs above {_LARGEST_POINT:g} are too large; scale them down")
         self._block_rows = max(1, min(_MOST_ROWS, _BLOCK_NUMBERS // self._flat.shape[1]))
         sums = (block.sum(0, dtype=torch.float64) for block in torch.split(self._flat, self._block_rows))
         self._centre = functools.reduce(torch.add, sums) / len(points)
-        self._lengths = torch.cat([block.square_().sum(1) for _, block in self._centred_blocks()])
+        centred = (
+            self._in_units(block - self._centre) for block in torch.split(self._flat, self._block_rows)
+        )
+        self._lengths = torch.cat([block.square_().sum(1) for block in centred])
+        # Centring the points costs more than their product with a few queries. So unless they lie far from
+        # the origin, they are multiplied as they are, and the centre's share is subtracted afterwards.
+        self._offset = self._centre.norm().item()
+        self._centres_points = scales is not None or self._offset > _MOST_OFFSET * self.spread()
 
     def spread(self) -> float:
         """The root mean square distance of the points from their mean."""
@@ -85,35 +99,58 @@ class Density:
             )
         return x
 
-    def _centred(self, queries: Tensor) -> Tensor:
-        return queries - self._centre
+    def _in_units(self, differences: Tensor) -> Tensor:
+        return differences if self._units is None else differences / self._units
 
-    def _centred_blocks(self) -> Iterator[tuple[slice, Tensor]]:
-        """The points minus their mean, a block at a time. Each block overwrites the previous one."""
+    def _centred(self, queries: Tensor) -> Tensor:
+        return self._in_units(queries - self._centre)
+
+    def _blocks(self, queries: int) -> Iterator[tuple[slice, Tensor]]:
+        """The points in float64, a block at a time. A block may overwrite the previous one."""
+        if self._flat.dtype is torch.float64 and not self._centres_points:
+            for rows in spans(len(self._flat), _MOST_ROWS**2 // queries):
+                yield rows, self._flat[rows]
+            return
         buffer = self._centre.new_empty(self._flat[: self._block_rows].shape)
         for rows in spans(len(self._flat), self._block_rows):
-            yield rows, buffer[: rows.stop - rows.start].copy_(self._flat[rows]).sub_(self._centre)
+            block = buffer[: rows.stop - rows.start].copy_(self._flat[rows])
+            if self._centres_points:
+                block.sub_(self._centre)
+            yield rows, block if self._units is None else block.div_(self._units)
+
+    def _divisor(self, queries: Tensor) -> Tensor:
+        """What to divide each query by, so that its square does not overflow. It is 1 for all usual ones."""
+        return row_scale(self._in_units(queries / _LARGEST_QUERY)).clamp_min(1)
 
     def _scan(self, x: Tensor, left_out: Tensor | None) -> Iterator[_Squares]:
         """The distances between every block of queries and every block of points."""
         self.checked(x)
         for rows in spans(len(x), self._block_rows):
             queries = x[rows].reshape(-1, len(self._centre)).to(self._centre)
-            divisor = (row_scale(queries) / _LARGEST_QUERY).clamp_min(1)
+            divisor = self._divisor(queries)
             queries = queries / divisor[:, None]
             centred = self._centred(queries)
-            lengths = centred.square().sum(1, keepdim=True)
-            for columns, block in self._centred_blocks():
-                squares = (lengths + self._lengths[columns]).addmm_(centred, block.T, alpha=-2)
+            # Besides its product with a point, a query adds `own`. `size` bounds the terms that may cancel.
+            own = size = centred.square().sum(1, keepdim=True)
+            if not self._centres_points:
+                own, size = own + 2 * (centred @ self._centre)[:, None], size + 2 * self._offset * size.sqrt()
+            for columns, block in self._blocks(len(queries)):
+                squares = (own + self._lengths[columns]).addmm_(centred, block.T, alpha=-2)
                 if left_out is not None:
                     indices = torch.arange(columns.start, columns.stop, device=block.device)
                     squares.masked_fill_(left_out[rows, None] == indices, math.inf)
                 least = squares.amin(1, keepdim=True)
-                if (least < _CANCELLATION * lengths).any():
-                    _recompute(squares, squares < _CANCELLATION * lengths, queries, self._flat[columns])
+                if (least < _CANCELLATION * size).any():
+                    self._recompute(squares, squares < _CANCELLATION * size, queries, self._flat[columns])
                     least = squares.amin(1, keepdim=True)
                 # A row is all infinite if its only point is left out.
                 yield _Squares(rows, least[:, 0].sqrt() * divisor, squares.sub_(least.nan_to_num()))
+
+    def _recompute(self, squares: Tensor, cancelled: Tensor, queries: Tensor, points: Tensor) -> None:
+        """Compute the squared distances of near pairs again, from differences, which lose no digits."""
+        for pairs in torch.split(cancelled.nonzero(), max(1, _BLOCK_NUMBERS // points.shape[1])):
+            row, column = pairs.unbind(1)
+            squares[row, column] = self._in_units(queries[row].sub_(points[column])).square_().sum(1)
 
 
 def _exponent(distance: Distance, lengthscale: float) -> Distance:
@@ -124,10 +161,3 @@ def _exponent(distance: Distance, lengthscale: float) -> Distance:
 
 def _log_row_sums(terms: Tensor) -> Tensor:
     return terms.sum(1).log()
-
-
-def _recompute(squares: Tensor, cancelled: Tensor, queries: Tensor, points: Tensor) -> None:
-    """Compute the squared distances of near pairs again, from differences, which lose no digits."""
-    for pairs in torch.split(cancelled.nonzero(), max(1, _BLOCK_NUMBERS // points.shape[1])):
-        row, column = pairs.unbind(1)
-        squares[row, column] = queries[row].sub_(points[column]).square_().sum(1)

@@ -1,17 +1,17 @@
 """Choose the length-scale of dynamic tempering.
 
 It is the smallest that keeps the negative log-likelihood (NLL) of held-out data about as low as it is without
-tempering.
+tempering, or below a limit that the user sets.
 """
 
 import math
 import warnings
-from typing import Any
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor
 
-from farcheck.impl.data.batches import Batch, batches
+from farcheck.impl.data.batches import Batch
 from farcheck.impl.data.inputs import as_points, spans
 from farcheck.impl.model import likelihood
 from farcheck.impl.predictors.gaussian import Fit
@@ -30,7 +30,14 @@ _WIDEST_MARGIN = 2**0.25
 _ROWS_AT_ONCE = 512
 
 
-def tune(fit: Fit, link: Link, density: Density, labels: Tensor | None, val: Any) -> float:
+def tune(
+    fit: Fit,
+    link: Link,
+    density: Density,
+    labels: Tensor | None,
+    val: Iterable[Batch] | None,
+    max_nll: float | None,
+) -> float:
     """The tuned length-scale.
 
     First try the spread of the data times powers of two. Then try finer steps between the first of those
@@ -57,7 +64,14 @@ def tune(fit: Fit, link: Link, density: Density, labels: Tensor | None, val: Any
     spread = density.spread() or 1.0
     coarse = [spread * 2.0**octave for octave in _OCTAVES]
     plain, untempered, *tempered = losses(coarse).tolist()
-    target = _with_slack(min(plain, untempered))
+    target = max_nll or _with_slack(min(plain, untempered))
+    if min(tempered) > target and max_nll:
+        # The best length-scale may lie between two of the coarse ones.
+        best = coarse[tempered.index(min(tempered))]
+        around = [
+            best * 2 ** (step / _STEPS_PER_OCTAVE) for step in range(-_STEPS_PER_OCTAVE, _STEPS_PER_OCTAVE)
+        ]
+        return _first_within(around, losses(around)[2:].tolist(), max_nll)
     if min(tempered) > target:
         target = _with_slack(min(tempered))
     index = next(index for index, loss in enumerate(tempered) if loss <= target)
@@ -73,7 +87,15 @@ def tune(fit: Fit, link: Link, density: Density, labels: Tensor | None, val: Any
         return coarse[index]
     fine = [coarse[index - 1] * 2 ** (step / _STEPS_PER_OCTAVE) for step in range(1, _STEPS_PER_OCTAVE)]
     kept = (value for value, loss in zip(fine, losses(fine)[2:].tolist(), strict=True) if loss <= target)
-    return next(kept, coarse[index]) * _margin(fit, examples, plain)
+    return next(kept, coarse[index]) * (1 if max_nll else _margin(fit, examples, plain))
+
+
+def _first_within(lengthscales: list[float], losses: list[float], max_nll: float) -> float:
+    if min(losses) > max_nll:
+        raise InputError(
+            f"no length-scale keeps the held-out NLL within {max_nll:g}; the lowest is {min(losses):.4g}"
+        )
+    return next(value for value, loss in zip(lengthscales, losses, strict=True) if loss <= max_nll)
 
 
 def _margin(fit: Fit, examples: int, loss: float) -> float:
@@ -92,14 +114,16 @@ def _with_slack(loss: float) -> float:
     return loss * (1 + _RELATIVE_SLACK) + _ABSOLUTE_SLACK
 
 
-def _held_out(density: Density, labels: Tensor | None, val: Any) -> list[tuple[Batch, Tensor | None]]:
+def _held_out(
+    density: Density, labels: Tensor | None, val: Iterable[Batch] | None
+) -> list[tuple[Batch, Tensor | None]]:
     """The labelled batches to tune on.
 
     Without `val` they are training points, and each batch comes with their indices, so that a point can be
     left out of its own t.
     """
     if val is not None:
-        return [(batch, None) for batch in batches(val, "val")]
+        return [(batch, None) for batch in val]
     total = len(density.points)
     if labels is None or total < 2:
         raise InputError("tuning needs val=, or at least two labelled training points; or set lengthscale=")

@@ -1,13 +1,14 @@
 """Dynamic tempering: the logits' variance is divided by t(x), a kernel sum over the training inputs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self, Unpack
 
 import torch
 from torch import Tensor
 
 from farcheck.impl.data import arguments
-from farcheck.impl.data.batches import batches
+from farcheck.impl.data.batches import Batch, batches
+from farcheck.impl.data.frames import column_names, in_order
 from farcheck.impl.data.inputs import Inputs, as_points
 from farcheck.impl.model.network import Classifier
 from farcheck.impl.predictors.gaussian import Fit, GaussianPredictor, fit_of
@@ -17,6 +18,7 @@ from farcheck.impl.predictors.storage import Saved
 from farcheck.impl.predictors.tempering.certificate import Certificate, certify
 from farcheck.impl.predictors.tempering.density import Density
 from farcheck.impl.predictors.tempering.lengthscale import tune
+from farcheck.impl.predictors.tempering.scales import checked_scales, scales_for
 from farcheck.support.errors import InputError
 
 
@@ -29,6 +31,9 @@ class DynamicTempering(GaussianPredictor):
     Args:
         laplace: A fitted `Laplace`. Later changes to its prior precision apply here too.
         lengthscale: The distance ℓ over which a training input counts. By default `fit` tunes it.
+        scales: The unit of distance in each column, for columns in different units. "std" takes each one's
+            standard deviation over the training inputs. Or give positive numbers that broadcast to one input.
+            The length-scale, `distance` and the certificate are then in those units.
 
     >>> import torch, farcheck as fc
     >>> laplace = fc.Laplace(torch.nn.Linear(2, 3)).fit((torch.eye(2), [0, 1]))
@@ -39,15 +44,17 @@ class DynamicTempering(GaussianPredictor):
 
     kind = "tempering"
 
-    def __init__(self, laplace: Laplace, lengthscale: float | None = None) -> None:
+    def __init__(self, laplace: Laplace, lengthscale: float | None = None, *, scales: Any = None) -> None:
         if not isinstance(laplace, Laplace):
             raise InputError(f"DynamicTempering takes a fitted Laplace, not {type(laplace).__name__}")
         self.laplace = laplace
         self._tunes = lengthscale is None
         self._lengthscale = None if lengthscale is None else arguments.positive("lengthscale", lengthscale)
+        self._asked_scales = checked_scales(scales)
         self._stored_density: Density | None = None
+        self._columns: tuple[str, ...] = ()
 
-    def fit(self, train: Any, val: Any = None) -> Self:
+    def fit(self, train: Any, val: Any = None, *, max_nll: float | None = None) -> Self:
         """Keep a copy of the training inputs, tune the length-scale if none was given, and return self.
 
         Args:
@@ -55,6 +62,8 @@ class DynamicTempering(GaussianPredictor):
                 only if the length-scale is tuned without `val`.
             val: Labelled held-out data to tune on. Without it, up to 2,000 training points are used, each
                 left out of its own t.
+            max_nll: The highest held-out negative log-likelihood that you accept. Tuning takes the smallest
+                length-scale that keeps to it. By default it is about that without tempering.
 
         >>> import torch, farcheck as fc
         >>> laplace = fc.Laplace(torch.nn.Linear(2, 3)).fit((torch.eye(2), [0, 1]))
@@ -62,12 +71,30 @@ class DynamicTempering(GaussianPredictor):
         0.5
         """
         fit = fit_of(self.laplace)
-        points, labels = _collect(train, self._network)
-        density = Density(points)
+        if max_nll is not None:
+            max_nll = arguments.positive("max_nll", max_nll)
+            if not self._tunes:
+                raise InputError("max_nll chooses the length-scale, so give only one of the two")
+        columns = self._network.columns
+
+        def read(x: Any) -> Inputs:
+            nonlocal columns
+            columns = columns or column_names(x)
+            return self._network.read(in_order(x, columns, "the data frame"))
+
+        points, labels = _collect(batches(train, "train", read), self._network)
+        density = Density(points, scales_for(points, self._asked_scales))
         if self._tunes:
-            self._lengthscale = tune(fit, self._link, density, labels, val)
-        self._stored_density = density
+            held_out = None if val is None else batches(val, "val", read)
+            self._lengthscale = tune(fit, self._link, density, labels, held_out, max_nll)
+        self._stored_density, self._columns = density, columns
         return self
+
+    @property
+    def scales(self) -> Tensor | None:
+        """The unit of distance for each entry of an input, or None if distance is plainly Euclidean."""
+        scales = self._kernel[0].scales
+        return None if scales is None else scales.clone()
 
     @property
     def lengthscale(self) -> float | None:
@@ -90,11 +117,10 @@ class DynamicTempering(GaussianPredictor):
         >>> round(tempered.log_t([[101.0, 0.0]]).item())
         -5000
         """
-        density, lengthscale = self._kernel
-        return density.log_t(as_points(x, "tempering"), [lengthscale])[0]
+        return self._log_t(self._inputs(x))
 
     def distance(self, x: Any) -> Tensor:
-        """The Euclidean distance to the nearest training input, shaped (N,).
+        """The Euclidean distance to the nearest training input, in the units of `scales`, shaped (N,).
 
         Args:
             x: A batch of N inputs, as one floating-point tensor or array.
@@ -106,7 +132,7 @@ class DynamicTempering(GaussianPredictor):
         tensor([3.], dtype=torch.float64)
         """
         density, _ = self._kernel
-        return density.nearest(as_points(x, "tempering"))
+        return density.nearest(as_points(self._inputs(x), "tempering"))
 
     def predict(self, x: Any, **options: Unpack[LinkOptions]) -> Tensor:
         if not self._link.overridden(options).keeps_class(self._fit.subset.layout.outputs):
@@ -116,7 +142,8 @@ class DynamicTempering(GaussianPredictor):
     def certificate(self, eps: float = 0.01, *, link_approx: str | None = None) -> Certificate:
         """A `Certificate`: beyond its `radius` from the data, the confidence is at most 1/classes + eps.
 
-        It is refused for Monte Carlo, and for a head that shares weights with the features.
+        The radius is in the units of `distance`. It is refused for Monte Carlo, for a head that shares
+        weights with the features, and if the model's weights have changed in any way since the fit.
 
         Args:
             eps: How far above uniform the confidence may be. It lies strictly between 0 and 1 − 1/classes.
@@ -131,6 +158,7 @@ class DynamicTempering(GaussianPredictor):
         """
         density, lengthscale = self._kernel
         link = self._link.overridden({"link_approx": link_approx})
+        self._verified_weights()
         return certify(self._fit, link, len(density.points), lengthscale, eps)
 
     @property
@@ -138,8 +166,13 @@ class DynamicTempering(GaussianPredictor):
         """The training inputs, on the model's device, and the length-scale. Raises if there is no fit."""
         if self._stored_density is None or self._lengthscale is None:
             raise InputError("this DynamicTempering is not fitted; call fit(train) first")
-        if self._stored_density.points.device != self._network.device:
-            self._stored_density = Density(self._stored_density.points.to(self._network.device))
+        points, scales, device = (
+            self._stored_density.points,
+            self._stored_density.scales,
+            self._network.device,
+        )
+        if points.device != device:
+            self._stored_density = Density(points.to(device), None if scales is None else scales.to(device))
         return self._stored_density, self._lengthscale
 
     @property
@@ -157,10 +190,14 @@ class DynamicTempering(GaussianPredictor):
     def _untempered_classes(self, x: Any, options: LinkOptions) -> Tensor:
         """The classes under a link for which t cannot change them, so that t need not be computed."""
         density, _ = self._kernel
-        return self.laplace.predict(density.checked(as_points(x, "tempering")), **options)
+        return self.laplace.predict(density.checked(as_points(self._inputs(x), "tempering")), **options)
+
+    def _inputs(self, x: Any) -> Inputs:
+        return self._network.read(in_order(x, self._columns, "the data frame"))
 
     def _log_t(self, inputs: Inputs) -> Tensor:
-        return self.log_t(inputs)
+        density, lengthscale = self._kernel
+        return density.log_t(as_points(inputs, "tempering"), [lengthscale])[0]
 
     def _has_exact_limit(self, link: Link) -> bool:
         # The certificate's bound holds for any features, so they need not be piecewise affine.
@@ -175,25 +212,44 @@ class DynamicTempering(GaussianPredictor):
     def _state(self) -> Saved:
         density, lengthscale = self._kernel
         record, tensors = self.laplace._state()
-        return Saved(
-            record | {"lengthscale": lengthscale, "tuned": self._tunes}, tensors | {"points": density.points}
-        )
+        record |= {"lengthscale": lengthscale, "tuned": self._tunes}
+        tensors |= {"points": density.points}
+        if self._columns:
+            record["columns"] = self._columns
+        if density.scales is not None:
+            record["scales"] = self._asked_scales if isinstance(self._asked_scales, str) else "given"
+            tensors["scales"] = density.scales
+        return Saved(record, tensors)
 
     @classmethod
     def _restore(cls, network: Classifier, saved: Saved) -> Self:
-        tempering = cls(Laplace._restore(network, saved), saved.record["lengthscale"])
-        tempering._tunes, tempering._stored_density = saved.record["tuned"], Density(saved.tensors["points"])
+        record, tensors = saved
+        scales = tensors["scales"] if "scales" in record else None
+        asked = scales if record.get("scales") == "given" else record.get("scales")
+        tempering = cls(Laplace._restore(network, saved), record["lengthscale"], scales=asked)
+        tempering._tunes, tempering._stored_density = record["tuned"], Density(tensors["points"], scales)
         return tempering
 
 
-def _collect(train: Any, network: Classifier) -> tuple[Tensor, Tensor | None]:
+def log_proba_by_lengthscale(tempered: DynamicTempering, x: Tensor, lengthscales: Sequence[float]) -> Tensor:
+    """What `tempered` would predict at each length-scale, shaped (len(lengthscales), N, classes).
+
+    The network and the distances are gone through only once. This is for farcheck's own code, not users.
+    """
+    fit, link = fit_of(tempered), tempered._link
+    log_t = tempered._kernel[0].log_t(x, lengthscales)
+    pieces = ((rows, fit.closed_form(at, link)) for rows, at in fit.pieces(x, link))
+    return torch.cat([torch.stack(list(map(form.log_proba, log_t[:, rows]))) for rows, form in pieces], 1)
+
+
+def _collect(train: Iterable[Batch], network: Classifier) -> tuple[Tensor, Tensor | None]:
     """All inputs of `train` on the model's device, and the labels if every batch has them."""
     points, labels = [], []
-    for batch in batches(train, "train"):
+    for batch in train:
         points.append(as_points(batch.inputs, "tempering").to(network.device))
         if points[-1].shape[1:] != points[0].shape[1:]:
             raise InputError("tempering needs training inputs that all have one shape; resize or pad them")
         if batch.labels is not None:
-            labels.append(batch.classes(network.head_parameters()["weight"].T))
+            labels.append(batch.classes(points[-1].new_empty(0, network.head.out_features)))
     network.features(points[0][:1])
     return torch.cat(points), torch.cat(labels) if len(labels) == len(points) else None

@@ -9,6 +9,7 @@ from farcheck.commands.audit.pages import figures
 from farcheck.commands.audit.search.effort import SearchEffort
 
 NETWORK = "nn.Sequential(nn.Linear(2, 16), nn.ReLU(), nn.Linear(16, 1))"
+FIGURES = ["confidence.png", "lengthscale.png", "outliers.png", "reliability.png"]
 
 
 def moons(count, seed):
@@ -51,7 +52,7 @@ def brief(monkeypatch):
     monkeypatch.setattr(
         SearchEffort, "affordable", lambda *_: SearchEffort(rays=6, rounds=1, starts=2, tries=3)
     )
-    monkeypatch.setattr(figures, "draw", lambda *_: {"confidence.png": b"", "reliability.png": b""})
+    monkeypatch.setattr(figures, "draw", lambda *_: dict.fromkeys(FIGURES, b""))
 
 
 @pytest.fixture

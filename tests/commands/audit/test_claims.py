@@ -1,4 +1,5 @@
 import copy
+import re
 from dataclasses import replace
 
 import pytest
@@ -117,8 +118,33 @@ def test_a_faulty_predictor_fails(check, monkeypatch, module, name, fault, one_l
     assert several in having("failed", check(mlp(3)))
 
 
+@pytest.mark.parametrize(
+    ("owner", "name", "fault", "symbol"),
+    [
+        (density, "_log_row_sums", lambda terms: terms.amax(1).log(), "t"),
+        (density.Density, "_in_units", lambda _, differences: differences * 1.001, "[dt]"),
+    ],
+    ids=["only the nearest point", "all distances stretched"],
+)
+def test_t_and_d_are_compared_with_their_definitions(check, monkeypatch, owner, name, fault, symbol):
+    """Both faults keep t between its bounds in terms of d, so that the statement alone cannot show them."""
+    monkeypatch.setattr(owner, name, fault)
+    bounds = check(mlp(3))["dpt.t-bounds"]
+    assert bounds.status == "failed"
+    assert re.match(rf"{symbol} is \S+ where its definition gives", bounds.reason)
+
+
+def test_symbols_that_are_not_recomputed_are_named(check):
+    checks = check(mlp(3))
+    assert (checks["dpt.t-bounds"].not_recomputed, checks["far.multiclass"].not_recomputed) == (
+        [],
+        ["K", "V"],
+    )
+
+
 def test_a_failure_is_told_in_the_summary_and_the_report(brief, monkeypatch, model, train, val):
     monkeypatch.setattr(closed_forms, "PROBIT_SCALE", 0.39)
     faulty = fc.audit(model, train, val)
     assert "FAILED (dpt.boundary" in str(faulty)
+    assert str(faulty).startswith("Do not rely on this audit")
     assert "**Failed:** z" in faulty._repr_markdown_()

@@ -43,10 +43,13 @@ def test_the_example_in_the_docs(tmp_path, monkeypatch, request):
     plain, tempered = fresh["methods"]["map"], fresh["methods"]["tempered"]
     assert plain["accuracy"] > 0.96
     assert tempered["nll"] <= 1.1 * plain["nll"]
-    assert tempered["far_confidence"]["worst"] <= 0.11
+    assert tempered["far_confidence"]["worst"] <= 0.135
     assert plain["far_confidence"]["worst"] == 1
     for name, method in fresh["methods"].items():
         assert method["verdict"] == committed["methods"][name]["verdict"]
+    for record_of_run in (fresh, committed):
+        verdicts = {name: each["verdict"] for name, each in record_of_run["outliers"].items()}
+        assert verdicts == {"noise": "detects", "unseen-digits": "no gain"}
     statuses = [{claim["id"]: claim["status"] for claim in each["claims"]} for each in (fresh, committed)]
     assert statuses[0].keys() == statuses[1].keys()
     assert (statuses[0]["far.multiclass"], "failed" in statuses[0].values()) == ("held", False)
@@ -58,7 +61,7 @@ def test_the_example_in_the_docs(tmp_path, monkeypatch, request):
     classes, (top, index) = names["model"](inputs).argmax(1), names["predictor"].predict_proba(inputs).topk(2)
     untied = top[:, 0] > top[:, 1]
     assert torch.equal(names["predictor"].predict(inputs), classes)
-    assert untied.sum() >= 450
+    assert untied.sum() >= 361
     assert torch.equal(index[untied, 0], classes[untied])
 
     request.getfixturevalue("brief")
@@ -75,12 +78,50 @@ def test_the_gate_fails_on_the_saved_predictor_and_still_writes_the_report(files
     assert run("--max-far-confidence", "nan").exit_code == 2
 
 
+def test_the_gate_on_outliers_holds_every_set_to_it(files, brief, val):
+    np.save("far.npy", val[0] + 9)
+    np.save("near.npy", val[0] + 0.01)
+    assert run("--ood", "far.npy", "--min-auroc", "0.9").exit_code == 0
+    failed = run("--ood", "<i>like</i>|\x1b=near.npy", "--ood", "far.npy", "--min-auroc", "0.9")
+    assert (failed.exit_code, failed.stderr.count("is below 0.9")) == (1, 1)
+    assert ("on <i>like</i>|\\x1b, 0." in failed.stderr, "\x1b" in failed.output) == (True, False)
+    assert list(record()["outliers"]) == ["<i>like</i>|\x1b", "far"]
+    assert "<i>" not in Path("report/README.md").read_text(encoding="utf-8")
+    assert run("--min-auroc", "0.9").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--scales 1,2,3", "give one number for each column"),
+        ("--scales range", "give auto, std, none"),
+        ("--lengthscale 0", "lengthscale must be positive"),
+        ("--lengthscale 1 --max-nll 1", "only one of the two"),
+        ("--max-nll 0.001", "no length-scale keeps"),
+        ("--encoding hex", "there is no encoding 'hex'"),
+    ],
+)
+def test_a_bad_option_gets_exit_2(files, options, message):
+    refused = run(*options.split())
+    assert (refused.exit_code, message in refused.stderr, Path("report").exists()) == (2, True, False)
+
+
+def test_the_saved_predictor_matches_a_frame_to_the_tables_columns(files, brief, model, train):
+    frame = table(train, [0, 1]).rename(columns={"a": "index", "Größe": "label"})
+    frame["index"] = frame["index"].round().abs().astype(int)
+    frame.to_csv("train.csv")
+    assert run(usual="net.py:build --weights weights.pt --train train.csv --out report").exit_code == 0
+    predictor = fc.load("report/predictor.safetensors", model)
+    expected = predictor.predict_proba(frame[["index", "b"]].to_numpy())
+    assert torch.equal(predictor.predict_proba(frame.iloc[:, ::-1]), expected)
+
+
 def table(data, names):
     return pd.DataFrame(data[0].double().numpy(), columns=["a", "b"]).assign(Größe=np.array(names)[data[1]])
 
 
 def test_a_table_from_a_german_spreadsheet_gives_the_result_of_the_arrays(files, brief, train, val):
-    run()
+    run("--scales", "std")
     clean = record()
     names = ["<b>groß</b>", "klein|*"]
     content = "Messung;;;\r\n\r\n" + table(train, names).to_csv(sep=";", decimal=",", lineterminator="\r\n")

@@ -10,8 +10,9 @@ from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
 import farcheck as fc
-from farcheck.commands.audit.pages.report import _rounded_up, probability
+from farcheck.commands.audit.pages.numbers import probability, rounded_up, share
 from farcheck.commands.audit.record import judge
+from farcheck.impl.model.memo import remembering
 
 
 def test_the_scores_are_those_of_the_network_and_of_the_predictor(result, model, train, val):
@@ -49,14 +50,14 @@ def test_a_method_that_is_unsure_everywhere_is_no_success(result):
 def test_a_report_is_saved_whole_and_shown_in_a_notebook(result, tmp_path, model, val):
     result.save(tmp_path)
     page = (tmp_path / "README.md").read_text(encoding="utf-8")
-    for name in ("confidence.png", "reliability.png", "map.png"):
+    for name in ("confidence.png", "lengthscale.png", "outliers.png", "reliability.png", "map.png"):
         assert f"]({name})" in page
         assert (tmp_path / name).read_bytes().startswith(b"\x89PNG")
     record = json.loads((tmp_path / "audit.json").read_text(encoding="utf-8"))
     assert (record["schema"], record["certificate"]["radius"]) == (1, result.certificate.radius)
     loaded = fc.load(tmp_path / "predictor.safetensors", model)
     assert torch.equal(loaded.predict_proba(val[0]), result.predictor.predict_proba(val[0]))
-    assert result._repr_markdown_().count("](data:image/png;base64,") == 3
+    assert result._repr_markdown_().count("](data:image/png;base64,") == 5
 
 
 def test_rounding_neither_shows_certainty_nor_shrinks_the_radius():
@@ -66,7 +67,8 @@ def test_rounding_neither_shows_certainty_nor_shrinks_the_radius():
         "1 - 2e-9",
         "1",
     ]
-    assert [_rounded_up(value) for value in (4.15201, 0.1 + 0.01, 0.0)] == ["4.153", "0.11", "0"]
+    assert [rounded_up(value) for value in (4.15201, 0.1 + 0.01, 0.0)] == ["4.153", "0.11", "0"]
+    assert [*map(share, (0, 0.001, 0.5, 0.999, 1))] == ["0%", "under 1%", "50%", "over 99%", "100%"]
 
 
 def test_a_cnn_in_training_mode_is_left_as_it_was_and_the_audit_repeats(brief):
@@ -123,6 +125,67 @@ def test_an_overflow_is_an_error_and_not_uniform_confidence(brief, model, train,
     steep[2].weight.data /= 1e36
     with pytest.raises(fc.InputError, match="network overflowed"):
         fc.audit(steep, train, val)
+
+
+def test_the_callers_autocast_and_precision_change_nothing_and_are_restored(brief, model, train, val):
+    expected, seen = fc.audit(model, train, val), set()
+    backends = torch.backends
+    watched = copy.deepcopy(model)
+    settings = backends.cuda.matmul, backends.cudnn.conv, backends.cudnn.rnn, backends.mkldnn.matmul
+    watched[1].register_forward_hook(lambda *_: seen.update(each.fp32_precision for each in settings))
+    before, chosen = [each.fp32_precision for each in settings], ["tf32", "ieee", "tf32", "bf16"]
+    try:
+        for each, precision in zip(settings, chosen, strict=True):
+            each.fp32_precision = precision
+        with torch.autocast("cpu"):
+            found = fc.audit(watched, train, val)
+            assert torch.is_autocast_enabled("cpu")
+        assert [each.fp32_precision for each in settings] == chosen
+    finally:
+        for each, precision in zip(settings, before, strict=True):
+            each.fp32_precision = precision
+    assert (found.methods, found.claims, seen) == (expected.methods, expected.claims, {"ieee"})
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+def test_a_models_own_autocast_and_a_scripted_backbone(brief, result, model, train, val):
+    class Autocasting(nn.Sequential):
+        def forward(self, x):
+            with torch.autocast("cpu"):
+                return super().forward(x)
+
+    scripted = nn.Sequential(torch.jit.script(model[:-1]), model[-1])
+    statuses = []
+    for network in (Autocasting(*model), scripted):
+        other = fc.audit(network, train, val)
+        assert other.methods["tempered"].nll == pytest.approx(result.methods["tempered"].nll, rel=0.02)
+        statuses.append({claim.status for claim in other.claims})
+    # Rounding to bfloat16 is too coarse for the claims' tolerances, and must not count as their failure.
+    assert (statuses[0], "held" in statuses[1], "failed" in statuses[1]) == ({"unchecked"}, True, False)
+
+
+def test_weights_that_change_during_or_after_an_audit_are_refused(brief, model, train, val, tmp_path):
+    changing = copy.deepcopy(model)
+    audited = fc.audit(changing, train, val)
+    changing[1].register_forward_hook(lambda *_: changing[2].bias.data.add_(1e-3) is None or None)
+    for call in (lambda: fc.audit(changing, train, val), lambda: audited.save(tmp_path / "report")):
+        with pytest.raises(fc.InputError, match="weights have changed"):
+            call()
+    assert not (tmp_path / "report").exists()
+
+
+def test_the_methods_share_each_pass_through_the_network(model, train):
+    counting, passes = copy.deepcopy(model), []
+    first, second = (fc.Laplace(counting).fit(train) for _ in range(2))
+    expected = first.predict_proba(train[0]), first.limit_proba(train[0])
+    counting[0].register_forward_hook(lambda _, inputs, __: passes.append(len(inputs[0])))
+    with remembering(counting):
+        for laplace in (first, second):
+            assert torch.equal(laplace.predict_proba(train[0]), expected[0])
+            assert torch.equal(laplace.limit_proba(train[0]), expected[1])
+        assert not torch.equal(first.predict_proba(train[0].flip(0)), expected[0])
+    first.predict_proba(train[0])
+    assert passes.count(len(train[0])) == 4
 
 
 def test_tokens_are_refused(train):

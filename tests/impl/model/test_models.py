@@ -161,7 +161,9 @@ def test_a_head_that_is_not_linear_is_refused(data):
 
 
 @both_subsets
-@pytest.mark.filterwarnings("ignore:.*edge of the search", "ignore:no finite temperature")
+@pytest.mark.filterwarnings(
+    "ignore:.*edge of the search", "ignore:no finite temperature", "ignore:the sampled"
+)
 def test_training_mode_is_ignored_and_nothing_is_touched(data, close, subset):
     model, (x, y) = nn.Sequential(nn.ReLU(inplace=True), *convolutional()).double(), data(6, (2, 3), 3)
     nn.utils.parametrizations.spectral_norm(model[-1])

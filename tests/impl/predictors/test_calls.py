@@ -87,7 +87,7 @@ BAD_CALLS = {
         lambda p, x, y: p.predict(x[0]),
         lambda p, x, y: p.fit((x[:, :1], y)),
     ],
-    "floating-point": [lambda p, x, y: p.limit_proba(x.long()), lambda p, x, y: p.limit_proba({"x": x})],
+    "floating-point": [lambda p, x, y: p.limit_proba(x.long()), lambda p, x, y: p.limit_proba({"ids": x})],
 }
 
 

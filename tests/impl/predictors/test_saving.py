@@ -120,7 +120,7 @@ def test_missing_foreign_and_newer_files_are_refused(saved):
     with safe_open(path, "pt") as file:
         metadata = file.metadata()
     assert metadata["version"] == "1"
-    save_file(load_file(path), path.with_name("newer"), metadata | {"version": "2"})
+    save_file(load_file(path), path.with_name("newer"), metadata | {"version": "3"})
     save_file(model.state_dict(), path.with_name("weights"))
     for name, message in (
         ("newer", "upgrade"),

@@ -1,20 +1,23 @@
 """An audit's record as Markdown, and as a few lines for the terminal."""
 
-import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from farcheck.commands.audit.methods import TITLES
+from farcheck.commands.audit.outliers.scores import SCORE_TITLES
+from farcheck.commands.audit.outliers.tradeoff import MOST_INPUTS
+from farcheck.commands.audit.pages.headline import UNITS, headline
+from farcheck.commands.audit.pages.numbers import probability, rounded_up, share
 from farcheck.commands.audit.record import AuditRecord
 from farcheck.support import text
 from farcheck.support.templates import render
 
 VERDICTS = {
-    "fixed": "unsure far away, NLL kept",
-    "overconfident": "overconfident far away",
-    "unsure": "no success: of no use on held-out data either",
-    "worse": "no success: the held-out NLL suffers",
+    "fixed": "nearly uniform, NLL kept",
+    "overconfident": "overconfident",
+    "unsure": "of no use: unsure on held-out data too",
+    "worse": "nearly uniform, but the NLL suffers",
 }
 FAMILIES = {"data": "Through the data", "random": "Random directions", "noise": "Noise", "search": "Searched"}
 
@@ -27,22 +30,17 @@ class ModelOrigin:
     weights: str | None = None
 
 
-def probability(value: float) -> str:
-    """Three decimals, or more if they are needed to tell the value from 1."""
-    if value >= 1:
-        return "1"
-    if 1 - value < 1e-6:
-        return f"1 - {1 - value:.0e}".replace("e-0", "e-")
-    return f"{value:.{max(3, 1 - math.floor(math.log10(1 - value)))}f}"
-
-
 def markdown(
     record: AuditRecord, origin: ModelOrigin, predictor: str | None, images: Mapping[str, str]
 ) -> str:
     """The report. `predictor` is the saved predictor's path, if any. `images` has each figure's address."""
     values = {
         **vars(record),
-        "headline": _headline(record),
+        "headline": "\n".join(headline(record, text.escape)),
+        "detection": text.table(*_detection(record, text.escape)),
+        "trade_off": _trade_off(record),
+        "most_inputs": MOST_INPUTS,
+        "unit": UNITS[record.setting.scales],
         "comparison": text.table(*_comparison(record)),
         "families": _families(record),
         "certificate_sentence": _certificate_sentence(record),
@@ -51,7 +49,13 @@ def markdown(
         "origin": origin,
         "images": images,
     }
-    filters = {"probability": probability, "rounded": "{:.3g}".format, "thousands": "{:,}".format}
+    filters = {
+        "probability": probability,
+        "share": share,
+        "rounded_up": rounded_up,
+        "rounded": "{:.3g}".format,
+        "thousands": "{:,}".format,
+    }
     return render(__package__, "report.md.j2", values, filters)
 
 
@@ -59,12 +63,14 @@ def summary(record: AuditRecord) -> str:
     """The text that the command prints."""
     header, rows = _comparison(record)
     notes = [f"Note: {text.printable(note)}" for note in record.notes]
+    sets, scores = _detection(record, text.printable)
     return "\n".join(
         [
-            _headline(record),
+            *headline(record, text.printable),
             "",
             text.columns([header, *rows]),
             "",
+            *([text.columns([sets, *scores]), ""] if record.outliers else []),
             _certificate_sentence(record),
             _tally(record),
             *notes,
@@ -79,28 +85,8 @@ def loading_lines(origin: ModelOrigin, predictor: str) -> str:
     return f"import farcheck as fc\n\n{model}\npredictor = fc.load({predictor!r}, model)"
 
 
-def _headline(record: AuditRecord) -> str:
-    plain, tempered = record.methods["map"], record.methods["tempered"]
-    reaches = f"its confidence reaches {probability(plain.far_confidence.worst)}"
-    uniform = f"uniform is {1 / record.setting.classes:.3g}"
-    if plain.verdict == "overconfident":
-        first = f"The network is overconfident far from its data: {reaches}, where {uniform}."
-    else:
-        first = f"No ray was found on which the network is overconfident: {reaches}, where {uniform}."
-    far = f"a worst far confidence of {probability(tempered.far_confidence.worst)}"
-    nll = f"a held-out NLL of {tempered.nll:.3g} against the network's {plain.nll:.3g}"
-    outcome = {
-        "fixed": "fixes that" if plain.verdict == "overconfident" else "is sound too",
-        "overconfident": "does not fix it",
-        "unsure": "is no success, since it is of no use on held-out data either",
-        "worse": "is no success, since the held-out NLL suffers",
-    }
-    return f"{first} Tempered Laplace {outcome[tempered.verdict]}, with {far} and {nll}."
-
-
 def _comparison(record: AuditRecord) -> tuple[list[str], list[list[str]]]:
     """The header and the rows of the table that compares the methods."""
-    has_outliers = "ood" in record.setting.examples
     header = ["Method", "Accuracy", "NLL", "ECE", "Confidence", "Far: mean", "Far: worst"]
     rows = [
         [
@@ -111,14 +97,39 @@ def _comparison(record: AuditRecord) -> tuple[list[str], list[list[str]]]:
             *map(
                 probability, (method.mean_confidence, method.far_confidence.mean, method.far_confidence.worst)
             ),
-            *([f"{method.auroc:.3f}"] if has_outliers else []),
             VERDICTS[method.verdict],
         ]
         for name, method in record.methods.items()
     ]
-    if has_outliers:
-        header.append("AUROC")
-    return [*header, "Verdict"], rows
+    return [*header, "Verdict on far inputs"], rows
+
+
+def _detection(record: AuditRecord, literal: Callable[[str], str]) -> tuple[list[str], list[list[str]]]:
+    """The header and the rows of the table that compares the scores on each set of outliers."""
+    header = [
+        "Score",
+        *(f"{literal(name)}: {what}" for name in record.outliers for what in ("AUROC", "FPR95")),
+    ]
+    rows = []
+    for score, title in SCORE_TITLES.items():
+        found = [result.scores[score] for result in record.outliers.values()]
+        rows.append([title, *(cell for each in found for cell in (f"{each.auroc:.3f}", f"{each.fpr95:.1%}"))])
+    return header, rows
+
+
+def _trade_off(record: AuditRecord) -> str:
+    """The table of the held-out NLL and the AUROCs by length-scale."""
+    header = ["Length-scale", "Times the saved one", "NLL"]
+    rows = [
+        [
+            f"{each.lengthscale:.3g}",
+            f"{each.factor:g}",
+            f"{each.nll:.4f}",
+            *map("{:.3f}".format, each.auroc.values()),
+        ]
+        for each in record.lengthscales
+    ]
+    return text.table([*header, *(f"{text.escape(name)}: AUROC" for name in record.outliers)], rows)
 
 
 def _families(record: AuditRecord) -> str:
@@ -138,9 +149,10 @@ def _families(record: AuditRecord) -> str:
 def _certificate_sentence(record: AuditRecord) -> str:
     if (certificate := record.certificate) is None:
         return "No certificate can be given for this model."
+    radius = rounded_up(certificate.radius) + UNITS[record.setting.scales]
     return (
-        f"Further than {_rounded_up(certificate.radius)} from every training input, "
-        f"the tempered predictor's confidence is at most {_rounded_up(certificate.bound)}."
+        f"Further than {radius} from every training input, "
+        f"the tempered predictor's confidence is at most {rounded_up(certificate.bound)}."
     )
 
 
@@ -153,11 +165,3 @@ def _tally(record: AuditRecord) -> str:
         + f"{counts['inapplicable']} do not apply, "
         f"and {counts['unchecked'] + counts['undecided']} could not be checked."
     )
-
-
-def _rounded_up(value: float) -> str:
-    """Round up to four digits. A smaller radius or bound would claim more than is proved."""
-    shown = float(f"{value:.4g}")
-    if shown < value * (1 - 1e-15):
-        shown += 10.0 ** (math.floor(math.log10(value)) - 3)
-    return f"{shown:.4g}"

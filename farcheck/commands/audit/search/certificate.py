@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from farcheck import metrics
-from farcheck.checks.far_confidence import FarField, lengths, nearest
+from farcheck.checks.far_confidence import FarField, lengths
 from farcheck.commands.audit.search.climbing import HillClimber
 from farcheck.impl.predictors.tempering.certificate import Certificate
 from farcheck.impl.predictors.tempering.predictor import DynamicTempering
@@ -26,7 +26,7 @@ class CheckedCertificate:
 
     Attributes:
         eps: How far `bound` lies above uniform confidence.
-        radius: The Euclidean distance beyond which the bound holds.
+        radius: The distance beyond which the bound holds, in the units of the predictor's `scales`.
         bound: 1/classes + eps.
         K: A constant of the posterior. No logit is more than K of its standard deviations away from zero.
         lengthscale: The length-scale of the tempering.
@@ -64,7 +64,7 @@ def challenge(
     starts = anchors[torch.arange(len(directions)) % len(anchors)] + directions * (radius / field.norm)
 
     def project(points: Tensor) -> Tensor:
-        return onto_surface(points, train, radius * _CLEARANCE)
+        return onto_surface(points, field, radius * _CLEARANCE)
 
     found = climber.climb(
         project(starts), tempered.predict_log_proba, project, radius, "Testing the certificate"
@@ -73,10 +73,10 @@ def challenge(
     beyond = field.rays(directions[:1]) * (2 * (field.reach + radius) / field.norm)
     found = torch.cat([found, beyond])
     # Measure the distances again, on exactly the points that the predictor gets.
-    distances = nearest(found, train)[0]
+    distances = field.nearest(found)[0]
     confidence = metrics.confidence(tempered.predict_proba(found)).cpu() * (distances >= radius)
     best = int(confidence.argmax())
-    spacing = float(nearest(train[order[:_SPACING_SAMPLE]], train, distinct=True)[0].median())
+    spacing = float(field.nearest(train[order[:_SPACING_SAMPLE]], distinct=True)[0].median())
     return CheckedCertificate(
         eps=certificate.eps,
         radius=radius,
@@ -91,25 +91,25 @@ def challenge(
     ), found[best]
 
 
-def onto_surface(points: Tensor, train: Tensor, radius: float) -> Tensor:
+def onto_surface(points: Tensor, field: FarField, radius: float) -> Tensor:
     """Move each point to a place whose distance from the nearest training input is `radius`.
 
     Follow the line from the point's nearest training input through the point, and stop at the first place
     that is at least `radius` from all training inputs.
     """
-    return torch.cat([_onto_surface(part, train, radius) for part in torch.split(points, 64)])
+    return torch.cat([_onto_surface(part, field, radius) for part in torch.split(points, 64)])
 
 
-def _onto_surface(points: Tensor, train: Tensor, radius: float) -> Tensor:
-    centre = train[0].flatten().double()
-    origins = train[nearest(points, train)[1]].flatten(1).double() - centre
-    headings = points.flatten(1).double() - centre - origins
+def _onto_surface(points: Tensor, field: FarField, radius: float) -> Tensor:
+    centre = field.in_units(field.train[:1])[0]
+    origins = field.in_units(field.train[field.nearest(points)[1]]) - centre
+    headings = field.in_units(points) - centre - origins
     headings[lengths(headings) == 0, 0] = 1
     headings /= lengths(headings)[:, None]
     # The line is inside a training input's ball between `along - half` and `along + half`.
     alongs, halves = [], []
-    for block in torch.split(train.flatten(1), max(1, _BLOCK_NUMBERS // len(centre))):
-        rows = block.double() - centre
+    for block in torch.split(field.train, max(1, _BLOCK_NUMBERS // len(centre))):
+        rows = field.in_units(block) - centre
         along = headings @ rows.T - (headings * origins).sum(1, keepdim=True)
         squares = origins.square().sum(1, keepdim=True) - 2 * origins @ rows.T + rows.square().sum(1)
         alongs.append(along)
@@ -120,4 +120,4 @@ def _onto_surface(points: Tensor, train: Tensor, radius: float) -> Tensor:
     # A ball that the line misses has NaN for both, and compares as false.
     while (inside := (enter <= travelled) & (travelled < leave)).any():
         travelled = torch.where(inside, leave, travelled).amax(dim=1, keepdim=True)
-    return (centre + origins + travelled * headings).reshape(points.shape).to(points.dtype)
+    return field.from_units(centre + origins + travelled * headings)

@@ -1,13 +1,13 @@
 """Hill-climbing on a predictor's confidence. What it finds is a lower bound on the highest there is."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
-from farcheck.checks.far_confidence import lengths
+from farcheck import metrics
+from farcheck.checks.far_confidence import FarField
 from farcheck.commands.audit.search.effort import SearchEffort
 from farcheck.impl.data.inputs import by_row
 from farcheck.impl.model import likelihood
@@ -25,7 +25,7 @@ class HillClimber:
     """Climbs by trying random steps from a few points, and keeping each step that raises the confidence."""
 
     network: Classifier
-    train: Tensor
+    field: FarField
     effort: SearchEffort
     generator: torch.Generator
 
@@ -42,14 +42,14 @@ class HillClimber:
         `log_proba` gives the log-probabilities at some points. `project` moves points back into the allowed
         set. `stride` is the length of the longest step, and `description` labels the progress bar.
         """
-        scores, best = log_odds(log_proba(starts)).topk(min(self.effort.starts, len(starts)))
+        scores, best = metrics.log_odds(log_proba(starts).cpu()).topk(min(self.effort.starts, len(starts)))
         points, index = starts[best], torch.arange(len(best))
         for _ in track(range(self.effort.rounds), description):
             if scores.max() > _CERTAIN:
                 break
             steps = stride * self._propose_steps(points)
             tried = project(points.repeat_interleave(self.effort.tries, dim=0) + steps)
-            top, which = log_odds(log_proba(tried)).reshape(len(points), -1).max(dim=1)
+            top, which = metrics.log_odds(log_proba(tried).cpu()).reshape(len(points), -1).max(dim=1)
             better = top > scores
             points[better] = tried[index * self.effort.tries + which][better]
             scores = torch.maximum(top, scores)
@@ -61,29 +61,25 @@ class HillClimber:
         A third are Gaussian, a third follow the difference of two training inputs, and a third follow the
         gradient of the network's margin.
         """
-        count = len(points) * self.effort.tries
-        first, second = torch.randint(len(self.train), (2, count), generator=self.generator)
-        steps = torch.randn(count, *points.shape[1:], generator=self.generator, dtype=points.dtype)
-        steps[1::3] = self.train[first[1::3]] - self.train[second[1::3]]
+        field, count = self.field, len(points) * self.effort.tries
+        first, second = torch.randint(len(field.train), (2, count), generator=self.generator)
+        steps = field.from_units(torch.randn(points.shape[1:].numel() * count, generator=self.generator))
+        steps[1::3] = field.train[first[1::3]] - field.train[second[1::3]]
         if (uphill := self._margin_gradient(points)) is not None:
+            # The steepest direction in the field's units is the gradient times the squared scales.
+            uphill = field.from_units(field.from_units(uphill))
             steps[2::3] = uphill.repeat_interleave(self.effort.tries, dim=0)[2::3]
         sizes = 10 ** (-_STEP_DECADES * torch.rand(count, generator=self.generator, dtype=torch.float64))
-        return (steps * by_row(sizes / lengths(steps), steps)).nan_to_num(0, 0, 0).to(points.dtype)
+        return (steps * by_row(sizes / field.lengths(steps), steps)).nan_to_num(0, 0, 0).to(points.dtype)
 
     def _margin_gradient(self, points: Tensor) -> Tensor | None:
-        """The gradient of the plain network's `log_odds` at each point, or None if it has no gradient."""
+        """The gradient of the plain network's log-odds at each point, or None if it has no gradient."""
         with self.network.evaluating(), torch.inference_mode(False), torch.enable_grad():
             leaf = points.clone().requires_grad_()
             try:
                 logits = self.network.through_head(self.network.prepare(leaf)).output
-                margin = log_odds(likelihood.columns(logits.reshape(len(points), -1)))
+                margin = metrics.log_odds(likelihood.columns(logits.reshape(len(points), -1)))
                 return torch.autograd.grad(margin.sum(), leaf)[0]
             except (RuntimeError, ValueError):
                 # A model need not be differentiable in its input. The other kinds of step still work.
                 return None
-
-
-def log_odds(log_proba: Tensor) -> Tensor:
-    """The top class's log-odds. They rank points as the confidence does, even where that rounds to 1."""
-    top, index = log_proba.max(dim=1, keepdim=True)
-    return (top[:, 0] - log_proba.scatter(1, index, -math.inf).logsumexp(dim=1)).cpu()

@@ -27,6 +27,10 @@ class SearchEffort:
     """The number of points that climb at the same time."""
     tries: int
     """The number of steps that each of those points tries in a round."""
+    curve_paths: int = 7
+    """The number of paths that the figure of the confidence follows."""
+    curve_steps: int = 2
+    """How finely it samples them. This is the number of steps in two powers of ten."""
 
     @classmethod
     def affordable(cls, network: Classifier, train: Tensor) -> Self:
@@ -36,7 +40,7 @@ class SearchEffort:
         points = int(_OPERATIONS / (counter.get_total_flops() + 2 * train.numel()))
         rays = min(max(points, _LEAST_RAYS), _MOST_RAYS)
         if points >= 10 * _MOST_RAYS:
-            return cls(rays, rounds=40, starts=8, tries=18)
+            return cls(rays, rounds=40, starts=8, tries=18, curve_paths=49, curve_steps=8)
         if points >= 5 * _LEAST_RAYS:
-            return cls(rays, rounds=16, starts=4, tries=12)
+            return cls(rays, rounds=16, starts=4, tries=12, curve_paths=9)
         return cls(rays, rounds=8, starts=2, tries=3)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from farcheck import metrics
-from farcheck.checks.far_confidence import DELTAS, FarField, lengths
+from farcheck.checks.far_confidence import DELTAS, FarField
 from farcheck.commands.audit.methods import TITLES
 from farcheck.commands.audit.search.climbing import HillClimber
 from farcheck.impl.predictors.base import Predictor
@@ -14,8 +13,6 @@ from farcheck.support.progress import track
 
 SEARCHED = "search"
 """The name of the family of rays that hill-climbing found."""
-
-_CURVE_RAYS = 16
 
 
 @dataclass(frozen=True)
@@ -52,21 +49,12 @@ class FarConfidence:
 
 
 @dataclass(frozen=True)
-class ConfidenceCurves:
-    """The data of the figure of confidence against δ: for each method, an entry for each of `deltas`."""
-
-    deltas: list[float]
-    spreads: dict[str, list[MeanAndWorst]]
-
-
-@dataclass(frozen=True)
 class FarSurvey:
     """What `survey` found. `rays` is keyed by family, and `confidence` and `worst_rays` by method."""
 
     rays: dict[str, Tensor]
     confidence: dict[str, FarConfidence]
     worst_rays: dict[str, Tensor]
-    curves: ConfidenceCurves
 
 
 def survey(
@@ -101,9 +89,7 @@ def survey(
             families={family: MeanAndWorst.of(part) for family, part in zip(rays, parts, strict=True)},
         )
         worst_rays[name] = everything[highest.argmax()]
-    few = sampled[:: max(1, len(sampled) // min(3 * _CURVE_RAYS, climber.effort.rays))]
-    curves = _curves(predictors, few, worst_rays, 4 if climber.effort.rays >= _CURVE_RAYS else 1)
-    return FarSurvey(rays, confidence, worst_rays, curves)
+    return FarSurvey(rays, confidence, worst_rays)
 
 
 def _search_worst_rays(
@@ -113,7 +99,7 @@ def _search_worst_rays(
     column = min(int(profile.amax(dim=0).argmax()), len(DELTAS) - 1)
     delta, effort = DELTAS[column], climber.effort
     # A tempered predictor stays confident longest where the data reaches furthest, so start there too.
-    outermost = field.train[lengths(field.train).topk(min(effort.starts, len(field.train))).indices]
+    outermost = field.train[field.lengths(field.train).topk(min(effort.starts, len(field.train))).indices]
     best = profile[:, column].topk(min(effort.starts, len(sampled))).indices
     starts = torch.cat([sampled[best], field.rays(outermost)])
 
@@ -123,22 +109,7 @@ def _search_worst_rays(
 
     def project(rays: Tensor) -> Tensor:
         # A zero vector has no direction, and `field.rays` would drop it.
-        rays[lengths(rays) == 0] = starts[0]
+        rays[field.lengths(rays) == 0] = starts[0]
         return field.rays(rays)
 
     return climber.climb(starts, log_proba, project, field.norm, f"Searching rays: {TITLES[name]}")
-
-
-def _curves(
-    predictors: dict[str, Predictor], rays: Tensor, worst: dict[str, Tensor], per_decade: int
-) -> ConfidenceCurves:
-    """Follow `rays` and each method's `worst` ray from δ = 1 to 10⁴. The mean leaves out the worst ray."""
-    deltas = torch.logspace(0, 4, 4 * per_decade + 1, dtype=torch.float64).tolist()
-    spreads = {}
-    for name, predictor in track(predictors.items(), "Tracing confidence against δ"):
-        drawn = torch.cat([rays, worst[name][None]])
-        rows = metrics.confidence(predictor.predict_proba(torch.cat([delta * drawn for delta in deltas])))
-        spreads[name] = [
-            MeanAndWorst(float(row[:-1].mean()), float(row.max())) for row in rows.reshape(len(deltas), -1)
-        ]
-    return ConfidenceCurves(deltas, spreads)

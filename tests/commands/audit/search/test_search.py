@@ -14,10 +14,10 @@ from farcheck.commands.audit.search.rays import survey
 from farcheck.impl.model.network import Classifier
 
 
-def climber(model, inputs, rays=6):
+def climber(model, field, rays=6):
     network = Classifier(model)
-    network.logits(inputs)
-    return HillClimber(network, inputs, SearchEffort(rays, 30, 4, 12), torch.Generator().manual_seed(0))
+    network.logits(field.train)
+    return HillClimber(network, field, SearchEffort(rays, 30, 4, 12), torch.Generator().manual_seed(0))
 
 
 def test_the_search_finds_the_one_bad_direction_among_a_hundred():
@@ -26,9 +26,8 @@ def test_the_search_finds_the_one_bad_direction_among_a_hundred():
     nn.init.constant_(model.weight, 0.3)
     laplace = fc.Laplace.from_covariance(model, torch.eye(100))
     inputs = torch.randn(50, 100, generator=torch.Generator().manual_seed(1))
-    found = survey(
-        {"laplace": laplace}, FarField.around(inputs, inputs + 0.1), inputs, climber(model, inputs)
-    )
+    field = FarField.around(inputs, inputs + 0.1)
+    found = survey({"laplace": laplace}, field, inputs, climber(model, field))
     far = found.confidence["laplace"]
     assert far.families["random"].worst < 0.9
     assert far.worst == pytest.approx(1 / (1 + math.exp(-3 / math.sqrt(math.pi / 8))), abs=1e-4)
@@ -39,7 +38,7 @@ def test_the_search_reaches_the_worst_ray_of_a_fine_sweep(model, train, val):
     field = FarField.around(train[0], val[0])
     angles = torch.linspace(0, 2 * torch.pi, 20_000)
     swept = float(field.confidence(laplace, field.rays(torch.stack([angles.cos(), angles.sin()], 1))).max())
-    far = survey({"laplace": laplace}, field, val[0], climber(model, train[0])).confidence["laplace"]
+    far = survey({"laplace": laplace}, field, val[0], climber(model, field)).confidence["laplace"]
     sampled = max(spread.worst for family, spread in far.families.items() if family != "search")
     assert far.mean < sampled < far.worst == pytest.approx(swept, abs=2e-4)
 
@@ -47,16 +46,20 @@ def test_the_search_reaches_the_worst_ray_of_a_fine_sweep(model, train, val):
 def test_points_settle_at_the_radius_even_in_a_hole_of_the_data():
     angles = torch.linspace(0, 2 * torch.pi, 200, dtype=torch.float64)
     ring = torch.stack([angles.cos(), angles.sin()], 1) + 1000
-    settled = onto_surface(torch.tensor([[1000.9, 1000], [1005, 1000]], dtype=torch.float64), ring, 0.3)
+    field = FarField.around(ring, ring)
+    settled = onto_surface(torch.tensor([[1000.9, 1000], [1005, 1000]], dtype=torch.float64), field, 0.3)
     assert (settled - 1000).flatten().tolist() == pytest.approx([0.7, 0, 1.3, 0], abs=1e-6)
-    assert nearest(onto_surface(ring[:9], ring, 3.0), ring)[0].tolist() == pytest.approx([3] * 9)
+    assert nearest(onto_surface(ring[:9], field, 3.0), ring)[0].tolist() == pytest.approx([3] * 9)
 
 
-def test_the_search_breaks_a_certificate_whose_radius_is_too_small(result, model, train, val):
-    tempered, field = result.predictor, FarField.around(train[0], val[0])
+@pytest.mark.parametrize("scales", [(1.0, 1.0), (20.0, 5.0)])
+def test_the_search_breaks_a_certificate_whose_radius_is_too_small(result, model, train, val, scales):
+    scales = torch.tensor(scales).double()
+    tempered = fc.DynamicTempering(result.predictor.laplace, scales=scales).fit(train, val)
+    field = FarField.around(train[0], val[0], scales)
     true = tempered.certificate()
     for certificate, broken in ((true, False), (replace(true, lengthscale=0.7 * true.lengthscale), True)):
-        guarantee, point = challenge(tempered, certificate, field, climber(model, train[0]))
+        guarantee, point = challenge(tempered, certificate, field, climber(model, field))
         assert guarantee.broken is broken
-        assert float(torch.cdist(point[None].double(), train[0].double()).min()) >= certificate.radius
+        assert float(torch.cdist(point[None] / scales, train[0] / scales).min()) >= certificate.radius
         assert float(tempered.predict_proba(point[None]).max()) == pytest.approx(guarantee.highest_found)
