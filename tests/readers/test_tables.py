@@ -203,24 +203,33 @@ def test_a_label_column_that_was_not_named_is_told(read):
     assert read("a,label\n1.5,x\n", label="label").notes == ()
 
 
+def labelled(labels):
+    return "a,label\n" + "".join(f"{row}.5,{label}\n" for row, label in enumerate(labels * 200))
+
+
 @pytest.mark.parametrize(
-    ("encoding", "labels", "guessed"),
+    ("encoding", "labels"),
     [
-        ("cp1251", ["кошка", "собака"], True),
-        ("gbk", ["良性", "恶性"], True),
-        ("cp1250", ["żółty", "czerwony"], True),
-        ("cp949", ["고양이", "강아지"], True),
-        ("gbk", ["猫", "狗"], False),
-        ("koi8-r", ["да", "нет"], False),
+        ("cp1251", ["кошка", "собака"]),
+        ("gbk", ["良性", "恶性"]),
+        ("cp1250", ["żółty", "czerwony"]),
+        ("cp1252", ["niño", "niña"]),
+        ("cp932", ["ねこ", "いぬ"]),
+        ("cp949", ["고양이", "강아지"]),
     ],
 )
-def test_labels_in_a_code_page(read, encoding, labels, guessed):
-    text = "a,label\n" + "".join(f"{row}.5,{label}\n" for row, label in enumerate(labels * 10))
-    for content in (text.encode(encoding), text.encode()):
-        assert read(content, label="label", encoding=encoding).labels.tolist() == labels * 10
-    data = read(text.encode(encoding), label="label")
-    assert "--encoding" in data.notes[0]
-    assert not guessed or data.labels.tolist() == labels * 10
+def test_a_code_page_is_guessed_and_the_guess_is_shown(read, encoding, labels):
+    data = read(labelled(labels).encode(encoding), label="label")
+    assert data.labels.tolist() == labels * 200
+    assert labels[0] in data.notes[0] and "--encoding" in data.notes[0]
+
+
+@pytest.mark.parametrize(("encoding", "labels"), [("gbk", ["猫", "狗"]), ("koi8-r", ["да", "нет"])])
+def test_a_code_page_that_is_named_is_used_for_all_but_unicode(read, encoding, labels):
+    """These labels are too short, or their code page too rare, for a guess."""
+    for saved_in in (encoding, "utf-8", "utf-16"):
+        data = read(labelled(labels).encode(saved_in), label="label", encoding=encoding)
+        assert (data.labels.tolist(), data.notes) == (labels * 200, ())
 
 
 @pytest.mark.parametrize(
