@@ -123,7 +123,9 @@ class Classifier(ModelRunner):
     def restore_head(self, record: Mapping[str, Any], example: Inputs) -> None:
         """Take the head from what `describe_head` gave, without running the model."""
         head = self.linears[record["head"]]
-        _refuse_separate_sigmoids(head, record["squash"])
+        # Such a model was once accepted, and what was saved for it must still open.
+        if problem := _separate_sigmoids(head, record["squash"]):
+            warnings.warn(problem, stacklevel=3)
         self._head, self.squash, self.example = head, record["squash"], example
 
     def _features_and_logits(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
@@ -183,7 +185,8 @@ class Classifier(ModelRunner):
             raise NoLinearHead(
                 f"the head, a {type(head).__name__}, is not weight @ x + bias; use an nn.Linear"
             )
-        _refuse_separate_sigmoids(head, squash)
+        if problem := _separate_sigmoids(head, squash):
+            raise InputError(problem)
         if squash is not None:
             warnings.warn(
                 f"the model ends in a {squash}; farcheck uses the logits before it",
@@ -226,10 +229,12 @@ def _weight_and_bias(head: nn.Linear) -> dict[str, Tensor]:
     return {"weight": weight} if bias is None else {"weight": weight, "bias": bias}
 
 
-def _refuse_separate_sigmoids(head: nn.Linear, squash: str | None) -> None:
-    if squash == "sigmoid" and head.out_features > 1:
-        raise InputError(
-            f"the model ends in a sigmoid on each of {head.out_features} outputs, so they are not exclusive "
-            "classes, and a softmax would give other probabilities than the model's; "
-            "pass a model with just one of these outputs"
-        )
+def _separate_sigmoids(head: nn.Linear, squash: str | None) -> str | None:
+    """What is wrong with a model that ends in a sigmoid on several outputs, or None for any other model."""
+    if squash != "sigmoid" or head.out_features == 1:
+        return None
+    return (
+        f"the model ends in a sigmoid on each of {head.out_features} outputs, so they are not exclusive "
+        "classes, and a softmax gives other probabilities than the model's; "
+        "pass a model with just one of these outputs"
+    )

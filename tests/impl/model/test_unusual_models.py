@@ -10,6 +10,7 @@ from torch import nn
 from torch.utils.checkpoint import checkpoint
 
 import farcheck as fc
+from farcheck.impl.predictors import storage
 
 both_subsets = pytest.mark.parametrize("subset", ["last_layer", "all"])
 
@@ -37,6 +38,17 @@ def test_a_sigmoid_on_several_outputs_is_refused(data, outputs, sigmoid):
     for call in (lambda: fc.MAP(model).predict_proba(x), lambda: fc.Laplace(model).fit((x, y))):
         with pytest.raises(fc.InputError, match="not exclusive classes"):
             call()
+
+
+def test_what_was_once_saved_for_such_a_model_opens_with_a_warning(data, close, tmp_path):
+    head, (x, y), path = nn.Linear(2, 3), data(5, 2, 3), tmp_path / "saved"
+    laplace = fc.Laplace(head).fit((x, y))
+    laplace.save(path)
+    record, tensors = storage.read(path, torch.device("cpu"))
+    storage.write(path, storage.Saved(record | {"squash": "sigmoid"}, tensors))
+    with pytest.warns(UserWarning, match="not exclusive classes"):
+        loaded = fc.load(path, nn.Sequential(head, nn.Sigmoid()))
+    close(loaded.predict_proba(x), laplace.predict_proba(x))
 
 
 def fused_step(model):

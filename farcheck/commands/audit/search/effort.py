@@ -36,7 +36,8 @@ class SearchEffort:
     def affordable(cls, network: Classifier, train: Tensor) -> Self:
         """Choose by the cost of one tempered prediction: a pass of the network, and one over `train`."""
         with FlopCounterMode(display=False) as counter:
-            network.logits(train[:1])
+            # `logits` might answer from memory, and nothing would be counted.
+            network.run(train[:1], [])
         points = int(_OPERATIONS / (counter.get_total_flops() + 2 * train.numel()))
         rays = min(max(points, _LEAST_RAYS), _MOST_RAYS)
         if points >= 10 * _MOST_RAYS:

@@ -11,6 +11,7 @@ from farcheck.commands.audit.search.certificate import challenge, onto_surface
 from farcheck.commands.audit.search.climbing import HillClimber
 from farcheck.commands.audit.search.effort import SearchEffort
 from farcheck.commands.audit.search.rays import survey
+from farcheck.impl.model.memo import remembering
 from farcheck.impl.model.network import Classifier
 
 
@@ -63,3 +64,14 @@ def test_the_search_breaks_a_certificate_whose_radius_is_too_small(result, model
         assert guarantee.broken is broken
         assert float(torch.cdist(point[None] / scales, train[0] / scales).min()) >= certificate.radius
         assert float(tempered.predict_proba(point[None]).max()) == pytest.approx(guarantee.highest_found)
+
+
+def test_a_costly_network_gets_a_smaller_search_even_if_its_passes_are_remembered():
+    images = torch.ones(2, 16, 32, 32)
+    costly = Classifier(nn.Sequential(nn.Conv2d(16, 64, 9), nn.Flatten(), nn.Linear(64 * 24 * 24, 2)))
+    expected = SearchEffort.affordable(costly, images)
+    with remembering(costly.model):
+        for _ in range(2):
+            costly.logits(images[:1])
+        assert SearchEffort.affordable(costly, images) == expected
+    assert expected.rounds < SearchEffort.affordable(Classifier(nn.Linear(2, 2)), torch.ones(2, 2)).rounds
