@@ -69,10 +69,11 @@ def examine(
         setting=_setup(subject, sources, field, far, options, generator.initial_seed()),
         notes=[],
     )
-    reach = 2 * (radius or _USUAL_RADIUS * (methods.tempered.lengthscale or 1))
+    # Beyond the radius nothing changes any more, so the figure ends a little after it.
+    distance = 1.1 * (radius or _USUAL_RADIUS * (methods.tempered.lengthscale or 1))
     sampled = torch.cat([rays for family, rays in far.rays.items() if family != SEARCHED])
     plotted = figures.Plotted(
-        curves.leaving(predictors, field, subject.test.inputs, reach, effort),
+        curves.leaving(predictors, field, subject.test.inputs, distance, effort),
         curves.along_rays(predictors, sampled, effort),
         inside,
         outside,

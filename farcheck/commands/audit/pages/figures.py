@@ -67,11 +67,9 @@ def _labels(names: Iterable[str], kind: str) -> list[str]:
 def _away_from_the_data(record: AuditRecord, plotted: Plotted) -> Figure:
     figure = plotting.new_figure(9, 3.7)
     near, far = figure.subplots(1, 2)
-    radius, leaving = record.certificate.radius if record.certificate else None, plotted.leaving
-    # Beyond the radius nothing changes any more.
-    shown = sum(place <= 1.2 * radius for place in leaving.places) + 1 if radius else len(leaving.places)
-    _curves(near, leaving, max(shown, 2), record.setting.classes)
-    _curves(far, plotted.along_rays, len(plotted.along_rays.places), record.setting.classes)
+    radius = record.certificate.radius if record.certificate else None
+    _curves(near, plotted.leaving, record.setting.classes)
+    _curves(far, plotted.along_rays, record.setting.classes)
     unit = UNITS[record.setting.scales]
     label = "Median distance to the training inputs" + (f", in{unit}" if unit else "")
     near.set(title="Leaving the data", xlabel=label, ylabel="Confidence")
@@ -82,12 +80,12 @@ def _away_from_the_data(record: AuditRecord, plotted: Plotted) -> Figure:
     return figure
 
 
-def _curves(axes: Axes, curves: ConfidenceCurves, shown: int, classes: int) -> None:
-    """Draw the first `shown` places. The axis is of log-odds, which tell confidences near 1 apart."""
-    uniform, places = -math.log(classes - 1), curves.places[:shown]
+def _curves(axes: Axes, curves: ConfidenceCurves, classes: int) -> None:
+    """Draw each method's curve. The axis is of log-odds, which tell confidences near 1 apart."""
+    uniform, places = -math.log(classes - 1), curves.places
     levels = torch.tensor([0.1, 0.5, 0.9], dtype=torch.float64)
     for index, (name, log_odds) in enumerate(curves.log_odds.items()):
-        low, median, high = (log_odds[:shown] - uniform).quantile(levels, dim=1)
+        low, median, high = (log_odds - uniform).quantile(levels, dim=1)
         axes.fill_between(places, low, high, color=plotting.PALETTE[index], alpha=0.12, linewidth=0)
         axes.plot(places, median, label=TITLES[name], **plotting.line(index))
     axes.set_yscale("asinh", linear_width=4)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from farcheck.commands.audit.outliers.detection import OutlierResult
 from farcheck.commands.audit.outliers.scores import BASELINES
-from farcheck.commands.audit.pages.numbers import probability, rounded_up, share
+from farcheck.commands.audit.pages.numbers import probability, rounded, rounded_up, share
 from farcheck.commands.audit.record import AuditRecord
 
 UNITS = {"none": "", "std": " standard deviations", "given": " units of the given scales"}
@@ -53,7 +53,7 @@ def _reach(record: AuditRecord) -> str:
     radius, setting = record.certificate.radius, record.setting
     sentence = (
         f"Its guarantee starts at a distance of {rounded_up(radius)}{UNITS[setting.scales]} from the nearest "
-        f"training input, and the training inputs themselves lie up to about {setting.diameter:.3g} apart"
+        f"training input, and the training inputs lie up to about {rounded(setting.diameter)} apart"
     )
     if setting.common_length is not None and radius > 2 * setting.common_length:
         return (

@@ -19,6 +19,11 @@ def share(value: float) -> str:
     return "over 99%" if 0.99 < value < 1 else f"{value:.0%}"
 
 
+def rounded(value: float) -> str:
+    """Three digits, with an exponent only for very large and very small numbers."""
+    return f"{float(f'{value:.3g}'):g}"
+
+
 def rounded_up(value: float) -> str:
     """Round up to four digits. A smaller radius or bound would claim more than is proved."""
     shown = float(f"{value:.4g}")

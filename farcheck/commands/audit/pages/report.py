@@ -8,7 +8,7 @@ from farcheck.commands.audit.methods import TITLES
 from farcheck.commands.audit.outliers.scores import SCORE_TITLES
 from farcheck.commands.audit.outliers.tradeoff import MOST_INPUTS
 from farcheck.commands.audit.pages.headline import UNITS, headline
-from farcheck.commands.audit.pages.numbers import probability, rounded_up, share
+from farcheck.commands.audit.pages.numbers import probability, rounded, rounded_up, share
 from farcheck.commands.audit.record import AuditRecord
 from farcheck.support import text
 from farcheck.support.templates import render
@@ -53,7 +53,7 @@ def markdown(
         "probability": probability,
         "share": share,
         "rounded_up": rounded_up,
-        "rounded": "{:.3g}".format,
+        "rounded": rounded,
         "thousands": "{:,}".format,
     }
     return render(__package__, "report.md.j2", values, filters)
@@ -122,7 +122,7 @@ def _trade_off(record: AuditRecord) -> str:
     header = ["Length-scale", "Times the saved one", "NLL"]
     rows = [
         [
-            f"{each.lengthscale:.3g}",
+            rounded(each.lengthscale),
             f"{each.factor:g}",
             f"{each.nll:.4f}",
             *map("{:.3f}".format, each.auroc.values()),

@@ -12,6 +12,8 @@ from farcheck.impl.data.inputs import by_row
 from farcheck.impl.predictors.base import Predictor
 from farcheck.support.progress import track
 
+_GROWTH = 1.25
+
 
 @dataclass(frozen=True)
 class ConfidenceCurves:
@@ -22,16 +24,24 @@ class ConfidenceCurves:
 
 
 def leaving(
-    predictors: dict[str, Predictor], field: FarField, held_out: Tensor, reach: float, effort: SearchEffort
+    predictors: dict[str, Predictor], field: FarField, held_out: Tensor, distance: float, effort: SearchEffort
 ) -> ConfidenceCurves:
-    """Move held-out inputs outwards along their rays, by up to `reach`.
+    """Move held-out inputs outwards along their rays, until they are `distance` from the training inputs.
 
     The places are their median distances from the nearest training input.
     """
     nonzero = held_out[field.lengths(held_out) > 0]
     starts = _few(nonzero if len(nonzero) else field.rays(field.train), effort)
-    steps = torch.linspace(0, reach, 6 * effort.curve_steps + 1).tolist()
-    points = [starts * by_row(1 + step / field.lengths(starts), starts).to(starts) for step in steps]
+
+    def moved(step: float) -> Tensor:
+        return starts * by_row(1 + step / field.lengths(starts), starts).to(starts)
+
+    # A ray may run along the data for a long way before it leaves it.
+    longest = distance
+    while field.nearest(moved(longest))[0].median() < distance:
+        longest *= _GROWTH
+    steps = torch.linspace(0, longest, 6 * effort.curve_steps + 1, dtype=torch.float64).tolist()
+    points = list(map(moved, steps))
     distances = field.nearest(torch.cat(points))[0].reshape(len(points), -1)
     return _follow(predictors, distances.median(1).values.tolist(), points)
 

@@ -9,6 +9,7 @@ import farcheck as fc
 from farcheck.checks.far_confidence import FarField, nearest
 from farcheck.commands.audit.search.certificate import challenge, onto_surface
 from farcheck.commands.audit.search.climbing import HillClimber
+from farcheck.commands.audit.search.curves import leaving
 from farcheck.commands.audit.search.effort import SearchEffort
 from farcheck.commands.audit.search.rays import survey
 from farcheck.impl.model.memo import remembering
@@ -75,3 +76,11 @@ def test_a_costly_network_gets_a_smaller_search_even_if_its_passes_are_remembere
             costly.logits(images[:1])
         assert SearchEffort.affordable(costly, images) == expected
     assert expected.rounds < SearchEffort.affordable(Classifier(nn.Linear(2, 2)), torch.ones(2, 2)).rounds
+
+
+def test_the_curves_leave_data_that_stretches_along_its_own_rays():
+    line = torch.linspace(1, 100, 200)[:, None] * torch.ones(2)
+    field, plain = FarField.around(line, line[:20]), fc.MAP(nn.Linear(2, 1))
+    curves = leaving({"map": plain}, field, line[:20], 3.0, SearchEffort(6, 1, 2, 3))
+    assert curves.places[0] == 0 and curves.places[-1] >= 3
+    torch.testing.assert_close(curves.log_odds["map"][0, 0].float(), plain.model(line[0])[0].abs())
