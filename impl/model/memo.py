@@ -34,6 +34,11 @@ def remembering(model: nn.Module) -> Iterator[None]:
         _current.reset(token)
 
 
+def is_remembering(model: nn.Module) -> bool:
+    memo = _current.get()
+    return memo is not None and memo.model is model
+
+
 def remembered(
     model: nn.Module, purpose: str, inputs: Inputs, compute: Callable[[], tuple[Tensor, ...]]
 ) -> tuple[Tensor, ...]:

@@ -17,9 +17,10 @@ from farcheck.impl.data.inputs import (
     is_below,
     largest,
     row_count,
+    take,
     zero_example,
 )
-from farcheck.impl.model.memo import remembered
+from farcheck.impl.model.memo import is_remembering, remembered
 from farcheck.impl.model.runner import (
     CONVOLUTIONS,
     LayerCall,
@@ -80,7 +81,10 @@ class Classifier(ModelRunner):
     def features_and_logits(self, inputs: Inputs) -> tuple[Tensor, ...]:
         """The features, and the head applied to them in float64, so that it is exactly linear in them."""
         if self._head is None:
-            return self._features_and_logits(inputs)
+            if not is_remembering(self.model):
+                return self._features_and_logits(inputs)
+            # Only a real pass shows the head, and two rows are enough for that.
+            self._features_and_logits(take(inputs, slice(2)))
         return remembered(self.model, "features", inputs, lambda: self._features_and_logits(inputs))
 
     def head_parameters(self) -> dict[str, Tensor]:

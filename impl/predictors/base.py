@@ -23,8 +23,9 @@ from farcheck.impl.model.network import Classifier
 from farcheck.impl.predictors import storage
 from farcheck.impl.predictors.links.far_limits import direction
 
-# Following a ray needs about this many times the memory of a forward pass.
-_RAY_MEMORY = 8
+# Following a ray needs about this many times the memory of a forward pass: it takes a slope and an offset in
+# float64, and a convolution then copies each pixel into every patch that holds it.
+_RAY_MEMORY = 32
 
 
 class Predictor(ABC):

@@ -27,6 +27,7 @@ _LINEAR = [
     *("pixel_shuffle", "pixel_unshuffle"),
 ]
 _DIMENSIONS = ("1d", "2d", "3d")
+_FEW_PIXELS = 16
 
 
 class Extremum(NamedTuple):
@@ -48,6 +49,34 @@ def _layer(
     """A linear or convolutional layer. Its bias adds to the offset only."""
     _only_first(function, x, weight, bias)
     return Line(function(x.slope, weight, None, *args, **kw), function(x.offset, weight, bias, *args, **kw))
+
+
+def _conv2d(kinks: Kinks, function: Function, *args: Any, **kwargs: Any) -> Line:
+    _only_first(function, *args, *kwargs.values())
+    return _layer(kinks, _convolve, *args, **kwargs)
+
+
+def _convolve(
+    x: Tensor,
+    weight: Tensor,
+    bias: Tensor | None,
+    stride: Any = 1,
+    padding: Any = 0,
+    dilation: Any = 1,
+    groups: int = 1,
+) -> Tensor:
+    """`conv2d`, but with one matrix product for all rays if the images are small.
+
+    In float64 Torch takes a product for each image, which is several times slower in a network's last layers.
+    """
+    settings = stride, padding, dilation, groups
+    if x.ndim == 4 and groups == 1 and not isinstance(padding, str):
+        sides = functional.conv2d(x[:0], weight, None, *settings).shape[2:]
+        if sides.numel() <= _FEW_PIXELS:
+            patches = functional.unfold(x, weight.shape[2:], dilation, padding, stride)
+            by_pixel = functional.linear(patches.mT.contiguous(), weight.flatten(1), bias)
+            return by_pixel.mT.contiguous().view(len(x), -1, *sides)
+    return functional.conv2d(x, weight, bias, *settings)
 
 
 def _batch_norm(_: Kinks, function: Function, x: Any, mean: Any, variance: Any, **kwargs: Any) -> Line:
@@ -160,6 +189,7 @@ RULES: dict[str, Function] = {
     **dict.fromkeys(["mul", "rmul", "matmul", "rmatmul", "mm"], _product),
     **dict.fromkeys(["div", "truediv"], _quotient),
     **dict.fromkeys(["clamp", "clip", "clamp_min"], _clamp),
+    "conv2d": _conv2d,
     "linear": _layer,
     "batch_norm": _batch_norm,
     "pad": _pad,

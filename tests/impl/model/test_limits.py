@@ -148,3 +148,20 @@ def test_a_variance_that_grows_only_in_the_common_shift(mlp, set_weights, close)
     la = fc.Laplace(set_weights(mlp(1, 2, 1, 3), *weights), "all").fit(([[1.0]], [0]))
     close(la.limit_proba([[1.0]]), la.predict_proba([[2.0**30]]))
     assert la.limit_proba([[1.0]]).max() > 0.4
+
+
+@pytest.mark.parametrize("side", [4, 12])
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"stride": (2, 1), "padding": (1, 0)}, {"dilation": 2, "padding": 1, "bias": False}, {"groups": 2}],
+)
+def test_convolutions_of_small_and_of_large_images(data, close, side, settings):
+    torch.manual_seed(0)
+    x, y = data(3, (2, side, side + 1), 3)
+    body = nn.Sequential(nn.Conv2d(2, 4, (3, 2), **settings), nn.ReLU(), nn.Flatten()).double()
+    model = nn.Sequential(body, nn.Linear(body(x).shape[1], 3).double())
+    beta, slope, offset = fc.outer_region(model, x)
+    delta = beta.max() + 1
+    close(model(delta * x), delta * slope + offset)
+    laplace = fc.Laplace(model, "all", "diag").fit((x, y))
+    close(laplace.limit_proba(x), laplace.predict_proba(1e12 * x), 1e-6)

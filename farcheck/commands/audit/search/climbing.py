@@ -18,6 +18,9 @@ from farcheck.support.progress import track
 _STEP_DECADES = 2.5
 # At these log-odds the confidence rounds to 1 in float64, so nothing higher can be reported.
 _CERTAIN = 38.0
+# A climb ends once this share of its rounds in a row has found exactly the confidence that it started from.
+# That happens where a prediction is uniform to the last digit, so that no direction leads uphill.
+_FLAT_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -44,13 +47,15 @@ class HillClimber:
         """
         scores, best = metrics.log_odds(log_proba(starts).cpu()).topk(min(self.effort.starts, len(starts)))
         points, index = starts[best], torch.arange(len(best))
+        flat_rounds = 0
         for _ in track(range(self.effort.rounds), description):
-            if scores.max() > _CERTAIN:
+            if scores.max() > _CERTAIN or flat_rounds >= _FLAT_SHARE * self.effort.rounds:
                 break
             steps = stride * self._propose_steps(points)
             tried = project(points.repeat_interleave(self.effort.tries, dim=0) + steps)
             top, which = metrics.log_odds(log_proba(tried).cpu()).reshape(len(points), -1).max(dim=1)
             better = top > scores
+            flat_rounds = flat_rounds + 1 if torch.equal(top, scores) else 0
             points[better] = tried[index * self.effort.tries + which][better]
             scores = torch.maximum(top, scores)
         return points

@@ -84,3 +84,15 @@ def test_the_curves_leave_data_that_stretches_along_its_own_rays():
     curves = leaving({"map": plain}, field, line[:20], 3.0, SearchEffort(6, 1, 2, 3))
     assert curves.places[0] == 0 and curves.places[-1] >= 3
     torch.testing.assert_close(curves.log_odds["map"][0, 0].float(), plain.model(line[0])[0].abs())
+
+
+@pytest.mark.parametrize(("slope", "rounds"), [(0, 8), (1e-9, 30)])
+def test_a_climb_ends_early_only_on_ground_that_is_exactly_flat(model, train, slope, rounds):
+    calls = []
+
+    def log_proba(points):
+        calls.append(len(points))
+        return (slope * points.double()).log_softmax(1)
+
+    climber(model, FarField.around(train[0], train[0])).climb(train[0], log_proba, torch.clone, 1.0, "")
+    assert len(calls) == 1 + rounds
