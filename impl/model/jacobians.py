@@ -175,8 +175,12 @@ class WeightJacobian:
     def split(self) -> Iterator[tuple[slice, "WeightJacobian"]]:
         """As for `HeadJacobian`."""
         for rows in self.layout.dense_spans(len(self.blocks[0].inputs)):
-            blocks = [Block(b.gradients[rows], b.inputs[rows], b.factored) for b in self.blocks]
-            yield rows, WeightJacobian(blocks, self.layout)
+            yield rows, self.examples(rows)
+
+    def examples(self, rows: slice | Tensor) -> "WeightJacobian":
+        """The Jacobian of just these examples."""
+        blocks = [Block(b.gradients[rows], b.inputs[rows], b.factored) for b in self.blocks]
+        return WeightJacobian(blocks, self.layout)
 
     def projections(self, basis: Tensor) -> Iterator[Tensor]:
         """As for `HeadJacobian`."""

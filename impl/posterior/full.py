@@ -11,6 +11,7 @@ from farcheck.impl.model import likelihood
 from farcheck.impl.model.jacobians import HeadJacobian, Jacobian, Layout, WeightJacobian
 from farcheck.impl.posterior.base import LaplacePosterior, contrasts, refuse_dense
 from farcheck.impl.posterior.dense import Dense
+from farcheck.impl.posterior.layer_pairs import LayerPairs, is_worthwhile
 
 _MOST_FOR_AUTO = 4096
 
@@ -80,6 +81,18 @@ class Full(Dense, LaplacePosterior):
         return torch.cat(curves).permute(2, 0, 1)
 
     def _weight_variance(self, jacobian: WeightJacobian) -> Tensor:
+        if not is_worthwhile(jacobian):
+            return self._solved_variance(jacobian)
+        variance, is_accurate = self._layer_pairs.variance(jacobian)
+        if not is_accurate.all():
+            variance[~is_accurate] = self._solved_variance(jacobian.examples(~is_accurate))
+        return variance
+
+    @cached_property
+    def _layer_pairs(self) -> LayerPairs:
+        return LayerPairs(self.covariance())
+
+    def _solved_variance(self, jacobian: WeightJacobian) -> Tensor:
         """‖L⁻¹g‖² for each gradient g. Solving in place takes half the work of a product with the factor."""
         variances = []
         for _, piece in jacobian.split():
