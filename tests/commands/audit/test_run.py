@@ -185,7 +185,8 @@ def test_the_methods_share_each_pass_through_the_network(model, train):
             assert torch.equal(laplace.limit_proba(train[0]), expected[1])
         assert not torch.equal(first.predict_proba(train[0].flip(0)), expected[0])
     first.predict_proba(train[0])
-    assert passes.count(len(train[0])) == 4
+    # A single row is run besides, to tell whether the network is piecewise affine.
+    assert sum(rows for rows in passes if rows > 1) == 4 * len(train[0])
 
 
 def test_tokens_are_refused(train):
