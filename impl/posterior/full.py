@@ -8,9 +8,10 @@ import torch
 from torch import Tensor
 
 from farcheck.impl.model import likelihood
-from farcheck.impl.model.jacobians import HeadJacobian, Jacobian, Layout
+from farcheck.impl.model.jacobians import HeadJacobian, Jacobian, Layout, WeightJacobian
 from farcheck.impl.posterior.base import LaplacePosterior, contrasts, refuse_dense
 from farcheck.impl.posterior.dense import Dense
+from farcheck.impl.posterior.layer_pairs import LayerPairs, is_worthwhile
 
 _MOST_FOR_AUTO = 4096
 
@@ -78,6 +79,27 @@ class Full(Dense, LaplacePosterior):
             squares = contrasts(rows, 1).square_().sum(1, keepdim=True) if pooled else rows.square_()
             curves.append(squares @ inverses)
         return torch.cat(curves).permute(2, 0, 1)
+
+    def _weight_variance(self, jacobian: WeightJacobian) -> Tensor:
+        if not is_worthwhile(jacobian):
+            return self._solved_variance(jacobian)
+        variance, is_accurate = self._layer_pairs.variance(jacobian)
+        if not is_accurate.all():
+            variance[~is_accurate] = self._solved_variance(jacobian.examples(~is_accurate))
+        return variance
+
+    @cached_property
+    def _layer_pairs(self) -> LayerPairs:
+        return LayerPairs(self.covariance())
+
+    def _solved_variance(self, jacobian: WeightJacobian) -> Tensor:
+        """‖L⁻¹g‖² for each gradient g. Solving in place takes half the work of a product with the factor."""
+        variances = []
+        for _, piece in jacobian.split():
+            gradients = piece.columns().flatten(1)
+            torch.linalg.solve_triangular(self._lower, gradients, upper=False, out=gradients)
+            variances.append(gradients.square_().sum(0).view(self.layout.outputs, -1).T)
+        return torch.cat(variances)
 
     @cached_property
     def _spectrum(self) -> tuple[Tensor, Tensor]:
