@@ -21,6 +21,7 @@ from farcheck.support.output import staged
 @click.option(
     "--out", metavar="DIR", type=Path, help="Also write the answer to this folder, as Markdown and JSON."
 )
+@click.option("--rocq", metavar="DIR", type=Path, help="Also write the proof to this folder, as Rocq source.")
 @click.pass_context
 def prove(
     context: click.Context,
@@ -29,6 +30,7 @@ def prove(
     timeout: float,
     as_json: bool,
     out: Path | None,
+    rocq: Path | None,
 ) -> None:
     """Check whether a claim is true, and which steps of its derivation hold.
 
@@ -59,4 +61,8 @@ def prove(
 
             write_page(answer, folder)
     click.echo(display.as_json(answer) if as_json else f"{answer}\n", nl=False)
+    if rocq is not None:
+        from farcheck.commands.prove.rocq import write_export
+
+        click.echo(write_export(answer, rocq, timeout), err=True)
     context.exit(0 if answer else 1)

@@ -1,4 +1,4 @@
-"""Mutate the claims, plant faults and ask a second solver, on all cores, and say what went wrong."""
+"""Mutate the claims, plant faults, and ask a second solver and Rocq, on all cores, and say what went wrong."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from farcheck.commands.trust import second_solver
+from farcheck.commands.trust import second_checker, second_solver
 from farcheck.commands.trust.mutation import Attack, MutantResult, attack
 from farcheck.proof.syntax.claim import Claim, Fact
 from farcheck.support.processes.pool import Job, run_jobs
@@ -28,6 +28,8 @@ QUICK_CLAIMS = (
     "dpt.kde-mass.repaired",
 )
 """The claims of a quick run. Between them they use sums, limits, induction, matrices and a trusted fact."""
+QUICK_FOR_ROCQ = "dpt.lemma1.repaired"
+"""The one claim that a quick run has Rocq check."""
 _OBLIGATIONS_PER_JOB = 40
 
 
@@ -43,6 +45,8 @@ class Measures:
     """Z3's unsatisfiable scripts, by a name such as `far.ratio/001`."""
     opinions: Mapping[str, str] | None
     """cvc5's opinion of each obligation, by the same names, or None if cvc5 is not installed."""
+    rocq: second_checker.RocqCheck | None = None
+    """What Rocq made of the exported proofs, or None if Coq is not installed."""
 
     @property
     def trials(self) -> list[MutantResult]:
@@ -68,11 +72,11 @@ class Measures:
                 found.append(f"cvc5 contradicts {counts['contradicted']} obligations")
             if counts["confirmed"] < LEAST_CONFIRMED * len(self.opinions):
                 found.append(f"cvc5 confirms fewer than {LEAST_CONFIRMED:.0%} of the obligations")
-        return found
+        return found + list(self.rocq.problems if self.rocq else ())
 
 
 def measure(quick: bool, seed: int) -> Measures:
-    """Run all three measures. `quick` keeps to a few claims and faults, and `seed` chooses the mutants."""
+    """Run all measures. `quick` keeps to a few claims and faults, and `seed` chooses the mutants."""
     targets = _targets(quick)
     attacks: dict[str, Job] = {
         f"the mutants of {claim.id}": partial(attack, claim, wanted, seed)
@@ -90,8 +94,10 @@ def measure(quick: bool, seed: int) -> Measures:
         for number, script in enumerate(own, start=1)
     }
     opinions = _second_opinions(scripts) if second_solver.version() else None
+    proved = [claim for claim in catalog.claims() if catalog.recorded_verdict(claim) == "proved"]
+    rocq = second_checker.check([library.by_id()[QUICK_FOR_ROCQ]] if quick else proved)
     return Measures(
-        quick, seed, [done[name] for name in attacks], done["the planted faults"], scripts, opinions
+        quick, seed, [done[name] for name in attacks], done["the planted faults"], scripts, opinions, rocq
     )
 
 

@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import asdict
 
 from farcheck.commands.trust import second_solver
 from farcheck.commands.trust.measure import Measures
 from farcheck.commands.trust.mutation import MutantResult
 from farcheck.commands.trust.mutation.mutants import KINDS
+from farcheck.proof.rocq.compiler import INSTALL
 from farcheck.proof.syntax.printing import plain
 from farcheck.proof.tactics.results import Obstacle
 from farcheck.support.output import to_json
 from farcheck.support.templates import render
+from farcheck.support.text import counted
 from farcheck.theorems import library
 
 _STOPS = {
@@ -52,11 +55,18 @@ def summary(measures: Measures) -> str:
     totals = _totals(measures)
     mutants, faults, opinions = totals["mutants"], totals["faults"], totals["obligations"]
     second = ", ".join(f"{count} {opinion}" for opinion, count in opinions.items())
+    rocq = measures.rocq
+    checked = (
+        f"{rocq.in_full} of {counted(rocq.claims, 'claim')} checked in full"
+        if rocq
+        else f"not installed; run `{INSTALL}`"
+    )
     return (
         f"Mutants: {mutants['accepted']} accepted, of {mutants['false']} false "
         f"and {mutants['undefined']} undefined\n"
         f"Planted faults: {faults['caught']} caught, of {faults['planted']}\n"
-        f"cvc5: {second or 'not installed; install farcheck[cvc5] for a second opinion'}"
+        f"cvc5: {second or 'not installed; install farcheck[cvc5] for a second opinion'}\n"
+        f"Rocq: {checked}"
     )
 
 
@@ -116,5 +126,6 @@ def _as_json(measures: Measures) -> str:
                 for each in measures.caught
             ],
             "unconfirmed": unconfirmed,
+            "rocq": measures.rocq and asdict(measures.rocq),
         }
     )

@@ -56,6 +56,12 @@ class Checker:
                 result = self._check_not_vacuous(result)
             return replace(result, printed=self._printed(claim, result.statement))
 
+    def proof_of(self, claim: Claim) -> tuple[ClaimProof, tuple[Claim, ...]] | None:
+        """The claim's proof, if it has one, and what that cites. It is not in the public API."""
+        with deadline(self._timeout):
+            result = self._judge(claim)
+        return (self._proofs[claim], result.uses) if result.verdict == Verdict.PROVED else None
+
     def _judge(self, claim: Claim) -> Result:
         if claim not in self._judged:
             result = Result(claim, self._read(claim), Verdict.UNKNOWN)

@@ -51,12 +51,12 @@ def run_jobs(description: str, *lanes: Mapping[str, Job], shared: Shared = dict)
     return {name: results[name] for name in names}
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _results_as_they_come(lanes: list[_Lane], shared: Shared) -> Generator[tuple[str, Any], None, None]:
-    count = min(_cores(), MAX_WORKERS, sum(map(len, lanes)))
+    count = min(cores(), MAX_WORKERS, sum(map(len, lanes)))
     # With more lanes than workers, even the shortest lane needs a worker to change to it.
     worth_changing = _JOBS_WORTH_CHANGING_LANE if count >= len(lanes) else 1
     with ExitStack() as stack:

@@ -16,7 +16,7 @@ from farcheck.theorems.transport import claims_and_witnesses
 
 @pytest.fixture(autouse=True)
 def one_worker(monkeypatch):
-    monkeypatch.setattr(pool, "_cores", lambda: 1)
+    monkeypatch.setattr(pool, "cores", lambda: 1)
 
 
 def test_one_worker_serves_every_lane_and_has_ended_afterwards():

@@ -1,0 +1,1 @@
+"""`farcheck export`: writes the proofs as Rocq source."""

@@ -1,0 +1,1 @@
+"""Finds proofs that Rocq can check of what Z3 and the connectives decide."""

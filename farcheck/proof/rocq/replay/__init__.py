@@ -1,0 +1,1 @@
+"""Turns each use of a rule, an axiom or an oracle into a Rocq proof."""

@@ -1,0 +1,202 @@
+"""Proves the kernel's laws of single functions from a few lemmas of the prelude about each."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import combinations
+
+from farcheck.proof.kernel.logic import laws
+from farcheck.proof.kernel.logic.binders import apply, bind
+from farcheck.proof.kernel.logic.terms import ONE, PI, TRUE, ZERO, Term, eq, le, lift, lt
+from farcheck.proof.kernel.oracles.smt.encoding import visible
+from farcheck.proof.rocq.arithmetic.deciding import Arithmetic, Lead
+from farcheck.proof.rocq.writing.equations import Equality, Equations, is_polynomial, nameless
+from farcheck.proof.rocq.writing.notation import WORDS, NoTranslation
+
+_HALF = lift(Fraction(1, 2))
+_VALUES = {
+    "exp": [(ZERO, ONE)],
+    "ln": [(ONE, ZERO)],
+    "sqrt": [(ZERO, ZERO)],
+    "sigmoid": [(ZERO, _HALF)],
+    "Phi": [(ZERO, _HALF)],
+    "asin": [(-ONE, -PI / 2), (ZERO, ZERO), (ONE, PI / 2)],
+}
+"""The functions that increase, each with the values that its lemma `_value` lists."""
+_MIRROR_SUMS = {"sigmoid": ONE, "Phi": ONE, "asin": ZERO}
+MOST_RELATED_ATOMS = 8
+
+
+def word(atom: Term) -> str:
+    """The prelude's name for the function at the top of a term."""
+    if atom.op == "root":
+        return "sqrt" if atom.data == 2 else "root"
+    return WORDS.get(atom.op, atom.op)
+
+
+def _domain(atom: Term) -> Term:
+    (u,) = atom.args
+    return {"ln": lt(0, u), "sqrt": le(0, u), "asin": Term("and", le(-1, u), le(u, 1))}.get(word(atom), TRUE)
+
+
+def _if(*formulas: Term) -> Term:
+    first, *rest = formulas
+    return Term("implies", first, _if(*rest)) if rest else first
+
+
+class FunctionLaws:
+    def __init__(self, arithmetic: Arithmetic, equations: Equations) -> None:
+        self._arithmetic, self._equations, self._source = arithmetic, equations, arithmetic.source
+        self._lemma = arithmetic.lemma
+
+    def prove(self, rule: str, goal: Term, *arguments: object) -> str:
+        """A proof of what the law with this name gives for these arguments."""
+        if goal is TRUE:
+            return "I"
+        atoms = [each for each in arguments if isinstance(each, Term)]
+        inner = [arg for atom in atoms for arg in atom.args]
+        match rule, atoms:
+            case "meaning", [atom]:
+                leads = self._meaning(atom)
+            case "through_exp", [atom]:
+                leads = [self._lemma(goal, "sigmoid_exp", *inner)]
+            case "whole", _:
+                leads = [
+                    Lead(
+                        goal, lambda: self._source.use("whole_apart", *inner, *map(self._source.whole, inner))
+                    )
+                ]
+            case "related", [first, second]:
+                leads = self._related(first, second)
+            case "mirrored", [first, second]:
+                opposite = second.with_args([-second.args[0]])
+                mirror = _if(_domain(second), eq(second + opposite, _MIRROR_SUMS[word(second)]))
+                leads = [
+                    self._lemma(mirror, f"{word(second)}_mirror", *second.args),
+                    *self._related(first, opposite),
+                ]
+            case _:
+                raise NoTranslation(f"the law {rule} has no proof")
+        if len(leads) == 1 and leads[0].formula is goal:
+            return leads[0].proof()
+        return self._arithmetic.prove(goal, leads, self._opaque(inner, atoms))
+
+    def about(self, formulas: Iterable[Term]) -> list[Lead]:
+        """The laws of the functions in these formulas. Each is proved only if it is used."""
+        atoms = [
+            atom
+            for atom in visible(map(nameless, formulas), set())
+            if atom.op == "div" or word(atom) in _VALUES
+        ]
+        atoms = [atom for atom in atoms if not is_polynomial(atom)]
+        leads = [self.rough_pi(), *(lead for atom in atoms for lead in self._meaning(atom))]
+        for name in _VALUES:
+            alike = [atom for atom in atoms if word(atom) == name][:MOST_RELATED_ATOMS]
+            leads += [lead for pair in combinations(alike, 2) for lead in self._related(*pair)]
+        return leads
+
+    def rough_pi(self) -> Lead:
+        return self._lemma(Term("and", lt(3, PI), le(PI, 4)), "pi_range")
+
+    def _opaque(self, arguments: list[Term], atoms: list[Term]) -> set[Term]:
+        """The arguments that a law holds for whatever they are. Hiding them lets all uses share one lemma."""
+        candidates = {each for each in arguments if each.names and each not in atoms}
+        inside = {part for each in candidates for part in visible(each.args, set())}
+        return set() if candidates & inside else candidates
+
+    def _meaning(self, atom: Term) -> list[Lead]:
+        name = word(atom)
+        match atom.op, atom.args:
+            case "div", (top, bottom):
+                return [
+                    self._lemma(
+                        _if(Term("not", eq(bottom, 0)), eq(atom * bottom, top)), "div_meaning", top, bottom
+                    )
+                ]
+            case "pow", _:
+                return []
+            case _, (u,) if name in _VALUES:
+                pass
+            case _:
+                raise NoTranslation(f"the prelude has no laws of {name}")
+        ranges = {
+            "exp": lt(0, atom),
+            "sqrt": Term("and", le(0, atom), eq(atom**2, u)),
+            "sigmoid": Term("and", lt(0, atom), lt(atom, 1)),
+        }
+        leads = [self._lemma(_if(_domain(atom), ranges[name]), f"{name}_range", u)] if name in ranges else []
+        if name == "Phi":
+            x = Term("Phi", Term("real", data="x"))
+            bounded = Term("forall", bind(*x.args, Term("and", lt(0, x), lt(x, 1))))
+            given = partial(self._source.unchecked, "the law that Φ lies between 0 and 1", [], bounded)
+            leads.append(Lead(apply(*bounded.args, u), lambda: self._source.use(given(), u)))
+        points = [(atom.with_args([x]), y) for x, y in _VALUES[name]]
+        leads.append(self._lemma(Term("and", *(eq(*point) for point in points)), f"{name}_value"))
+        return leads + [lead for known, _ in points for lead in self._related(atom, known)]
+
+    def _related(self, first: Term, second: Term) -> list[Lead]:
+        """That equal arguments give equal values, and that an increasing function keeps their order."""
+        pairs = {
+            n: (a, b) for n, (a, b) in enumerate(zip(first.args, second.args, strict=True)) if a is not b
+        }
+        equal = [eq(*pair) for pair in pairs.values()]
+
+        def congruence() -> str:
+            parts = {n: Equality(a, b, self._source.hypothesis(eq(a, b))) for n, (a, b) in pairs.items()}
+            proof = self._equations.proof(self._equations.by_position(first, parts))
+            for formula in reversed(equal):
+                proof = self._source.assuming(formula, proof)
+            return proof
+
+        return (
+            [Lead(_if(*equal, eq(first, second)), congruence), *self._orders(first, second)] if pairs else []
+        )
+
+    def _orders(self, first: Term, second: Term) -> Iterator[Lead]:
+        for a, b in [(first, second), (second, first)] if word(first) in _VALUES else []:
+            formula = _if(_domain(a), _domain(b), lt(*a.args, *b.args), lt(a, b))
+            yield self._lemma(formula, f"{word(a)}_order", *a.args, *b.args)
+
+    def of_exponentials(self, goal: Term, weights: laws.Weights) -> str:
+        """The laws `product` and `tangent`, from the equation exp(Σ k·u)·bottom = top."""
+        source, total, top, bottom = self._source, ZERO, ONE, ONE
+        guards = list(dict.fromkeys(lt(0, atom.args[0]) for atom, _ in weights if atom.op == "log"))
+        proof, hidden = "graph_start", []
+        for atom, k in weights:
+            u, power = (atom.args[0], atom) if atom.op == "exp" else (atom, atom.args[0])
+            same = (
+                source.use("eq_refl", atom)
+                if atom.op == "exp"
+                else source.use("exp_ln", power, source.hypothesis(lt(0, power)))
+            )
+            if k:
+                proof = source.use(
+                    "graph_up" if k > 0 else "graph_down",
+                    str(abs(k)),
+                    total,
+                    top,
+                    bottom,
+                    u,
+                    power,
+                    proof,
+                    same,
+                )
+                total, top, bottom = (
+                    total + u * k,
+                    top * power**k if k > 0 else top,
+                    bottom * power**-k if k < 0 else bottom,
+                )
+            hidden += atom.args
+        line = (total + 1) * bottom
+        gives = Term(
+            "and",
+            _if(lt(0, total), lt(bottom, top)),
+            _if(lt(total, 0), lt(top, bottom)),
+            _if(eq(total, 0), Term("and", eq(top, bottom), eq(line, top))),
+            Term("or", eq(total, 0), lt(line, top)),
+        )
+        proof = source.use("graph_laws", total, top, bottom, proof)
+        for guard in reversed(guards):
+            proof = source.assuming(guard, proof)
+        lead = Lead(_if(*guards, gives), partial(str, proof))
+        return self._arithmetic.prove(goal, [lead], self._opaque(hidden, [atom for atom, _ in weights]))

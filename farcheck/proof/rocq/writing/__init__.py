@@ -1,0 +1,1 @@
+"""Writes terms, lemmas and equations as Rocq text."""
