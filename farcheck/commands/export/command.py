@@ -17,8 +17,8 @@ from farcheck.support.text import printable
 def export(context: click.Context, ids: tuple[str, ...], out: Path, check: bool) -> None:
     """Write the proofs of the papers' claims as Rocq (Coq) source, which `make` checks without farcheck.
 
-    Without an ID, it exports every proved claim. IDs select claims as in `farcheck verify`, and the lemmas that
-    they cite come along. What Rocq cannot check becomes a premise, and export.json lists it as unchecked.
+    Without an ID, it exports every proved claim. IDs select claims as in `farcheck verify`, and the lemmas
+    that they cite come along. What Rocq cannot check becomes a premise, which export.json lists as unchecked.
 
     The exit status is 1 if a claim is not proved here although its file says so, or if Rocq rejects a proof.
     """

@@ -1,4 +1,4 @@
-"""Mutate the claims, plant faults, and ask a second solver and Rocq, on all cores, and say what went wrong."""
+"""Mutate the claims, plant faults, ask a second solver and Rocq, and say what went wrong."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

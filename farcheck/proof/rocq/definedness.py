@@ -1,7 +1,7 @@
 """Works out where a displayed statement is defined, for the theorem `claim_defined`.
 
-Rocq's operators are total, so `claim` alone would accept 0·(1/x) = 0. This file shares no code with the kernel's
-side conditions on purpose: a condition that the kernel forgets is then still demanded here.
+Rocq's operators are total, so `claim` alone would accept 0·(1/x) = 0. This file shares no code with the
+kernel's side conditions on purpose: a condition that the kernel forgets is then still demanded here.
 """
 
 from collections.abc import Sequence
@@ -26,10 +26,11 @@ from farcheck.proof.kernel.logic.terms import (
 )
 from farcheck.proof.rocq.writing.notation import HAS_DERIVATIVE, NoTranslation
 
-_TOTAL = """num pi infinity add mul neg pow abs max min exp sigmoid Phi tanh cosh sinh softplus relu eq ne le lt ge gt
-    and not iff forall exists forall_index exists_index sum range_sum eventually converges diverges limit integrable
-    definite semidefinite matrix identity matrix_add matrix_mul transpose scale trace matrix_eq matrix_definite
-    matrix_semidefinite"""
+_TOTAL = """num pi infinity add mul neg pow abs max min exp sigmoid Phi tanh cosh sinh softplus relu
+    eq ne le lt ge gt and not iff forall exists forall_index exists_index sum range_sum
+    eventually converges diverges limit integrable definite semidefinite
+    matrix identity matrix_add matrix_mul transpose scale trace matrix_eq matrix_definite matrix_semidefinite
+"""
 TOTAL = frozenset(_TOTAL.split())
 """The operators that have a value wherever their arguments do. One that is not listed is refused."""
 _FAR_OUT = {"eventually", "converges", "diverges", "limit"}

@@ -108,7 +108,7 @@ def derivations(checker: Checker, claims: Iterable[Claim]) -> list[Derivation]:
 
 
 def _module(id: str, taken: set[str]) -> str:
-    """A name for a file and its module. Its prefix keeps it from Rocq's words and from the prelude's files."""
+    """A name for a file and its module. The prefix sets it apart from Rocq's words and the prelude."""
     name = "Claim_" + "".join(c if c.isascii() and c.isalnum() else "_" for c in id[:80])
     while name.lower() in taken:
         name += "_"

@@ -53,7 +53,7 @@ def export(derivations: Sequence[Derivation]) -> Export:
 
 
 def summary(export: Export, ids: Collection[str]) -> str:
-    """A sentence on how many of the claims with these ids have nothing unchecked, and a line for each other."""
+    """Says how many of the claims with these ids have nothing unchecked, and lists the others."""
     chosen = [claim for claim in export.claims if claim.id in ids]
     partly = [
         f"  {printable(c.id)}: {counted(len(c.unchecked), 'unchecked premise')}"
@@ -92,7 +92,7 @@ def _listed(premises: Mapping[str, Given]) -> list[str]:
 def _claim_file(
     derivation: Derivation, proofs: ClaimProofs, inherited: dict[str, list[Given]]
 ) -> tuple[ExportedClaim, str]:
-    """A claim's entry and its file. `inherited` has the premises of each cited module, and gains this one's."""
+    """A claim's entry and its file. `inherited` has each cited module's premises, and gains this one's."""
 
     def premises_of(proved: Proved) -> list[Given]:
         behind = ([each] if each.lemma is None else inherited[each.lemma] for each in proved.givens.values())
@@ -121,7 +121,7 @@ def _claim_file(
     requires = sorted(
         {given.lemma for each in proofs.theorems.values() for given in each.givens.values() if given.lemma}
     )
-    formulas = [proofs.lemmas, *(each.formula for each in (*proofs.theorems.values(), *numbers))]
+    formulas = [proofs.lemmas, *(p.formula for p in proofs.theorems.values()), *(p.formula for p in numbers)]
     values = {
         "derivation": derivation,
         "prelude": PRELUDE[-1],

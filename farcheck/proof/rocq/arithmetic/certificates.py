@@ -1,7 +1,7 @@
 """Searches for a certificate that some polynomials cannot all have their signs.
 
-It simplifies the problem by exact steps, such as eliminating a variable, until a linear combination of products
-is a false constant. Z3 only tells it which facts it can drop.
+It simplifies the problem by exact steps, such as eliminating a variable, until a linear combination of
+products is a false constant. Z3 only tells it which facts it can drop.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -235,7 +235,7 @@ class _Search:
     # Eliminating a variable
 
     def _substitute(self, facts: Facts, equation: SignFact, variable: int, depth: int) -> Later | None:
-        """Solve an equation for a variable in which it is linear, and put the solution into the other facts."""
+        """Solve an equation for a variable in which it is linear, and put that into the other facts."""
         rest, leading = _coefficients(equation.polynomial, variable)
 
         def substituted(fact: SignFact, case: SignFact) -> SignFact:

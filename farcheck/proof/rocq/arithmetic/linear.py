@@ -82,9 +82,10 @@ def _weighted(constraints: Sequence[SignedPolynomial]) -> list[int]:
     from scipy.optimize import linprog
     from scipy.sparse import coo_array
 
-    # Row 0 makes the sum false, and row 1 keeps its constant from being positive, with a last column of slack.
+    # Row 0 makes the sum false, and row 1 keeps its constant from being positive. The last column is slack.
     rows: dict[tuple[int, ...], int] = {}
-    entries, owners = [], []
+    entries: list[tuple[float, int, int]] = []
+    owners: list[int] = []
     for place, (polynomial, sign) in enumerate(constraints):
         terms = list(polynomial.terms())
         scale = max((abs(coefficient) for _, coefficient in terms), default=fmpq(1))
@@ -99,7 +100,7 @@ def _weighted(constraints: Sequence[SignedPolynomial]) -> list[int]:
     weights, *positions = zip(*entries, strict=True)
     matrix = coo_array((weights, (positions[0], positions[1])), shape=(len(rows) + 2, len(owners) + 1))
     wanted = [1.0] + [0.0] * (len(rows) + 1)
-    answer = linprog(
+    answer = linprog(  # type: ignore[call-overload]  # The stubs do not know that it takes a sparse matrix.
         [1.0] * len(owners) + [0.0], A_eq=matrix, b_eq=wanted, method="highs-ds", options={"maxiter": 5000}
     )
     if answer.x is None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from flint import fmpq_mpoly
+from flint import fmpq, fmpq_mpoly
 
 from farcheck.proof.kernel.logic.terms import FALSE, Term, eq, le, lt
 from farcheck.proof.kernel.oracles.field import Field
@@ -135,7 +135,7 @@ class SignSteps:
 
     def standard(self, fact: SignFact) -> SignFact:
         """The fact with the leading coefficient 1 or −1, so that equal problems look equal."""
-        leading = 1 if fact.polynomial.is_zero() else fact.polynomial.leading_coefficient()
+        leading = fmpq(1) if fact.polynomial.is_zero() else fact.polynomial.leading_coefficient()
         polynomial = fact.polynomial / (leading if fact.sign is Sign.ZERO else abs(leading))
         return fact if polynomial == fact.polynomial else self.combined(polynomial, fact.sign, fact)
 

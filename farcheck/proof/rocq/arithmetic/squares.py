@@ -1,8 +1,8 @@
 """Finds polynomials whose squares complete a linear contradiction, by cutting planes in floating point.
 
-If each monomial has a value that meets the constraints, and the matrix of the values of the products mᵢ·mⱼ has a
-negative eigenvalue, then its eigenvector is a polynomial whose square has a negative value. Adding that square
-rules those values out.
+If each monomial has a value that meets the constraints, and the matrix of the values of the products mᵢ·mⱼ
+has a negative eigenvalue, then its eigenvector is a polynomial whose square has a negative value. Adding that
+square rules those values out.
 """
 
 from collections.abc import Sequence

@@ -1,7 +1,7 @@
 """Proves the kernel's axioms about indices, sums, limits, matrices and derivatives.
 
-Each has the form `premises → conclusion`. A function here gets the premises as leads, and returns what a lemma of
-the prelude makes of them. It does not rely on what the kernel asked for, so a missing premise cannot pass.
+Each has the form `premises → conclusion`. A function here gets the premises as leads, and returns what a
+lemma of the prelude makes of them. That lemma has its own premises, so the kernel cannot leave one out.
 """
 
 from collections.abc import Callable
@@ -34,7 +34,7 @@ def _proved(formula: Term, proof: str) -> Lead:
 
 
 class Axioms:
-    """Has a public method for each axiom, under the kernel's name and with the kernel's arguments at its end."""
+    """Has a public method for each axiom, with the kernel's name. Its last arguments are the kernel's."""
 
     def __init__(self, logic: Logic) -> None:
         self._logic, self._source, self._equations = logic, logic.source, logic.equations
@@ -212,7 +212,7 @@ def by_axiom(logic: Logic, rule: str, goal: Term, arguments: tuple[object, ...])
 
 
 def definite_by_form(logic: Logic, claim: Term, vector: Term, sign: str) -> str:
-    """That a symmetric matrix is definite or semidefinite, from the sign of its form at the symbol `vector`."""
+    """That a symmetric matrix is definite or semidefinite, from the sign of its form at `vector`."""
     source, core = logic.source, lower(claim)
     if core.args[0] is ONE:
         raise NoTranslation("the matrix has a single entry")

@@ -126,10 +126,10 @@ class FunctionLaws:
         }
         leads = [self._lemma(_if(_domain(atom), ranges[name]), f"{name}_range", u)] if name in ranges else []
         if name == "Phi":
-            x = Term("Phi", Term("real", data="x"))
-            bounded = Term("forall", bind(*x.args, Term("and", lt(0, x), lt(x, 1))))
+            x = Term("real", data="x")
+            bounded = Term("forall", bind(x, Term("and", lt(0, Term("Phi", x)), lt(Term("Phi", x), 1))))
             given = partial(self._source.unchecked, "the law that Φ lies between 0 and 1", [], bounded)
-            leads.append(Lead(apply(*bounded.args, u), lambda: self._source.use(given(), u)))
+            leads.append(Lead(apply(bounded.args[0], u), lambda: self._source.use(given(), u)))
         points = [(atom.with_args([x]), y) for x, y in _VALUES[name]]
         leads.append(self._lemma(Term("and", *(eq(*point) for point in points)), f"{name}_value"))
         return leads + [lead for known, _ in points for lead in self._related(atom, known)]
@@ -161,7 +161,7 @@ class FunctionLaws:
         """The laws `product` and `tangent`, from the equation exp(Σ k·u)·bottom = top."""
         source, total, top, bottom = self._source, ZERO, ONE, ONE
         guards = list(dict.fromkeys(lt(0, atom.args[0]) for atom, _ in weights if atom.op == "log"))
-        proof, hidden = "graph_start", []
+        proof, hidden = "graph_start", list[Term]()
         for atom, k in weights:
             u, power = (atom.args[0], atom) if atom.op == "exp" else (atom, atom.args[0])
             same = (

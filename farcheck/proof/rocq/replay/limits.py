@@ -280,7 +280,7 @@ class Limits:
 
 
 def expanded_case(logic: Logic, atom: Term, result: Term, leads: Sequence[Lead]) -> str:
-    """What the series oracle says about a limit or about all large values, in the case that the leads describe."""
+    """What the series oracle says about a limit or about all large values, in the case of the leads."""
     far = fresh("delta")
     limits, body = Limits(logic, far, leads), apply(atom.args[0], far)
     if atom.op != "eventually":

@@ -108,8 +108,8 @@ class NormalForms:
                     equations.by(term, value, lemma, *term.args, equations.proof(decided)), self.normal
                 )
         for equation in self._known.equations:
-            if term.op in SYMBOLS and (value := equation.value(term)) is not None:
-                return equations.then(self._unfolded(equation, term, value), self.normal)
+            if term.op in SYMBOLS and (unfolded := equation.value(term)) is not None:
+                return equations.then(self._unfolded(equation, term, unfolded), self.normal)
         if term.op in {"definite", "semidefinite", "inverse"} and _is_symbol(term.args[1]):
             parts = equations.inside(term, (self.normal(arg) for arg in term.args if arg.op != "lambda"))
         else:
@@ -128,7 +128,7 @@ class NormalForms:
         return self._equations.reordered(term, arrange(term))
 
     def _open(self, sort: Sort, size: Term | None, *around: Term) -> Term:
-        """A symbol that is in none of the terms `around`. It is used again elsewhere, and so are its lemmas."""
+        """A symbol that is in none of the terms `around`. It is used again, so that its lemmas are too."""
         taken = {
             name.partition(" ")[0]
             for term in (*around, ZERO if size is None else size)
@@ -206,7 +206,7 @@ class NormalForms:
     # Symmetric matrices
 
     def _matrix(self, entry: Term) -> Term | None:
-        """The known formula about the matrix of which this is an entry within range, or an entry of the inverse."""
+        """The known formula about a matrix, if this is an entry within it or within its inverse."""
         if entry.op not in {"real", "inverse"} or len(entry.args) < 2:
             return None
         row, column = entry.args[-2:]
@@ -232,8 +232,8 @@ class NormalForms:
         known = self._matrix(entry)
         assert known is not None
         lemma = "inverse_symmetric" if entry.op == "inverse" else f"{known.op}_symmetric"
-        arguments = *known.args, self._source.hypothesis(known), *self._in_range(*entry.args[-2:])
-        return self._equations.by(entry, _swapped(entry), lemma, *arguments)
+        proofs = [self._source.hypothesis(known), *self._in_range(*entry.args[-2:])]
+        return self._equations.by(entry, _swapped(entry), lemma, *known.args, *proofs)
 
     # Sums
 

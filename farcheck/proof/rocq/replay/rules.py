@@ -1,4 +1,4 @@
-"""Replays a derivation, from its last line backwards, so that a line that turns out unneeded costs nothing."""
+"""Replays a derivation from its last line backwards, so that a line that is not needed costs nothing."""
 
 from functools import cache, partial
 
@@ -129,7 +129,7 @@ class Replay:
                     *self._leads(*(law for law in laws if law.rule != "enclosure")),
                 ]
                 if bounds := [law for law in laws if law.rule == "enclosure"]:
-                    # Loading the Interval library takes seconds, and most proofs need only that π is positive.
+                    # Loading Interval takes seconds, and most proofs need only that π is positive.
                     rough = [logic.laws.rough_pi()] * any(law.arguments[0] is PI for law in bounds)
                     try:
                         return self._arithmetic.prove(goal, [*leads, *rough], query.hidden)

@@ -219,13 +219,10 @@ class Equations:
         plain = self.by_position(
             left, {n: self.reordered(*pair) for n, pair in enumerate(pairs) if pair[0].op != "lambda"}
         )
-        for one, other in pairs:
-            if one.op == "lambda":
-                inner = self.under(
-                    plain.right, lambda body, at, other=other: self.reordered(body, apply(other, *at))
-                )  # type: ignore[misc]
-                return self.chain(plain, inner)._replace(right=right)
-        return plain._replace(right=right)
+        if (other := next((each for each in right.args if each.op == "lambda"), None)) is None:
+            return plain._replace(right=right)
+        inner = self.under(plain.right, lambda body, at: self.reordered(body, apply(other, *at)))
+        return self.chain(plain, inner)._replace(right=right)
 
     def by_position(self, term: Term, parts: Mapping[int, Equality]) -> Equality:
         """Replace the arguments at these places. Equal arguments may get different replacements."""

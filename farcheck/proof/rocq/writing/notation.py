@@ -41,7 +41,7 @@ WORDS = {op: op for op in _UNDER_THEIR_OWN_NAME.split()} | {
 """The operators that are a word followed by their arguments."""
 
 HAS_DERIVATIVE = "has_derivative"
-"""The kernel has no formula for "this derivative exists". Here `has_derivative(derivative) = 1` stands for it."""
+"""The kernel cannot say that a derivative d exists. Here `has_derivative(d) = 1` stands for that."""
 
 Bound = tuple[str, ...]
 """The names of the variables of the λs around a term, innermost first."""

@@ -19,10 +19,10 @@ from farcheck.proof.rocq.writing.notation import (
 from farcheck.support.text import printable
 
 _KEYWORDS = """Axiom CoFixpoint Definition Eval Fixpoint Hypothesis Parameter Prop SProp Set Theorem Type
-    Variable as at by cofix else end exists exists2 fix for forall fun if in is let match mod nosimpl of return
-    struct then using where with IF Inline"""
-_OWN_WORDS = """R True False whole point sqrt root has_integral has_expect tends column identity plus times outer
-    equal trace ex_derive"""
+    Variable as at by cofix else end exists exists2 fix for forall fun if in is let match mod nosimpl of
+    return struct then using where with IF Inline"""
+_OWN_WORDS = """R True False whole point sqrt root has_integral has_expect tends column identity plus times
+    outer equal trace ex_derive"""
 _ALARMING = "Admitted admit Axioms Conjecture Hypotheses Parameters Variables"
 """A reader may search the source for these words, and a user's name must not be a find."""
 RESERVED = frozenset([*f"{_KEYWORDS} {_OWN_WORDS} {_ALARMING}".split(), *WORDS.values()])

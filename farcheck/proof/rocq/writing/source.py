@@ -8,8 +8,8 @@ A proof is the text of a Rocq term. Its free names say what it depends on:
 | `h3` | A hypothesis |
 | `g3` | Something given from outside: a cited lemma, a fact, or a step that could not be replayed |
 
-`seal` makes a lemma that takes these as arguments, so a proof stays short however often it is used. Rocq checks
-all of it, so nothing here needs trust.
+`seal` makes a lemma that takes these as arguments, so a proof stays short however often it is used. Rocq
+checks all of it, so nothing here needs trust.
 """
 
 import itertools
