@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import count, permutations
 
-from farcheck.proof.kernel.logic.binders import apply, bind
+from farcheck.proof.kernel.logic.binders import apply, bind, substitute
 from farcheck.proof.kernel.logic.definitions import Equation
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import (
@@ -32,6 +32,7 @@ from farcheck.proof.kernel.oracles.sums.ordering import OPENED, arrange, digest,
 from farcheck.proof.rocq.replay.quantifiers import Logic
 from farcheck.proof.rocq.writing.equations import Equality, atoms_of, is_polynomial
 from farcheck.proof.rocq.writing.notation import call
+from farcheck.proof.rocq.writing.readable import symbols_of
 
 _Monomial = tuple[Term, dict[Term, int]]
 """A coefficient, and atoms with their powers."""
@@ -68,11 +69,17 @@ def _name_key(index: Term) -> str:
 
 
 class NormalForms:
-    """Its proofs have as hypotheses what is `known`, and that each index in `ranges` lies below its size."""
+    """Its proofs have as hypotheses what is `known`, and that each index in `ranges` lies below its size.
 
-    def __init__(self, logic: Logic, known: Known, ranges: tuple[tuple[Term, Term], ...]) -> None:
+    The kernel orders the indices of a sum without telling apart the variables of the binders around it. A
+    `strict` normal form does tell them apart, and so has fewer ties to break.
+    """
+
+    def __init__(
+        self, logic: Logic, known: Known, ranges: tuple[tuple[Term, Term], ...], strict: bool = False
+    ) -> None:
         self._logic, self._equations, self._source = logic, logic.equations, logic.source
-        self._known, self._sizes = known, dict(ranges)
+        self._known, self._ranges, self._sizes, self._strict = known, ranges, dict(ranges), strict
         self._done: dict[Term, Equality] = {}
 
     def same(self, term: Term, other: Term) -> Equality:
@@ -83,7 +90,10 @@ class NormalForms:
         if first.right is arrange(other):
             return self._equations.then(first, lambda found: self._equations.reordered(found, other))
         second = self.normal(other)
-        middle = self._equations.reordered(first.right, second.right)
+        if first.right is second.right or self._strict:
+            middle = self._equations.reordered(first.right, second.right)
+        else:
+            middle = NormalForms(self._logic, self._known, self._ranges, True).same(first.right, second.right)
         return self._equations.chain(first, middle, self._equations.flipped(second))
 
     def normal(self, term: Term) -> Equality:
@@ -335,7 +345,7 @@ class NormalForms:
                 )
                 return equations.then(moved, self.normal)
         symmetric = {factor for factor in factors if self._matrix(factor) is not None}
-        order = order_indices({index: self._sizes[index] for index in indices}, factors, symmetric)
+        order = self._order(indices, factors, symmetric)
 
         def rank(index: Term) -> tuple[int, str]:
             return (order.index(index), "") if index in order else (len(order), _name_key(index))
@@ -349,6 +359,15 @@ class NormalForms:
         tidy = equations.inside(Term("mul", *factors), turned.values())
         return equations.then(
             equations.chain(self._permuted(indices, order, body), self._beneath(order, tidy)), self._arrange
+        )
+
+    def _order(self, indices: list[Term], factors: list[Term], symmetric: set[Term]) -> list[Term]:
+        around = (use for use in symbols_of(*factors) if use.data.startswith(OPENED) and use not in indices)
+        values = {use.data: Term(use.op, data=f"outer {use.data}") for use in around if self._strict}
+        return order_indices(
+            {index: self._sizes[index] for index in indices},
+            [substitute(factor, values) for factor in factors],
+            {substitute(factor, values) for factor in symmetric},
         )
 
     def _merged(self, indices: list[Term], factors: list[Term], place: int) -> Equality:
