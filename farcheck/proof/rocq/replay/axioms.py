@@ -100,9 +100,18 @@ class Axioms:
         )
 
     def limit_algebra(self, leads: Leads, conclusion: Term, _: Term) -> Lead:
-        (body,), far = conclusion.args[0].args, fresh("x")
-        value, proof = Limits(self._logic, far, leads).by_algebra(apply(body, far))
-        return _proved(conclusion, self._source.use("approaches_tends", body, value, proof))
+        source, (body,), end = self._source, conclusion.args[0].args, conclusion.args[1].args[1]
+        term = apply(body, far := fresh("x"))
+        # The kernel may have regrouped the parts of a sum or a product, and its limit shows how.
+        grouped = end.with_args(
+            apply(part.args[0], far) if part.op == "limit" and part not in term.args else part
+            for part in end.args
+        )
+        value, proof = Limits(self._logic, far, leads).by_algebra(grouped)
+        same = source.for_all(far, self._equations.proof(self._equations.by_ring(grouped, term)))
+        always = source.use("far_always", bind(far, eq(grouped, term)), same)
+        proof = source.use("approaches_ext", bind(far, grouped), body, value, always, proof)
+        return _proved(_tends(body, value), source.use("approaches_tends", body, value, proof))
 
     def limit_order(self, leads: Leads, _: Term, body: Term, value: Term, start: Term, bound: Term) -> Lead:
         below = Term(

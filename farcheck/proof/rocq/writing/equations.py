@@ -227,7 +227,7 @@ class Equations:
     def by_position(self, term: Term, parts: Mapping[int, Equality]) -> Equality:
         """Replace the arguments at these places. Equal arguments may get different replacements."""
         result = term.with_args(parts[n].right if n in parts else arg for n, arg in enumerate(term.args))
-        if len({part.left for part in parts.values()}) == len({part[:2] for part in parts.values()}):
+        if replace(term, {part.left: part.right for part in parts.values()}) is result:
             return self.inside(term, parts.values())._replace(right=result)
         marks = {n: _marker(part.left) for n, part in parts.items()}
         outline = term.with_args(marks.get(n, arg) for n, arg in enumerate(term.args))
