@@ -61,10 +61,8 @@ def summary(export: Export, ids: Collection[str]) -> str:
         if c.unchecked
     ]
     lemmas = f" and {counted(others, 'cited result')}" if (others := len(export.claims) - len(chosen)) else ""
-    full = f"{len(chosen) - len(partly)} of {counted(len(chosen), 'claim')}"
-    return "\n".join(
-        [f"Exported {counted(len(chosen), 'claim')}{lemmas}. Nothing is left unchecked in {full}.", *partly]
-    )
+    whole = f"Without an unchecked premise: {len(chosen) - len(partly)} of {len(chosen)}."
+    return "\n".join([f"Exported {counted(len(chosen), 'claim')}{lemmas}. {whole}", *partly])
 
 
 def assembled(derivations: Sequence[Derivation], proofs: Sequence[ClaimProofs]) -> Export:

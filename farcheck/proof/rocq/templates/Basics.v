@@ -6,7 +6,8 @@ Require Export Farcheck.Definitions.
 
 (* The names that a proof gives to its terms are unfolded before any of these. *)
 Global Strategy 10 [whole each some when the sum minimum sigmoid Phi root eventually approaches converges limit
-  diverges semidefinite definite inverse not iff Rle Rdiv IZR pow exp ln sqrt Rabs Rmax Rmin PI asin].
+  diverges semidefinite definite inverse not iff Rle Rdiv IZR pow exp ln sqrt Rabs Rmax Rmin PI asin
+  sin cos atan floor whole_power determinant lambda_max point_of gradient differentiable convex lipschitz smooth].
 
 Lemma nor_left {A B} : ~ (A \/ B) -> ~ A. Proof. tauto. Qed.
 Lemma nor_right {A B} : ~ (A \/ B) -> ~ B. Proof. tauto. Qed.
@@ -72,6 +73,8 @@ Proof. intros [j ->]; rewrite pow_IZR; apply whole_number. Qed.
 Lemma whole_max a b : whole a -> whole b -> whole (Rmax a b). Proof. now apply Rmax_case. Qed.
 Lemma whole_min a b : whole a -> whole b -> whole (Rmin a b). Proof. now apply Rmin_case. Qed.
 Lemma whole_relu a : whole a -> whole (relu a). Proof. intro; apply whole_max, whole_number; auto. Qed.
+Lemma whole_floor a : whole (floor a). Proof. apply whole_number. Qed.
+Lemma whole_ceil a : whole (ceil a). Proof. apply whole_neg, whole_floor. Qed.
 Lemma whole_apart a b : whole a -> whole b -> a + 1 <= b \/ a = b \/ b + 1 <= a.
 Proof.
   intros [j ->] [k ->]; rewrite <- !plus_IZR.

@@ -156,6 +156,23 @@ Proof.
   apply (f_equal (fun P => the (fun _ => 0) P i)), pointwise; intro x; apply each_ext; intros k w r.
   f_equal; apply sum_ext; intros l v s; now rewrite E.
 Qed.
+Lemma lambda_max_ext n A B : equal n n A B -> lambda_max n A = lambda_max n B.
+Proof. intro E; unfold lambda_max; now rewrite (pointwise _ _ (fun y => form_ext n A B y E)). Qed.
+Lemma determinant_ext n A B : equal n n A B -> determinant n A = determinant n B.
+Proof.
+  intro E; assert (H : forall i j, (i < count n)%nat -> (j < count n)%nat -> A (INR i) (INR j) = B (INR i) (INR j)).
+  { intros i j I J; exact (proj1 (each_nat _ _) (proj1 (each_nat _ _) E i I) j J). }
+  clear E; unfold determinant; revert A B H; induction (count n) as [| k IH]; intros A B H; auto.
+  cbn [by_minors]; rewrite <- (count_nat (S k)); apply sum_ext, each_nat; rewrite count_nat; intros c C.
+  f_equal; [f_equal; apply (H O); lia |]; apply IH; intros i j I J; rewrite <- !S_INR.
+  unfold when; destruct ClassicalEpsilon.excluded_middle_informative; apply H; lia.
+Qed.
+Lemma point_of_ext n x y : each n (fun i => x i = y i) -> point_of n x = point_of n y.
+Proof.
+  intro E; apply pointwise; intro i; apply ite_ext; auto; intros [? ?]; auto.
+Qed.
+Lemma point_of_at n x i : whole i -> point_of n x i = when (0 <= i /\ i < n) (x i) 0.
+Proof. intro; apply ite_ext; auto; apply iff_eq; tauto. Qed.
 Lemma squares_nonnegative n y : 0 <= sum n (fun i => y i * y i).
 Proof. apply sum_nonnegative; intros i _ _; apply square. Qed.
 Lemma definite_semidefinite n A : definite n A -> semidefinite n A.
