@@ -14,3 +14,14 @@ def checker():
     from farcheck.theorems.language import Checker
 
     return Checker()
+
+
+@pytest.fixture(scope="session")
+def coq():
+    """Skips a test that needs Coq if that is missing. CI sets the variable, so that the test fails instead."""
+    from farcheck.proof.rocq import compiler
+
+    if os.environ.get("FARCHECK_REQUIRE_COQ"):
+        compiler.require_coq()
+    elif not compiler.has_coq():
+        pytest.skip(f"Coq is not installed; run `{compiler.INSTALL}`")

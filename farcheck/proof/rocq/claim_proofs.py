@@ -16,6 +16,7 @@ from farcheck.proof.rocq.replay.quantifiers import Logic
 from farcheck.proof.rocq.replay.rules import Replay, sequent
 from farcheck.proof.rocq.writing.notation import NoTranslation
 from farcheck.proof.rocq.writing.source import Given, Source, free_names, renamed
+from farcheck.proof.syntax.structures import chance
 from farcheck.support.errors import InputError
 
 _DEEPEST_CALLS = 20_000
@@ -38,6 +39,11 @@ class ClaimProofs(NamedTuple):
 
 def claim_proofs(derivation: Derivation) -> ClaimProofs:
     """Raises `InputError` if the claim or its proof has an operator whose meaning Rocq is not told."""
+    if chance.SPACE in derivation.statement.hypotheses:
+        raise InputError(
+            f"{derivation.id} cannot be exported: it is about random variables on any probability space, "
+            "and Rocq would check it only on finite ones"
+        )
     source = Source()
     logic = Logic(source)
     replay, lines = Replay(logic), linked(derivation.inferences)

@@ -5,8 +5,9 @@ kernel's side conditions on purpose: a condition that the kernel forgets is then
 """
 
 from collections.abc import Sequence
+from functools import partial
 
-from farcheck.proof.kernel.logic.binders import apply, bind, fresh, function, substitute
+from farcheck.proof.kernel.logic.binders import apply, bind, fresh, substitute
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import (
@@ -24,9 +25,11 @@ from farcheck.proof.kernel.logic.terms import (
     negate,
     within,
 )
+from farcheck.proof.rocq.writing.equations import over_index
 from farcheck.proof.rocq.writing.notation import HAS_DERIVATIVE, NoTranslation
 
 _TOTAL = """num pi infinity add mul neg pow abs max min exp sigmoid Phi tanh cosh sinh softplus relu
+    sin cos atan erf floor ceil sign determinant point_of differentiable convex lipschitz smooth
     eq ne le lt ge gt and not iff forall exists forall_index exists_index sum range_sum
     eventually converges diverges limit integrable definite semidefinite
     matrix identity matrix_add matrix_mul transpose scale trace matrix_eq matrix_definite matrix_semidefinite
@@ -104,6 +107,10 @@ class _Walk:
                 return lt(0, u)
             case "asin", (u,):
                 return all_of([le(-1, u), le(u, 1)])
+            case "tan", (u,):
+                return negate(eq(Term("cos", u), 0))
+            case "whole_power", (base, exponent):
+                return any_of([le(0, exponent), negate(eq(base, 0))])
             case "rpow", (base, exponent):
                 return any_of([lt(0, base), all_of([eq(base, 0), lt(0, exponent)])])
             case "minimum", (size, _):
@@ -114,6 +121,17 @@ class _Walk:
                 return self._below(index, self._sizes[point]) if point in self._sizes else TRUE
             case "matrix_inverse", (matrix,):
                 return Term("matrix_definite", matrix)
+            case "general_inverse", (matrix,):
+                cells = over_index(lambda i: over_index(lambda j: Term("entry", matrix, i, j)))
+                return negate(eq(Term("determinant", matrix.shape[0], cells), 0))
+            case "eigenvalue", (size, cells):
+                each = partial(Term, "forall_index", size)
+                same = over_index(
+                    lambda i: each(over_index(lambda j: eq(apply(cells, i, j), apply(cells, j, i))))
+                )
+                return all_of([le(1, size), each(same)])
+            case "gradient", (size, body, _, index):
+                return all_of([Term("differentiable", size, body), self._below(index, size)])
             case "inverse", (size, cells, row, column):
                 return all_of(
                     [Term("definite", size, cells), self._below(row, size), self._below(column, size)]
@@ -131,7 +149,7 @@ class _Walk:
             return TRUE
         if index.sort is Sort.INTEGER:
             return within(index, size)
-        return Term("exists_index", size, function("i", Sort.INTEGER, lambda i: eq(i, index)))
+        return Term("exists_index", size, over_index(lambda i: eq(i, index)))
 
     def _within_ranges(self, name: str, arguments: Sequence[Term]) -> Term:
         definition = self._definitions[name]

@@ -15,14 +15,14 @@ from farcheck.proof.rocq.arithmetic.deciding import Lead
 from farcheck.proof.rocq.replay import derivatives
 from farcheck.proof.rocq.replay.limits import Limits
 from farcheck.proof.rocq.replay.quantifiers import Logic
-from farcheck.proof.rocq.writing.equations import Equality
+from farcheck.proof.rocq.writing.equations import Equality, over_index
 from farcheck.proof.rocq.writing.notation import NoTranslation, call
 
 Leads = list[Lead]
 
 
 def _each(size: Term, formula: Callable[[Term], Term]) -> Term:
-    return Term("forall_index", size, function("i", Sort.INTEGER, formula))
+    return Term("forall_index", size, over_index(formula))
 
 
 def _tends(body: Term, value: Term) -> Term:
@@ -63,9 +63,7 @@ class Axioms:
             if len(sizes) == 1:
                 return Equality(side, side)
             own, body = side.args
-            longer = Term(
-                "sum", size, function("i", Sort.INTEGER, lambda i: ite(lt(i, own), apply(body, i), 0))
-            )
+            longer = Term("sum", size, over_index(lambda i: ite(lt(i, own), apply(body, i), 0)))
             return self._equations.by(
                 side, longer, "sum_pad", own, size, body, self._logic.entail(le(own, size), [])
             )
@@ -82,9 +80,7 @@ class Axioms:
         return _proved(goal, self._equations.transported(self._equations.flipped(same), found.proof()))
 
     def _zero_sum(self, size: Term) -> Equality:
-        return self._equations.by(
-            Term("sum", size, function("i", Sort.INTEGER, lambda _: ZERO)), ZERO, "sum_zero", size
-        )
+        return self._equations.by(Term("sum", size, over_index(lambda _: ZERO)), ZERO, "sum_zero", size)
 
     def limit_of_sum(self, leads: Leads, _: Term, goal: Term) -> Lead:
         (body,), limit, far = goal.args[0].args, goal.args[1].args[1], fresh("x")
@@ -135,7 +131,7 @@ class Axioms:
         return _proved(goal, logic.eventually(far, wanted, logic.far_out(leads, far), prove))
 
     def form_sign(self, leads: Leads, _: Term, claim: Term, vector: Term) -> Lead:
-        core, entries = lower(claim), function("i", Sort.INTEGER, lambda i: cell(vector, i, ZERO))
+        core, entries = lower(claim), over_index(lambda i: cell(vector, i, ZERO))
         weak, strict = map(lower, quadratic_form(claim, vector))
         if core.args[0] is ONE:
             raise NoTranslation("the matrix has a single entry")
@@ -147,6 +143,16 @@ class Axioms:
         return self._by(
             Term("semidefinite", size, cells), "definite_semidefinite", [size, cells], needs, leads
         )
+
+    def semidefinite_is_symmetric(self, leads: Leads, _: Term, size: Term, cells: Term) -> Lead:
+        claim = Term("semidefinite", size, cells)
+        return self._by(symmetric(claim), "semidefinite_symmetric", [size, cells], [claim], leads)
+
+    def same_point(self, leads: Leads, _: Term, body: Term, first: Term, second: Term) -> Lead:
+        (size, x), y = first.args, second.args[1]
+        same = _each(size, lambda i: eq(apply(x, i), apply(y, i)))
+        proof = self._source.use("point_of_ext", size, x, y, self._logic.entail(same, leads))
+        return _proved(eq(apply(body, first), apply(body, second)), self._source.use("f_equal", body, proof))
 
     def same_entries(self, leads: Leads, _: Term, claim: Term, others: Term) -> Lead:
         size, cells = claim.args

@@ -24,6 +24,9 @@ def _outer_slope(node: Term) -> tuple[Term, Term]:
         "sqrt": (lt(0, u), ONE / (lift(2) * node)),
         "sigmoid": (TRUE, node * (ONE - node)),
         "Phi": (TRUE, Term("exp", -(u**2) / 2) / Term("root", PI * 2, data=2)),
+        "atan": (TRUE, ONE / (ONE + u**2)),
+        "sin": (TRUE, Term("cos", u)),
+        "cos": (TRUE, -Term("sin", u)),
         "asin": (Term("and", lt(-1, u), lt(u, 1)), ONE / Term("root", ONE - u**2, data=2)),
     }
     if word(node) not in known:

@@ -3,10 +3,10 @@
 The kernel's `lower` is not believed: Rocq compares the formulas that result here with those of the record.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from farcheck.proof.kernel.logic.binders import apply, bind, fresh, function, map_args, map_body
+from farcheck.proof.kernel.logic.binders import apply, bind, fresh, map_args, map_body
 from farcheck.proof.kernel.logic.definitions import Definition, head
 from farcheck.proof.kernel.logic.lowering import COMPARISONS, INFINITY, has_limit, limits_exist, lower
 from farcheck.proof.kernel.logic.sorts import Sort
@@ -26,11 +26,11 @@ from farcheck.proof.kernel.logic.terms import (
 from farcheck.proof.rocq.arithmetic.deciding import Lead
 from farcheck.proof.rocq.replay.derivatives import Derivatives
 from farcheck.proof.rocq.replay.quantifiers import Logic
-from farcheck.proof.rocq.writing.equations import Equality
+from farcheck.proof.rocq.writing.equations import OVER_A_RANGE, Equality, over_index
 from farcheck.proof.rocq.writing.notation import HAS_DERIVATIVE, NoTranslation
 from farcheck.proof.rocq.writing.readable import Readable, symbols_of
 
-_BY_UNFOLDING = {"gt", "ne", "rpow", "relu", "softplus", "cosh", "sinh", "range_sum"}
+_BY_UNFOLDING = {"gt", "ne", "rpow", "relu", "softplus", "cosh", "sinh", "tan", "erf", "ceil", "sign"}
 _BY_LEMMA = {"ge", "tanh"}
 
 
@@ -94,20 +94,16 @@ def _entry(matrix: Term, row: Term, column: Term) -> Term:
             return factor * _entry(inner, row, column)
         case "matrix_add", parts:
             return Term("add", *(_entry(part, row, column) for part in parts))
-        case "matrix_inverse", (inner,):
+        case (("matrix_inverse" | "general_inverse"), (inner,)):
             return Term("inverse", inner.shape[0], _cells(inner), row, column)
         case "matrix_mul", (left, right):
-            products = _over(lambda k: _entry(left, row, k) * _entry(right, k, column))
+            products = over_index(lambda k: _entry(left, row, k) * _entry(right, k, column))
             return apply(products, ZERO) if left.shape[1] is ONE else Term("sum", left.shape[1], products)
     raise NoTranslation(f"Rocq is not told what `{matrix.op}` means")
 
 
-def _over(body: Callable[[Term], Term]) -> Term:
-    return function("i", Sort.INTEGER, body)
-
-
 def _cells(matrix: Term) -> Term:
-    return _over(lambda i: _over(lambda j: _entry(matrix, i, j)))
+    return over_index(lambda i: over_index(lambda j: _entry(matrix, i, j)))
 
 
 class Lowering:
@@ -132,7 +128,7 @@ class Lowering:
                 return self._derivative_exists(term, slope)
             case "range_sum", _:
                 first, last, body = term.args
-                return self(Term("sum", last - first + 1, _over(lambda i: apply(body, i + first))))
+                return self(Term("sum", last - first + 1, over_index(lambda i: apply(body, i + first))))
             case (("implies" | "ite"), (test, *branches)) if any(
                 n.op == "derivative" for n in subterms(*branches)
             ):
@@ -143,7 +139,7 @@ class Lowering:
         plain = self._equations.inside(term, (self(arg) for arg in term.args if arg.op != "lambda"))
         if not any(arg.op == "lambda" for arg in term.args):
             return plain
-        size = plain.right.args[0] if term.op in {"sum", "minimum", "forall_index", "exists_index"} else None
+        size = plain.right.args[0] if term.op in OVER_A_RANGE else None
 
         def change(body: Term, variables: list[Term]) -> Equality:
             leads = self._leads
@@ -237,17 +233,19 @@ class Lowering:
         if term.op in {"matrix_definite", "matrix_semidefinite"}:
             return Equality(term, Term(term.op.removeprefix("matrix_"), rows, _cells(matrix)))
         if term.op == "trace":
-            return self._single(Term("sum", rows, _over(lambda i: _entry(matrix, i, i))))
+            return self._single(Term("sum", rows, over_index(lambda i: _entry(matrix, i, i))))
         if term.op != "matrix_eq":
             raise NoTranslation(f"Rocq is not told what `{term.op}` means")
 
         def row(i: Term) -> Term:
             return Term(
-                "forall_index", columns, _over(lambda j: eq(_entry(matrix, i, j), _entry(others[0], i, j)))
+                "forall_index",
+                columns,
+                over_index(lambda j: eq(_entry(matrix, i, j), _entry(others[0], i, j))),
             )
 
         by_rows = self._equations.under(
-            Term("forall_index", rows, _over(row)), lambda each, _: self._single(each)
+            Term("forall_index", rows, over_index(row)), lambda each, _: self._single(each)
         )
         return self._equations.then(by_rows, self._single)
 

@@ -20,10 +20,12 @@ _VALUES = {
     "sqrt": [(ZERO, ZERO)],
     "sigmoid": [(ZERO, _HALF)],
     "Phi": [(ZERO, _HALF)],
+    "atan": [(-ONE, -PI / 4), (ZERO, ZERO), (ONE, PI / 4)],
     "asin": [(-ONE, -PI / 2), (ZERO, ZERO), (ONE, PI / 2)],
 }
 """The functions that increase, each with the values that its lemma `_value` lists."""
-_MIRROR_SUMS = {"sigmoid": ONE, "Phi": ONE, "asin": ZERO}
+_WITH_LAWS = {*_VALUES, "sin", "cos", "floor"}
+_MIRROR_SUMS = {"sigmoid": ONE, "Phi": ONE, "asin": ZERO, "atan": ZERO}
 MOST_RELATED_ATOMS = 8
 
 
@@ -37,6 +39,33 @@ def word(atom: Term) -> str:
 def _domain(atom: Term) -> Term:
     (u,) = atom.args
     return {"ln": lt(0, u), "sqrt": le(0, u), "asin": Term("and", le(-1, u), le(u, 1))}.get(word(atom), TRUE)
+
+
+def _range(atom: Term) -> Term | None:
+    """What the lemma `_range` of the function at the top says about its value."""
+    (u,), y, both = atom.args, atom, partial(Term, "and")
+    size = Term("abs", u)
+    match word(atom):
+        case "exp":
+            return lt(0, y)
+        case "sqrt":
+            return both(le(0, y), eq(y**2, u))
+        case "sigmoid":
+            return both(lt(0, y), lt(y, 1))
+        case "atan":
+            return both(lt(-PI / 2, y), lt(y, PI / 2))
+        case "floor":
+            return both(le(y, u), lt(u, y + 1))
+        case "sin":
+            right = _if(lt(0, u), both(lt(-u, y), lt(y, u), _if(lt(u, PI), lt(0, y))))
+            left = _if(lt(u, 0), both(lt(u, y), lt(y, -u), _if(lt(-PI, u), lt(y, 0))))
+            return both(le(-1, y), le(y, 1), _if(eq(u, 0), eq(y, 0)), right, left)
+        case "cos":
+            signs = [_if(lt(size, PI / 2), lt(0, y)), _if(eq(size, PI / 2), eq(y, 0))]
+            signs.append(_if(lt(PI / 2, size), lt(size, PI * 3 / 2), lt(y, 0)))
+            below = _if(lt(0, size), lt(size, PI * 2), lt(y, 1))
+            return both(le(-1, y), le(y, 1), _if(eq(u, 0), eq(y, 1)), *signs, below)
+    return None
 
 
 def _if(*formulas: Term) -> Term:
@@ -66,6 +95,15 @@ class FunctionLaws:
                         goal, lambda: self._source.use("whole_apart", *inner, *map(self._source.whole, inner))
                     )
                 ]
+            case "arc", [atom]:
+                sine = inner[0] if atom.op == "asin" else inner[0] * Term("cos", atom)
+                leads = [
+                    self._lemma(_if(_domain(atom), eq(Term("sin", atom), sine)), f"{atom.op}_arc", *inner)
+                ]
+            case "power_rules", [base, exponent]:
+                return self._source.use(rule, base, exponent, self._source.whole(exponent))
+            case "powers", _:
+                return self._arithmetic.prove(goal, [], self._opaque(inner, atoms))
             case "related", [first, second]:
                 leads = self._related(first, second)
             case "mirrored", [first, second]:
@@ -86,7 +124,7 @@ class FunctionLaws:
         atoms = [
             atom
             for atom in visible(map(nameless, formulas), set())
-            if atom.op == "div" or word(atom) in _VALUES
+            if atom.op == "div" or word(atom) in _WITH_LAWS
         ]
         atoms = [atom for atom in atoms if not is_polynomial(atom)]
         leads = [self.rough_pi(), *(lead for atom in atoms for lead in self._meaning(atom))]
@@ -115,16 +153,14 @@ class FunctionLaws:
                 ]
             case "pow", _:
                 return []
-            case _, (u,) if name in _VALUES:
+            case _, (u,) if name in _WITH_LAWS:
                 pass
             case _:
                 raise NoTranslation(f"the prelude has no laws of {name}")
-        ranges = {
-            "exp": lt(0, atom),
-            "sqrt": Term("and", le(0, atom), eq(atom**2, u)),
-            "sigmoid": Term("and", lt(0, atom), lt(atom, 1)),
-        }
-        leads = [self._lemma(_if(_domain(atom), ranges[name]), f"{name}_range", u)] if name in ranges else []
+        bounds = _range(atom)
+        leads = [] if bounds is None else [self._lemma(_if(_domain(atom), bounds), f"{name}_range", u)]
+        if name not in _VALUES:
+            return [*leads, self.rough_pi()]
         if name == "Phi":
             x = Term("real", data="x")
             bounded = Term("forall", bind(x, Term("and", lt(0, Term("Phi", x)), lt(Term("Phi", x), 1))))
@@ -156,6 +192,14 @@ class FunctionLaws:
         for a, b in [(first, second), (second, first)] if word(first) in _VALUES else []:
             formula = _if(_domain(a), _domain(b), lt(*a.args, *b.args), lt(a, b))
             yield self._lemma(formula, f"{word(a)}_order", *a.args, *b.args)
+
+    def of_angles(self, total: Term, angles: laws.Angles, turns: Term) -> str:
+        """The law `angle_sum`."""
+        source = self._source
+        proof = source.use("angle_turns", turns, source.whole(turns))
+        for angle, subtracted in angles:
+            proof = source.use("angle_minus" if subtracted else "angle_plus", angle, proof)
+        return source.use("angle_equal", total, proof)
 
     def of_exponentials(self, goal: Term, weights: laws.Weights) -> str:
         """The laws `product` and `tangent`, from the equation exp(Σ k·u)·bottom = top."""

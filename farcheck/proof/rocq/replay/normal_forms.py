@@ -117,13 +117,16 @@ class NormalForms:
                 return equations.then(
                     equations.by(term, value, lemma, *term.args, equations.proof(decided)), self.normal
                 )
+            case "component", (Term(op="point_of", args=(size, _)) as point, _):
+                sized = equations.by_position(point, {0: self.normal(size)})
+                return equations.then(equations.by_position(term, {0: sized}), self._coordinate, self.normal)
         for equation in self._known.equations:
             if term.op in SYMBOLS and (unfolded := equation.value(term)) is not None:
                 return equations.then(self._unfolded(equation, term, unfolded), self.normal)
         if term.op in {"definite", "semidefinite", "inverse"} and _is_symbol(term.args[1]):
             parts = equations.inside(term, (self.normal(arg) for arg in term.args if arg.op != "lambda"))
         else:
-            has_range = term.op in {"forall_index", "minimum"}
+            has_range = term.op in {"forall_index", "minimum", "point_of", "determinant", "eigenvalue"}
             parts = equations.by_parts(
                 term,
                 self.normal,
@@ -155,6 +158,15 @@ class NormalForms:
         return self._equations.stated(
             use, value, self._logic.instance(formula, self._source.hypothesis(formula), *use.args)
         )
+
+    def _coordinate(self, term: Term) -> Equality:
+        equations, ((size, body), index) = self._equations, (term.args[0].args, term.args[1])
+        value = ite(within(index, size), apply(body, index), 0)
+        found = equations.by(term, value, "point_of_at", size, body, index, self._source.whole(index))
+        if self._sizes.get(index) is not size:
+            return found
+        inside = self._source.hypothesis(within(index, size))
+        return equations.chain(found, equations.by(value, value.args[1], "when_true", *value.args, inside))
 
     def _quotient(self, term: Term) -> Equality:
         """Write a quotient of normal terms as a product with reciprocals."""

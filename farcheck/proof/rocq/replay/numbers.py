@@ -10,7 +10,22 @@ from farcheck.proof.rocq.writing.equations import atoms_of
 from farcheck.proof.rocq.writing.notation import NoTranslation
 
 INTERVAL_TACTIC = "interval with"
-_OPERATORS = {"num", "pi", "add", "mul", "neg", "div", "pow", "abs", "exp", "log", "sigmoid"}
+_OPERATORS = {
+    "num",
+    "pi",
+    "add",
+    "mul",
+    "neg",
+    "div",
+    "pow",
+    "abs",
+    "exp",
+    "log",
+    "sigmoid",
+    "sin",
+    "cos",
+    "atan",
+}
 _PRECISIONS = (30, 60, 120, 240, 480)
 """The tactic gets twice the bits with which the kernel's balls decide a relation."""
 

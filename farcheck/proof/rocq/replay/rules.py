@@ -22,7 +22,7 @@ from farcheck.proof.rocq.writing.notation import NoTranslation, call, sort_name
 from farcheck.proof.rocq.writing.readable import Readable, symbols_of
 from farcheck.proof.rocq.writing.source import Given, free_names, renamed
 
-_LAWS = {"meaning", "through_exp", "whole", "related", "mirrored"}
+_LAWS = {"meaning", "through_exp", "whole", "related", "mirrored", "arc", "powers", "power_rules"}
 
 
 def sequent(line: Line) -> tuple[list[Term], list[Term], str]:
@@ -116,6 +116,8 @@ class Replay:
                 return source.use("limit_definition", *limit.args[0].args, limit.args[1].args[1])
             case rule, arguments if rule in _LAWS:
                 return logic.laws.prove(rule, goal, *arguments)
+            case "angle_sum", (total, angles, turns):
+                return logic.laws.of_angles(total, angles, turns)
             case (("product" | "tangent"), (weights,)):
                 return logic.laws.of_exponentials(goal, weights)
         return self._by_oracle(line)

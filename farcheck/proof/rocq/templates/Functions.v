@@ -137,9 +137,6 @@ Proof.
   - apply powerRZ_Rpower.
 Qed.
 
-Lemma pow_order k a b : 0 <= a -> a < b -> a ^ S k < b ^ S k.
-Proof. intros A B; induction k; [simpl; lra |]; pose proof (pow_le a (S k) A); simpl in *; nra. Qed.
-
 Lemma tanh_meaning u : tanh u = sigmoid (u * 2) * 2 - 1.
 Proof.
   unfold tanh, sinh, cosh, sigmoid; replace (u * 2) with (u + u) by ring.

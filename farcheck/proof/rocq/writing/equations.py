@@ -4,22 +4,23 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from farcheck.proof.kernel.logic.binders import apply, bind, fresh, replace
+from farcheck.proof.kernel.logic.binders import apply, bind, fresh, function, replace
 from farcheck.proof.kernel.logic.sorts import Sort
 from farcheck.proof.kernel.logic.terms import CONNECTIVES, RELATIONS, Term, eq, subterms, within
 from farcheck.proof.kernel.oracles.field import Field
 from farcheck.proof.kernel.oracles.sums.ordering import arrange
-from farcheck.proof.rocq.writing.notation import NoTranslation, call, sort_name
+from farcheck.proof.rocq.writing.notation import WORDS, NoTranslation, call, sort_name
 from farcheck.proof.rocq.writing.source import Source
 
 _SWAPS = {"eq": "eq_swap", "max": "Rmax_comm", "min": "Rmin_comm"}
-_OVER_A_RANGE = {
+OVER_A_RANGE = {
     "sum": "sum_ext",
     "minimum": "minimum_ext",
     "forall_index": "each_ext",
     "exists_index": "some_ext",
+    "point_of": "point_of_ext",
 }
-_OVER_A_SQUARE = {"definite", "semidefinite", "inverse"}
+_OVER_A_SQUARE = {"definite", "semidefinite", "inverse", "determinant", "eigenvalue"}
 
 
 class Equality(NamedTuple):
@@ -63,6 +64,10 @@ def nameless(term: Term) -> Term:
     if term.op == "lambda":
         return Term("lambda", nameless(term.args[0]), data="", variable=term.variable)
     return term.with_args(map(nameless, term.args))
+
+
+def over_index(body: Callable[[Term], Term]) -> Term:
+    return function("i", Sort.INTEGER, body)
 
 
 def _any_symbol(function: Term, size: Term | None) -> Term:
@@ -146,7 +151,7 @@ class Equations:
     ) -> Equality:
         """Change the body of a binder. `change` is also told the symbols that stand for its variables."""
         (function,) = (arg for arg in binder.args if arg.op == "lambda")
-        size = binder.args[0] if binder.op in _OVER_A_RANGE or binder.op in _OVER_A_SQUARE else None
+        size = binder.args[0] if binder.op in OVER_A_RANGE or binder.op in _OVER_A_SQUARE else None
         variables, body = [], function
         while body.op == "lambda":
             variables.append(opener(body, size))
@@ -162,7 +167,7 @@ class Equations:
         if size is not None:
             for variable in reversed(variables):
                 proof = source.for_all(variable, proof, within(variable, size))
-            lemma = _OVER_A_RANGE.get(binder.op, f"{binder.op}_ext")
+            lemma = OVER_A_RANGE.get(binder.op, f"{WORDS[binder.op]}_ext")
             return self.by(binder, result, lemma, size, function, changed, *binder.args[2:], proof)
         (variable,) = variables
         if binder.op in {"forall", "exists"}:

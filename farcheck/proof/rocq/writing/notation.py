@@ -23,8 +23,10 @@ ATOM, CALL, POWER, NEGATIVE, PRODUCT, SUM, RELATION, NOT, ARROW, BINDER = (
 _LEFTWARD = {"add": ("+", SUM, "0"), "mul": ("*", PRODUCT, "1"), "div": ("/", PRODUCT, "")}
 _RIGHTWARD = {"and": ("/\\", 80, "True"), "or": ("\\/", 85, "False"), "implies": ("->", ARROW, "")}
 _RELATIONS = {"eq": "=", "le": "<=", "lt": "<", "ge": ">=", "gt": ">", "ne": "<>"}
-_UNDER_THEIR_OWN_NAME = """exp sigmoid Phi asin tanh cosh sinh softplus relu sum minimum eventually converges
-    diverges limit definite semidefinite inverse integral expect transpose scale"""
+_UNDER_THEIR_OWN_NAME = """exp sigmoid Phi asin tanh cosh sinh softplus relu sin cos tan atan erf
+    floor ceil sign whole_power sum minimum eventually converges diverges limit integral expect
+    definite semidefinite inverse transpose scale determinant
+    point_of gradient differentiable convex lipschitz smooth"""
 WORDS = {op: op for op in _UNDER_THEIR_OWN_NAME.split()} | {
     "pi": "PI",
     "log": "ln",
@@ -37,6 +39,7 @@ WORDS = {op: op for op in _UNDER_THEIR_OWN_NAME.split()} | {
     "exists_index": "some",
     "range_sum": "sum_from",
     "derivative": "Derive",
+    "eigenvalue": "lambda_max",
 }
 """The operators that are a word followed by their arguments."""
 
@@ -168,6 +171,8 @@ class Notation:
                 return self.applied(self.phrase(matrix, bound).at(CALL), indices, bound)
             case "matrix_eq", (left, right):
                 return self.applied("equal", [*left.shape, left, right], bound)
-            case (("matrix_inverse" | "matrix_definite" | "matrix_semidefinite" | "trace"), (matrix,)):
+            case (("matrix_inverse" | "general_inverse"), (matrix,)):
+                return self.applied("inverse", [matrix.shape[0], matrix], bound)
+            case (("matrix_definite" | "matrix_semidefinite" | "trace"), (matrix,)):
                 return self.applied(term.op.removeprefix("matrix_"), [matrix.shape[0], matrix], bound)
         raise NoTranslation(f"Rocq is not told what `{term.op}` means")

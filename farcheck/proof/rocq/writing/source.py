@@ -131,6 +131,8 @@ class Source(Notation):
                 proof = reduce(lambda a, b: call(f"whole_{term.op} _ _", a, b), map(self.whole, parts))
             case (("neg" | "abs" | "relu"), (inner,)):
                 proof = call(f"whole_{term.op} _", self.whole(inner))
+            case (("floor" | "ceil"), (inner,)):
+                proof = self.use(f"whole_{term.op}", inner)
             case "pow", (base,):
                 proof = call(f"whole_pow {term.data} _", self.whole(base))
             case _:
