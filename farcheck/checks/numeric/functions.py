@@ -35,6 +35,12 @@ def power(base: Number, exponent: int) -> Number:
     return base**exponent if base != 0 else arb(0, base.abs_upper() ** exponent)
 
 
+def _whole_power(base: Number, exponent: Number) -> Number:
+    if not isinstance(exponent, int):  # It is the floor of a ball around a whole number.
+        return arb.nan()
+    return power(base, exponent) if exponent >= 0 else divide(1, power(base, -exponent))
+
+
 def root(radicand: Number, degree: int) -> arb:
     x = arb(radicand)
     if x > 0:
@@ -58,6 +64,13 @@ def _asin(value: Number) -> arb:
     return arb(value).asin()
 
 
+def _floor(value: Number) -> Number:
+    """A whole number if the ball lies between two jumps, so that it can serve as an index."""
+    x = arb(value)
+    low, high = x.lower().floor(), x.upper().floor()
+    return int(low.fmpz()) if low == high and abs(low) < 2**1024 else low.union(high)
+
+
 def _larger(left: Number, right: Number) -> Number:
     return left if left >= right else right if left < right else arb(left).max(right)
 
@@ -70,12 +83,21 @@ FUNCTIONS: dict[str, Callable[..., Number]] = {
     "neg": lambda x: -x,
     "abs": abs,
     "div": divide,
+    "whole_power": _whole_power,
     "exp": lambda x: arb(x).exp(),
     "log": _log,
     "asin": _asin,
     "sigmoid": _increasing(lambda x: 1 / (1 + (-x).exp())),
     "Phi": _increasing(lambda x: (-x / arb(2).sqrt()).erfc() / 2),
     "tanh": _increasing(arb.tanh),
+    "sin": lambda x: arb(x).sin(),
+    "cos": lambda x: arb(x).cos(),
+    "tan": lambda x: divide(arb(x).sin(), arb(x).cos()),
+    "atan": _increasing(arb.atan),
+    "erf": _increasing(arb.erf),
+    "floor": _floor,
+    "ceil": lambda x: -_floor(-x),
+    "sign": lambda x: arb(x).sgn(),
     "relu": lambda x: _larger(x, 0),
     "max": _larger,
     "min": smaller,

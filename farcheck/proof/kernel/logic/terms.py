@@ -24,7 +24,15 @@ from typing import Any, NoReturn
 
 from farcheck.proof.kernel.logic.budget import seconds_left
 from farcheck.proof.kernel.logic.plain import Final
-from farcheck.proof.kernel.logic.sorts import NAMED_FUNCTION, OPERATORS, Binding, Sort, SortError, mismatch
+from farcheck.proof.kernel.logic.sorts import (
+    NAMED_FUNCTION,
+    OPERATORS,
+    ROUNDING,
+    Binding,
+    Sort,
+    SortError,
+    mismatch,
+)
 
 SYMBOLS = frozenset({"real", "integer", "point"})
 RELATIONS = frozenset({"eq", "le", "lt"})
@@ -33,6 +41,7 @@ CONNECTIVES = frozenset({"and", "or", "not", "implies", "iff"})
 _LEAST_DATA = {"bound": 0, "pow": 0, "root": 2}
 _WITH_DATA = {"num", "lambda", "integrable", *_LEAST_DATA, *SYMBOLS}
 _OF_MATRICES = {op for op, each in OPERATORS.items() if Sort.MATRIX in (each.gives, *each.takes)}
+_OF_SQUARE_MATRICES = {"matrix_inverse", "general_inverse", "trace", "matrix_definite", "matrix_semidefinite"}
 _VARIABLE_SORTS = (Sort.REAL, Sort.INTEGER, Sort.POINT)
 _NO_NAMES: frozenset[Any] = frozenset()
 _known: weakref.WeakValueDictionary[tuple[object, ...], Term] = weakref.WeakValueDictionary()
@@ -203,7 +212,7 @@ def _sort(term: Term) -> Sort:
             _check_argument(op, arg, wanted)
     if gives is Sort.INTEGER and any(arg.sort is not Sort.INTEGER for arg in args):
         return Sort.REAL
-    return gives
+    return Sort.INTEGER if op in ROUNDING else gives
 
 
 def _check_argument(op: str, arg: Term, wanted: Sort | Binding) -> None:
@@ -245,7 +254,7 @@ def _shape(term: Term) -> tuple[Term, Term]:
             return rows, columns
         case "matrix_add" | "matrix_eq" | "scale" | "entry", _ if len(set(shapes)) == 1:
             return shapes[0]
-        case "matrix_inverse" | "trace" | "matrix_definite" | "matrix_semidefinite", [(rows, columns)]:
+        case op, [(rows, columns)] if op in _OF_SQUARE_MATRICES:
             if rows is not columns:
                 raise SortError("the matrix must be square")
             return rows, columns

@@ -11,14 +11,15 @@ from functools import reduce
 from itertools import combinations
 from typing import TypeAlias
 
-from farcheck.proof.kernel.logic.binders import apply, map_args, map_body
+from farcheck.proof.kernel.logic.binders import apply, fresh, map_args, map_body
 from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
 from farcheck.proof.kernel.logic.conditions import defined
 from farcheck.proof.kernel.logic.definitions import Definition
+from farcheck.proof.kernel.logic.functions import FUNCTIONS
 from farcheck.proof.kernel.logic.lowering import has_limit, lower
 from farcheck.proof.kernel.logic.plain import require_plain
 from farcheck.proof.kernel.logic.sealing import Sequent, hypotheses_of, rule
-from farcheck.proof.kernel.logic.sorts import Sort
+from farcheck.proof.kernel.logic.sorts import FUNCTION_CLASSES, Sort
 from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import (
     FALSE,
@@ -33,18 +34,22 @@ from farcheck.proof.kernel.logic.terms import (
     eq,
     implies,
     is_integer,
+    ite,
     le,
     lift,
     lt,
     negate,
     product_of,
     sum_of,
+    within,
 )
 from farcheck.proof.kernel.logic.theorem import Oracle, Theorem
+from farcheck.proof.kernel.oracles import explicit
 from farcheck.proof.kernel.oracles.balls import decide
 
 MAX_TERMS = 1000
 MAX_ORDER = 8
+MAX_RATIONAL_ORDER = 32
 
 Given: TypeAlias = "Term | tuple[tuple[Fraction, Given], ...]"
 """A symbol's value: a displayed number or λ with no symbol in it, or a table of values by first argument."""
@@ -116,7 +121,31 @@ class Assignment:
                     raise GaveUp("an index lies outside its matrix")
                 minor = [line[:i] + line[i + 1 :] for line in matrix[:j] + matrix[j + 1 :]]
                 return _fold(_fold(self._determinant(minor) * (-1) ** (i + j)) / self._determinant(matrix))
+            case "determinant", (size, cells):
+                return self._determinant(self._matrix(size, cells))
+            case "eigenvalue", (size, cells):
+                return self(explicit.largest_eigenvalue(self._matrix(size, cells)))
+            case "whole_power", (base, exponent):
+                return self(base ** _whole(self(exponent)))
+            case "point_of", (size, body):
+                return explicit.point(list(self._each(size, body)))
+            case "component", (point, index) if point.op == "point_of" and "#" not in "".join(index.names):
+                return self(ite(within(index, point.args[0]), apply(point.args[1], index), 0))
+            case "gradient", (size, body, point, index):
+                variables, value = self._formula_of(size, body)
+                at = {x.data: self(Term("component", point, lift(i))) for i, x in enumerate(variables)}
+                return self(explicit.partial_derivative(value, variables, _whole(self(index)), at))
+            case op, (size, body, *constants) if op in FUNCTION_CLASSES:
+                variables, value = self._formula_of(size, body)
+                return self(explicit.membership(op, value, variables, *map(self, constants)))
         return _fold(map_args(term, self))
+
+    def _formula_of(self, size: Term, body: Term) -> tuple[list[Term], Term]:
+        """A new variable for each coordinate of a point, and a function's value at that point."""
+        if not 1 <= (dimension := _whole(self(size))) <= MAX_ORDER:
+            raise GaveUp(f"a witness's function must have 1 to {MAX_ORDER} variables")
+        variables = [fresh("x") for _ in range(dimension)]
+        return variables, self(apply(body, explicit.point(variables)))
 
     def _each(self, size: Term, body: Term) -> Iterable[Term]:
         if (count := _whole(self(size))) > MAX_TERMS:
@@ -125,11 +154,16 @@ class Assignment:
 
     def _matrix(self, size: Term, cells: Term) -> list[tuple[Term, ...]]:
         order = max(_whole(self(size)), 0)
-        if order > MAX_ORDER:
-            raise GaveUp(f"a witness's matrix has more than {MAX_ORDER} rows")
-        return [tuple(self._each(size, apply(cells, lift(row)))) for row in range(order)]
+        if order > MAX_RATIONAL_ORDER:
+            raise GaveUp(f"a witness's matrix has more than {MAX_RATIONAL_ORDER} rows")
+        matrix = [tuple(self._each(size, apply(cells, lift(row)))) for row in range(order)]
+        if order > MAX_ORDER and explicit.rational(matrix) is None:
+            raise GaveUp(f"a witness's matrix has more than {MAX_ORDER} rows, and is not rational")
+        return matrix
 
     def _determinant(self, matrix: Sequence[tuple[Term, ...]]) -> Term:
+        if (exact := explicit.rational(matrix)) is not None:
+            return lift(explicit.fraction(exact.det()))
         key = tuple(matrix)
         if matrix and key not in self._minors:
             terms = []
@@ -141,6 +175,9 @@ class Assignment:
 
     def _sylvester(self, matrix: Sequence[tuple[Term, ...]], strict: bool) -> Term:
         """Symmetry, and the leading minors positive, or all principal minors non-negative."""
+        if not strict and (exact := explicit.rational(matrix)) is not None:
+            # The coefficients of det(xI + M) are the sums of the principal minors of each order.
+            return TRUE if exact == exact.transpose() and min((-exact).charpoly().coeffs()) >= 0 else FALSE
         order = range(len(matrix))
         mirrored = [
             eq(matrix[i][j], matrix[j][i])
@@ -170,7 +207,9 @@ class Assignment:
         if value.names or has_limit(value) or not result.sort.fits(use.sort):
             kind = "whole number" if use.sort is Sort.INTEGER else "number"
             raise GaveUp(f"the witness's value for {use.data} is not a {kind}")
-        if not decide(self(apply(map_body(value, lambda body: lower(defined(body))), *arguments))):
+        if not explicit.is_evident(
+            self(apply(map_body(value, lambda body: lower(defined(body))), *arguments))
+        ):
             raise GaveUp(f"the witness's value for {use.data} may be undefined")
         return self(result)
 
@@ -216,6 +255,8 @@ def _fold(node: Term) -> Term:
             return lift(x**node.data)
         case "abs", [x]:
             return lift(abs(x))
+        case op, [x] if op in FUNCTIONS and (function := FUNCTIONS[op].on_rationals):
+            return lift(function(x))
         case (("max" | "min"), _):
             return lift(max(numbers) if node.op == "max" else min(numbers))
     return node

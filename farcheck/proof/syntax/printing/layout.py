@@ -14,8 +14,11 @@ from typing import ClassVar, NamedTuple
 
 from farcheck.proof.kernel.logic.binders import apply, fresh
 from farcheck.proof.kernel.logic.lowering import has_limit
-from farcheck.proof.kernel.logic.terms import ONE, SYMBOLS, ZERO, Term, lift, subterms
+from farcheck.proof.kernel.logic.terms import ONE, SYMBOLS, ZERO, Term, is_integer, lift, subterms
 from farcheck.proof.syntax.printing.scope import Scope, cell_of, drawn, named_matrix
+from farcheck.proof.syntax.structures import chance
+from farcheck.proof.syntax.structures.calculus import UnknownFunction, coordinates, vector_length
+from farcheck.proof.syntax.structures.folding import folded
 
 MAX_LENGTH = 20_000
 """A formula is shortened after this many operations and characters of names and numbers.
@@ -31,6 +34,19 @@ Level = IntEnum("Level", "ANY IMPLIES OR AND NOT RELATION SUM SIGNED OPEN PRODUC
 A SIGNED piece starts with a minus sign. An OPEN one, such as a sum over an index, extends to the right as far
 as it can, so it needs brackets if a factor follows.
 """
+
+NAMED_OF_ONE = (
+    "softmax",
+    "logsumexp",
+    "lambda_max",
+    "lambda_min",
+    "symmetric",
+    "differentiable",
+    "convex",
+    "increasing",
+)
+NAMED_OF_TWO = ("strongly_convex", "smooth", "lipschitz")
+"""The constructs that are shown as a call of their own name, with one argument or two."""
 
 _RISING, _FALLING = {"lt", "le", "eq"}, {"gt", "ge", "eq"}
 _SLOT = re.compile(r"@(\d)(?::([A-Z]+):)?")
@@ -52,6 +68,8 @@ class Printer(ABC):
     `@1` is the first argument. `@1:POWER:` is the same, in brackets if its precedence is below POWER.
     A λ counts as two arguments, its variable and its body.
     """
+    constructs: ClassVar[Mapping[str, Piece]]
+    """The same for what `folding` recognises."""
     words: ClassVar[Mapping[str, str]]
     """How `and`, `or` and the names of functions are written."""
 
@@ -60,8 +78,12 @@ class Printer(ABC):
         self.spelt: ChainMap[str, str] = ChainMap()
         """The spelling of each name. Those of the scope are the same in every formula."""
         self._taken: set[str] = set()
+        self._vectors: dict[Term, Term] = {}
+        """The variable of each quantifier over vectors, by the vector of its coordinates."""
         self._room, self._depth, self.is_shortened = 0, 0, False
         self._assign_free_names(scope)
+        if scope.has_chance and chance.OUTCOME.data not in self.spelt:
+            self.assign_name(chance.OUTCOME.data)
         self._taken_by_scope = self._taken
 
     def show(self, term: Term, limit: int = MAX_LENGTH) -> str:
@@ -86,7 +108,7 @@ class Printer(ABC):
         # A generated name contains #. Those come last, so that in a clash the author's name stays as it is.
         for name in sorted(scope.uses, key=lambda name: "#" in name):
             if name not in self.spelt:
-                self.assign_name(name, is_function=bool(scope.uses[name].args))
+                self.assign_name(name, is_function=scope.is_function(name))
 
     @abstractmethod
     def spell(self, name: str, is_function: bool) -> str:
@@ -128,15 +150,18 @@ class Printer(ABC):
 
     def fill(self, op: str, *args: Term | Piece) -> Piece:
         """Put the arguments into the slots of the operator's form."""
-        form = self.forms[op]
+        return self.filled(self.forms[op], *args)
+
+    def filled(self, form: Piece, *args: Term | Piece) -> Piece:
         text = _SLOT.sub(lambda slot: self.at(args[int(slot[1]) - 1], Level[slot[2] or "ANY"]), form.text)
         return Piece(text, form.level)
 
-    def opened(self, function: Term) -> list[Piece]:
+    def opened(self, function: Term, variable: Term | None = None) -> list[Piece]:
         """Print the variables of nested λs, and then their body. Any other term gives a single piece."""
         if function.op != "lambda":
             return [self.piece(function)]
-        variable = fresh(function.data, function.variable)
+        if variable is None:
+            variable = fresh(function.data, function.variable)
         self.assign_name(variable.data, "ijklpqrs" if variable.op == "integer" else "")
         pieces = [self.piece(variable), *self.opened(apply(function, variable))]
         self._taken -= self.reserved_by(variable.data)
@@ -148,7 +173,7 @@ class Printer(ABC):
             return self._omission()
         self._room -= len(term.data.partition("#")[0]) if term.op in SYMBOLS else 1
         self._depth += 1
-        piece = self.written_out(term)
+        piece = self.construct(term) or self.written_out(term)
         self._depth -= 1
         if term.op == "num":
             self._room -= len(piece.text) - 1
@@ -167,6 +192,25 @@ class Printer(ABC):
         self.is_shortened = True
         return self.forms["omitted"]
 
+    def construct(self, term: Term) -> Piece | None:
+        """The term as the norm, gradient, expectation or the like that it spells out, if it does."""
+        if term in self._vectors:
+            return self.symbol(self._vectors[term])
+        if self.scope.has_chance and term is chance.SPACE:
+            return self.fill("chance")
+        if self.scope.has_chance and chance.is_variable(term):
+            return self.symbol(term, hidden=1) if term.data in self.scope.random else None
+        if (found := folded(term, self.scope.has_chance)) is None:
+            return None
+        parts = [
+            piece
+            for each in found.arguments
+            for piece in (
+                [Piece(self.spelt[each.name])] if isinstance(each, UnknownFunction) else self.opened(each)
+            )
+        ]
+        return self.filled(self.constructs[found.construct], *parts)
+
     def written_out(self, term: Term) -> Piece:
         match term.op, term.args:
             case "real" | "integer" | "point", _:
@@ -181,20 +225,28 @@ class Printer(ABC):
                 return self.connect(term.op, parts)
             case "pow", [base]:
                 return self.power(self.piece(base), self.number(Fraction(term.data)))
+            case "whole_power", [base, exponent]:
+                return self.power(self.piece(base), self.piece(exponent))
             case "rpow", [base, exponent]:
                 below, above = self.piece(base), self.piece(exponent)
                 # With a whole exponent, the usual notation would allow a negative base.
-                is_whole = re.fullmatch(r"-?\d+", above.text)
+                is_whole = re.fullmatch(r"-?\d+", above.text) or (
+                    is_integer(exponent) and exponent.names and not (base.op == "num" and base.data > 0)
+                )
                 return self.fill("real_power", below, above) if is_whole else self.power(below, above)
             case "root", [radicand]:
                 return self.fill("sqrt" if term.data == 2 else "root", radicand, lift(term.data))
             case "max" | "min", _:
                 return self.call(term.op, self.pieces(_flattened(term)))
-            case "not", [Term(op="eq") as equation] if not has_limit(equation):
+            case "not", [Term(op="eq" | "matrix_eq") as equation] if not has_limit(equation):
                 # A limit is excepted, because `ne` would also say that the limit exists.
                 return self.fill("ne", *equation.args)
             case "integrable", parts:
                 return self.fill("integrable", Term(term.data, *parts))
+            case "derivative", [function, Term(op="real", args=()) as at] if at.data not in function.names:
+                return self.fill("partial", at, apply(function, at))
+            case "forall", [function] if (size := vector_length(function)) is not None:
+                return self.for_all_vectors(function, size)
             case "forall" | "exists", [function]:
                 return self.fill(f"{term.op}_{function.variable}", *self.opened(function))
             case "lambda", _:
@@ -203,6 +255,12 @@ class Printer(ABC):
                 return self.of_matrices(term)
         args = [piece for arg in term.args for piece in self.opened(arg)]
         return self.fill(term.op, *args) if term.op in self.forms else self.call(term.op, args)
+
+    def for_all_vectors(self, function: Term, size: Term) -> Piece:
+        """A quantifier over a point that stands only as a vector, which is then shown by the point's name."""
+        variable = fresh(function.data, function.variable)
+        self._vectors[coordinates(variable, size)] = variable
+        return self.fill("forall_vector", *self.opened(function, variable), size)
 
     def power(self, base: Piece, exponent: Piece) -> Piece:
         return self.fill("power", base, exponent)
@@ -233,13 +291,19 @@ class Printer(ABC):
             text += f" - {piece.text[1:]}" if signed else f" + {self.at(piece, Level.OPEN)}"
         return Piece(text, Level.SUM) if len(pieces) > 1 else pieces[0]
 
+    def is_negation(self, term: Term) -> bool:
+        """A maximum and a least eigenvalue are spelt out with a minus sign, and are not shown with one."""
+        return term.op == "neg" and folded(term, self.scope.has_chance) is None
+
     def product(self, term: Term) -> Piece:
         if term.op == "neg":
             return Piece("-" + self.at(term.args[0], Level.OPEN), Level.SIGNED)
+        if term.op == "scale" and term.args[0].op == "div" and term.args[0].args[0] is ONE:
+            return self.fill("div", term.args[1], term.args[0].args[1])
         first, *rest = [factor for factor in term.args if factor is not ONE] or [ONE]
         if not rest:
             return self.piece(first)
-        if first.op == "neg" or (first.op == "num" and first.data < 0):
+        if self.is_negation(first) or (first.op == "num" and first.data < 0):
             size = first.args[0] if first.op == "neg" else lift(-first.data)
             positive = self.at(term.with_args([size, *rest]), Level.OPEN)
             return Piece("-" + positive, Level.SIGNED)

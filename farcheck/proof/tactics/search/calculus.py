@@ -3,6 +3,7 @@
 Each step is first evaluated at random points, so few false steps reach the solver.
 """
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -13,13 +14,15 @@ from farcheck.proof.kernel.logic.budget import GaveUp, seconds_left
 from farcheck.proof.kernel.logic.terms import FALSE, ZERO, Term, any_of, eq, implies, le, lt, negate
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.smt.encoding import visible
+from farcheck.proof.tactics.search.algebra import factored, product
 from farcheck.proof.tactics.search.anchors import contains
-from farcheck.proof.tactics.search.canonical import CanonicalForm, factored, identity, product
+from farcheck.proof.tactics.search.canonical import CanonicalForm, identity
 from farcheck.proof.tactics.search.sampling import definitions, unknowns
 from farcheck.proof.tactics.search.scope import (
     DeadEnd,
     SearchScope,
     calls,
+    may_have_sign,
     restated,
     sample,
     sides,
@@ -153,6 +156,12 @@ def _by_factors(scope: SearchScope, term: Term, sign: int, strict: bool) -> Theo
     if changing := [base for base in signs if not signs[base] and powers[base] % 2]:
         cut = min(changing, key=lambda base: (len(calls(base)), size(base)))
         return _split(scope.deeper(), signed(term, sign, strict), [le(0, cut), le(cut, 0)])
+    odd = [base for base in signs if powers[base] % 2]
+    for base in odd:
+        # A factor that is 0 throughout has both signs, so it can take the one that is needed.
+        is_opposite = constant * math.prod(signs[each] for each in odd) * sign < 0
+        if is_opposite and may_have_sign(scope.cloud, base, -signs[base]):
+            signs[base] *= -1
     premises = [
         _irreducible(SignAttempts(scope, base, signs[base], nonzero[base], term, prove))
         if signs[base]
