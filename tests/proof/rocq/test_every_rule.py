@@ -33,8 +33,7 @@ from farcheck.theorems.language import (
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("rocq")]
 
 LEMMAS = ("lemma.identity", "lemma.same-tail", "lemma.logistic-steepest", "lemma.logistic-tangent")
-TYPED = {
-}
+TYPED = {}
 ONLY_FOR_POINTS = {"at_point"}
 
 

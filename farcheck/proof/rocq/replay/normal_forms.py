@@ -27,7 +27,7 @@ from farcheck.proof.kernel.logic.terms import (
     within,
 )
 from farcheck.proof.kernel.oracles.field import Field, rational
-from farcheck.proof.kernel.oracles.sums.normal_form import UNROLLED, Known
+from farcheck.proof.kernel.oracles.sums.normal_form import UNROLLED, Known, symmetric_matrix
 from farcheck.proof.kernel.oracles.sums.ordering import OPENED, arrange, digest, order_indices
 from farcheck.proof.rocq.replay.quantifiers import Logic
 from farcheck.proof.rocq.writing.equations import Equality, atoms_of, is_polynomial
@@ -235,12 +235,14 @@ class NormalForms:
         if (size := self._sizes.get(row)) is None or size is not self._sizes.get(column):
             return None
         probes = Term("integer", data="row#any"), Term("integer", data="column#any")
+        general = entry.with_args([*entry.args[:-2], *probes])
         for known in sorted(self._known.matrices, key=lambda formula: formula.op):
             if entry.op == "inverse":
                 if known is arrange(Term("definite", *entry.args[:2])) and known.args[0] is size:
                     return known
-            elif known.args[0] is size and apply(known.args[1], *probes) is entry.with_args(
-                [*entry.args[:-2], *probes]
+            elif (found := symmetric_matrix(known)) and (found[0], apply(found[1], *probes)) == (
+                size,
+                general,
             ):
                 return known
         return None
@@ -253,9 +255,16 @@ class NormalForms:
     def _transposed(self, entry: Term) -> Equality:
         known = self._matrix(entry)
         assert known is not None
-        lemma = "inverse_symmetric" if entry.op == "inverse" else f"{known.op}_symmetric"
-        proofs = [self._source.hypothesis(known), *self._in_range(*entry.args[-2:])]
-        return self._equations.by(entry, _swapped(entry), lemma, *known.args, *proofs)
+        equations, proof, places = self._equations, self._source.hypothesis(known), entry.args[-2:]
+        if known.op == "forall_index":
+            sides = apply(apply(known.args[1], places[0]).args[1], places[1]).args
+            same = equations.stated(sides[0], sides[1], self._logic.instance(known, proof, *places))
+            return same if same.left is entry else equations.flipped(same)
+        lemma = f"{known.op}_symmetric"
+        if entry.op == "inverse":
+            same = equations.reordered(known, Term("definite", *entry.args[:2]))
+            lemma, known, proof = "inverse_symmetric", same.right, equations.transported(same, proof)
+        return equations.by(entry, _swapped(entry), lemma, *known.args, proof, *self._in_range(*places))
 
     # Sums
 

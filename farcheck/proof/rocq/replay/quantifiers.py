@@ -6,7 +6,7 @@ from functools import partial
 
 from farcheck.proof.kernel.logic.binders import apply, bind, fresh, map_body
 from farcheck.proof.kernel.logic.sorts import Sort
-from farcheck.proof.kernel.logic.terms import TRUE, Term, le, lt, within
+from farcheck.proof.kernel.logic.terms import ONE, TRUE, ZERO, Term, le, lt, within
 from farcheck.proof.kernel.oracles.smt.encoding import visible
 from farcheck.proof.rocq.arithmetic.deciding import Arithmetic, Lead, parts_of
 from farcheck.proof.rocq.replay.function_laws import FunctionLaws
@@ -138,10 +138,7 @@ class Logic:
 
     def entail(self, goal: Term, leads: Sequence[Lead], close: Closer | None = None) -> str:
         """A proof of the goal. By default, it raises `NoTranslation` if arithmetic cannot finish it."""
-        source, leads = (
-            self.source,
-            [*leads, *(part for lead in leads if lead.formula.op == "and" for part in parts_of(lead))],
-        )
+        source, leads = self.source, [*leads, *(part for lead in leads for part in self._parts(lead))]
         leads = list({nameless(lead.formula): lead for lead in leads}.values())
         if goal is TRUE:
             return "I"
@@ -176,6 +173,17 @@ class Logic:
             case _:
                 return (close or self.by_laws)(goal, leads)
         return source.seal(goal, proof)
+
+    def _parts(self, lead: Lead) -> Iterator[Lead]:
+        """The parts of each `and` in the lead, and the body of each quantifier over a single index."""
+        for part in parts_of(lead):
+            yield part
+            if part.formula.op == "forall_index" and part.formula.args[0] is ONE:
+                only = apply(part.formula.args[1], ZERO)
+                yield from self._parts(Lead(only, partial(self._at_only_index, part)))
+
+    def _at_only_index(self, lead: Lead) -> str:
+        return call("transport", self.source.use("forall_index_single", lead.formula.args[1]), lead.proof())
 
     def by_laws(self, goal: Term, leads: Sequence[Lead]) -> str:
         """A proof by arithmetic and the laws of functions. Raises `NoTranslation` if there is none."""
