@@ -22,6 +22,6 @@ def write_export(answer: Answer, out: Path, timeout: float) -> str:
         found = derivations(Checker(timeout=timeout), [claim])
         if not found:
             raise InputError("the time ran out while the proof was being exported; give a longer --timeout")
-        exported = folder.export(found)
+        exported = folder.export(found, timeout)
         write_files(scratch, exported.files)
     return f"{folder.summary(exported, [claim.id])}\nTo check it, run `make` in {printable(str(out))}"

@@ -1,5 +1,6 @@
 """Makes the Rocq proofs of one claim, apart from all other claims, so that several can be made at once."""
 
+import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -37,15 +38,18 @@ class ClaimProofs(NamedTuple):
     """The definitions and lemmas that the proofs use."""
 
 
-def claim_proofs(derivation: Derivation) -> ClaimProofs:
-    """Raises `InputError` if the claim or its proof has an operator whose meaning Rocq is not told."""
+def claim_proofs(derivation: Derivation, seconds: float = math.inf) -> ClaimProofs:
+    """The proofs, with at most `seconds` for the search for certificates.
+
+    Raises `InputError` if the claim or its proof speaks of something whose meaning Rocq is not told.
+    """
     if chance.SPACE in derivation.statement.hypotheses:
         raise InputError(
             f"{derivation.id} cannot be exported: it is about random variables on any probability space, "
             "and Rocq would check it only on finite ones"
         )
     source = Source()
-    logic = Logic(source)
+    logic = Logic(source, seconds)
     replay, lines = Replay(logic), linked(derivation.inferences)
     try:
         with _deep_recursion():

@@ -1,5 +1,6 @@
 """Puts an export together: the prelude, a file for each claim, a Makefile and export.json."""
 
+import math
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -43,12 +44,17 @@ class Export:
     files: Mapping[str, str]
 
 
-def export(derivations: Sequence[Derivation]) -> Export:
-    """The folder for these derivations. Each must come after those that it cites."""
+def export(derivations: Sequence[Derivation], seconds: float = math.inf) -> Export:
+    """The folder for these derivations. Each must come after those that it cites.
+
+    The search for the certificates of each gets `seconds`.
+    """
     if len(derivations) <= _MOST_IN_ONE_PROCESS:
-        return assembled(derivations, [claim_proofs(each) for each in derivations])
+        return assembled(derivations, [claim_proofs(each, seconds) for each in derivations])
     longest_first = sorted(derivations, key=lambda each: -len(each.inferences))
-    done = run_jobs("Rocq proofs", {each.module: partial(claim_proofs, each) for each in longest_first})
+    done = run_jobs(
+        "Rocq proofs", {each.module: partial(claim_proofs, each, seconds) for each in longest_first}
+    )
     return assembled(derivations, [done[each.module] for each in derivations])
 
 

@@ -1,10 +1,12 @@
 """Proves a formula from others by the connectives and the arithmetic of real polynomials."""
 
+import time
 from collections.abc import Collection, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
 from farcheck.proof.kernel.logic.binders import replace
+from farcheck.proof.kernel.logic.budget import deadline
 from farcheck.proof.kernel.logic.terms import FALSE, Term, eq, le
 from farcheck.proof.kernel.oracles.field import Field
 from farcheck.proof.rocq.arithmetic.certificates import certificate
@@ -27,10 +29,13 @@ class Lead(NamedTuple):
 
 
 class Arithmetic:
-    """Decides formulas for one file, and remembers the contradictions that it has proved there."""
+    """Decides formulas for one file, and remembers the contradictions that it has proved there.
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    After `seconds`, it looks for no more certificates of nonlinear contradictions, and makes them premises.
+    """
+
+    def __init__(self, source: Source, seconds: float) -> None:
+        self.source, self._end = source, time.monotonic() + seconds
         self._proved: dict[tuple[tuple[Term, bool], ...], str] = {}
 
     def assumed(self, *formulas: Term) -> list[Lead]:
@@ -156,7 +161,9 @@ class Arithmetic:
         ]
         if contradiction([fact.constraint for fact in facts]):
             return by_lra(source, FALSE, premises)
-        if found := certificate(steps, facts):
+        with deadline(self._end - time.monotonic()):
+            found = certificate(steps, facts)
+        if found:
             return found()
         return source.unchecked(
             "an answer of Z3 that polynomial relations contradict each other", [f for f, _ in premises], FALSE

@@ -21,8 +21,8 @@ Closer = Callable[[Term, list[Lead]], str]
 class Logic:
     """The provers of one file."""
 
-    def __init__(self, source: Source) -> None:
-        self.source, self.equations, self.arithmetic = source, Equations(source), Arithmetic(source)
+    def __init__(self, source: Source, seconds: float) -> None:
+        self.source, self.equations, self.arithmetic = source, Equations(source), Arithmetic(source, seconds)
         self.laws = FunctionLaws(self.arithmetic, self.equations)
 
     def equivalent(self, left: Term, right: Term, proof: str | None = None) -> Equality:
