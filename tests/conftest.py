@@ -18,7 +18,7 @@ def checker():
 
 @pytest.fixture(scope="session")
 def coq():
-    """Skips a test that needs Coq if that is missing. CI sets the variable, so that the test fails instead."""
+    """Skips the test if Coq is missing. CI sets the variable, so that the test fails instead."""
     from farcheck.proof.rocq import compiler
 
     if os.environ.get("FARCHECK_REQUIRE_COQ"):

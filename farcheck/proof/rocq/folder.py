@@ -18,7 +18,7 @@ from farcheck.support.processes.pool import run_jobs
 from farcheck.support.templates import render
 from farcheck.support.text import counted, printable
 
-PRELUDE = ("Definitions", "Basics", "Sums", "Functions", "Limits")
+PRELUDE = ("Definitions", "Basics", "Sums", "Functions", "Trigonometry", "Limits")
 """The modules that all claims share. Each requires the one before it."""
 _MOST_IN_ONE_PROCESS = 4
 _ABOUT_INTEGRALS = re.compile(r"\b(has_)?(integral|expect)\b")

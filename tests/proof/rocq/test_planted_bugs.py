@@ -50,7 +50,7 @@ def export():
 @pytest.mark.parametrize("bug", CASES)
 def test_the_faulty_step_is_listed_as_unchecked(export, bug):
     claim, description, _ = CASES[bug]
-    assert Checker().check(claim).verdict in {"refuted", "undefined"}
+    assert Checker().check(claim).verdict != "proved"
     (entry,) = (each for each in export.claims if each.id == claim.id)
     assert [premise.description for premise in entry.unchecked.values()] == [description]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import partial
 from itertools import combinations
+from math import factorial
 
 from farcheck.proof.kernel.logic import laws
 from farcheck.proof.kernel.logic.binders import apply, bind
@@ -11,7 +12,7 @@ from farcheck.proof.kernel.logic.terms import ONE, PI, TRUE, ZERO, Term, eq, le,
 from farcheck.proof.kernel.oracles.smt.encoding import visible
 from farcheck.proof.rocq.arithmetic.deciding import Arithmetic, Lead
 from farcheck.proof.rocq.writing.equations import Equality, Equations, is_polynomial, nameless
-from farcheck.proof.rocq.writing.notation import WORDS, NoTranslation
+from farcheck.proof.rocq.writing.notation import WORDS, NoTranslation, call
 
 _HALF = lift(Fraction(1, 2))
 _VALUES = {
@@ -102,8 +103,10 @@ class FunctionLaws:
                 ]
             case "power_rules", [base, exponent]:
                 return self._source.use(rule, base, exponent, self._source.whole(exponent))
-            case "powers", _:
-                return self._arithmetic.prove(goal, [], self._opaque(inner, atoms))
+            case "powers", [first, second]:
+                return self._arithmetic.prove(
+                    goal, self._powers(first, second), {*atoms, *self._opaque(inner, atoms)}
+                )
             case "related", [first, second]:
                 leads = self._related(first, second)
             case "mirrored", [first, second]:
@@ -192,6 +195,34 @@ class FunctionLaws:
         for a, b in [(first, second), (second, first)] if word(first) in _VALUES else []:
             formula = _if(_domain(a), _domain(b), lt(*a.args, *b.args), lt(a, b))
             yield self._lemma(formula, f"{word(a)}_order", *a.args, *b.args)
+
+    def _powers(self, first: Term, second: Term) -> list[Lead]:
+        if first.data != second.data:
+            low, high = sorted((first, second), key=lambda power: power.data)
+            (a,), (b,) = low.args, high.args
+            cases = _if(lt(1, a), lt(low, high)), _if(lt(a, 1), lt(high, low)), _if(eq(a, 1), eq(low, high))
+            lemma = f"exponent_order {low.data} {high.data}"
+            return [self._lemma(_if(eq(a, b), lt(0, a), Term("and", *cases)), lemma, a, b, "eq_refl")]
+        leads, is_odd = [], first.data % 2
+        for x, y in [(first, second), (second, first)]:
+            a, b = (power.args[0] if is_odd else Term("abs", *power.args) for power in (x, y))
+            formula = Term("and", _if(lt(a, b), lt(x, y)), _if(eq(a, b), eq(x, y)))
+            lemma = f"{'odd' if is_odd else 'even'}_order {(first.data - 1) // 2}"
+            leads.append(self._lemma(formula, lemma, *x.args, *y.args))
+        return leads
+
+    def of_taylor(self, goal: Term, atom: Term, centre: Term, count: int) -> str:
+        """The law `wave_taylor`."""
+        source, equations, (u,) = self._source, self._equations, atom.args
+        first, step, wave = int(atom.op == "cos"), u - centre, [Term("sin", centre), Term("cos", centre)]
+        polynomial, proof = ZERO, "(eq_refl 0)"
+        for k in range(count):
+            wave.append(-wave[-2])
+            proof = source.use(f"taylor_next {first}", centre, step, str(k), polynomial, proof)
+            polynomial += wave[first + k] * step**k / factorial(k)
+        stated = goal.args[0].args[0].args[1].args[0]
+        same = call("eq_trans", equations.proof(equations.by_ring(stated, polynomial)), proof)
+        return source.use(f"wave_taylor {first} {count}", centre, u, stated, same)
 
     def of_angles(self, total: Term, angles: laws.Angles, turns: Term) -> str:
         """The law `angle_sum`."""

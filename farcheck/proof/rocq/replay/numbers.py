@@ -37,7 +37,7 @@ def _is_known_to_interval(term: Term) -> bool:
 def closed_formula(logic: Logic, goal: Term) -> str:
     """A formula that its parts without symbols settle."""
     with suppress(NoTranslation):
-        return logic.arithmetic.prove(goal)
+        return logic.arithmetic.prove(goal, [logic.laws.rough_pi()])
     leads = [lead for relation in _relations(goal) if (lead := _separated(logic, *relation.args)) is not None]
     with suppress(NoTranslation):
         return logic.arithmetic.prove(goal, leads)

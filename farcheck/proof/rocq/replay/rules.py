@@ -116,6 +116,8 @@ class Replay:
                 return source.use("limit_definition", *limit.args[0].args, limit.args[1].args[1])
             case rule, arguments if rule in _LAWS:
                 return logic.laws.prove(rule, goal, *arguments)
+            case "wave_taylor", (atom, centre, count):
+                return logic.laws.of_taylor(goal, atom, centre, count)
             case "angle_sum", (total, angles, turns):
                 return logic.laws.of_angles(total, angles, turns)
             case (("product" | "tangent"), (weights,)):

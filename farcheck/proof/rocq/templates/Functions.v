@@ -69,57 +69,6 @@ Lemma asin_mirror u : -1 <= u /\ u <= 1 -> asin u + asin (- u) = 0. Proof. rewri
 Lemma asin_slope u : -1 < u /\ u < 1 -> slope asin u (1 / sqrt (1 - u ^ 2)).
 Proof. intro H; apply (derive_pt_eq_1 _ _ _ (derivable_pt_asin u H)); now rewrite derive_pt_asin, Rsqr_pow2. Qed.
 
-Lemma atan_range u : True -> - PI / 2 < atan u /\ atan u < PI / 2. Proof. intro; apply atan_bound. Qed.
-Lemma atan_value : atan (-1) = - PI / 4 /\ atan 0 = 0 /\ atan 1 = PI / 4.
-Proof. change (-1) with (- (1)); rewrite atan_opp, atan_0, atan_1; lra. Qed.
-Lemma atan_order u v : True -> True -> u < v -> atan u < atan v. Proof. intros _ _; apply atan_increasing. Qed.
-Lemma atan_mirror u : True -> atan u + atan (- u) = 0. Proof. rewrite atan_opp; lra. Qed.
-Lemma atan_slope u : True -> slope atan u (1 / (1 + u ^ 2)). Proof. differentiate; auto; field; nra. Qed.
-Lemma asin_arc u : -1 <= u /\ u <= 1 -> sin (asin u) = u. Proof. apply sin_asin. Qed.
-Lemma atan_arc u : True -> sin (atan u) = u * cos (atan u).
-Proof. rewrite sin_atan, cos_atan; lra. Qed.
-
-Lemma sin_small u : 0 < u -> - u < sin u /\ sin u < u.
-Proof.
-  split; [| now apply sin_lt_x]. pose proof (SIN_bound u); pose proof pi_range.
-  destruct (Rlt_dec u PI); [pose proof (sin_gt_0 u) |]; lra.
-Qed.
-Lemma sin_range u : True -> -1 <= sin u /\ sin u <= 1 /\ (u = 0 -> sin u = 0) /\
-  (0 < u -> - u < sin u /\ sin u < u /\ (u < PI -> 0 < sin u)) /\
-  (u < 0 -> u < sin u /\ sin u < - u /\ (- PI < u -> sin u < 0)).
-Proof.
-  pose proof (SIN_bound u); pose proof (sin_neg u); repeat split; try lra; [intros ->; apply sin_0 | ..].
-  1-3: pose proof (sin_small u); pose proof (sin_gt_0 u); lra.
-  all: pose proof (sin_small (- u)); pose proof (sin_gt_0 (- u)); lra.
-Qed.
-Lemma cos_range u : True -> -1 <= cos u /\ cos u <= 1 /\ (u = 0 -> cos u = 1) /\
-  (Rabs u < PI / 2 -> 0 < cos u) /\ (Rabs u = PI / 2 -> cos u = 0) /\
-  (PI / 2 < Rabs u -> Rabs u < PI * 3 / 2 -> cos u < 0) /\ (0 < Rabs u -> Rabs u < PI * 2 -> cos u < 1).
-Proof.
-  pose proof (COS_bound u); pose proof (Rabs_pos u); pose proof pi_range.
-  assert (E : cos u = cos (Rabs u)) by (unfold Rabs; destruct Rcase_abs; now rewrite ?cos_neg).
-  repeat split; try lra; [intros ->; apply cos_0 | ..]; rewrite E; intros.
-  - apply cos_gt_0; lra.
-  - rewrite <- cos_PI2; congruence.
-  - apply cos_lt_0; lra.
-  - replace (Rabs u) with (2 * (Rabs u / 2)) by lra; rewrite cos_2a_sin.
-    assert (0 < sin (Rabs u / 2)) by (apply sin_gt_0; lra); nra.
-Qed.
-Lemma sin_slope u : True -> slope sin u (cos u). Proof. intro; apply derivable_pt_lim_sin. Qed.
-Lemma cos_slope u : True -> slope cos u (- sin u). Proof. intro; apply derivable_pt_lim_cos. Qed.
-(* The angle t has the cosine c and the sine s. *)
-Definition angle t c s := cos t = c /\ sin t = s.
-Lemma angle_turns k : whole k -> angle (PI * 2 * k) 1 0.
-Proof.
-  intros [z ->]; replace (PI * 2 * IZR z) with (2 * (IZR z * PI)) by ring; unfold angle.
-  rewrite cos_2a_sin, sin_2a, sin_eq_0_1 by (now exists z); lra.
-Qed.
-Lemma angle_plus u {t c s} : angle t c s -> angle (t + u) (c * cos u - s * sin u) (s * cos u + c * sin u).
-Proof. intros [<- <-]; split; [apply cos_plus | apply sin_plus]. Qed.
-Lemma angle_minus u {t c s} : angle t c s -> angle (t - u) (c * cos u - s * - sin u) (s * cos u + c * - sin u).
-Proof. intro A; rewrite <- (cos_neg u), <- sin_neg; now apply angle_plus. Qed.
-Lemma angle_equal total {t c s} : angle t c s -> total = t -> angle total c s. Proof. now intros ? ->. Qed.
-
 Lemma floor_range u : True -> floor u <= u /\ u < floor u + 1.
 Proof. unfold floor; pose proof (base_Int_part u); lra. Qed.
 Lemma Int_part_whole k : Int_part (IZR k) = k.
@@ -236,6 +185,26 @@ Section Monotone.
   Lemma falls_le : (forall x, a < x /\ x < b -> d x <= 0) -> a < b -> f b <= f a. Proof. by_mean_value. Qed.
   Lemma falls_lt : (forall x, a < x /\ x < b -> d x < 0) -> a < b -> f b < f a. Proof. by_mean_value. Qed.
 End Monotone.
+
+Lemma power_order k a b : 0 <= a -> a < b -> a ^ S k < b ^ S k.
+Proof. intros A B; induction k; [simpl; lra |]; pose proof (pow_le a (S k) A); simpl in *; nra. Qed.
+Lemma even_power k a : a ^ (2 * k) = Rabs a ^ (2 * k). Proof. now rewrite !pow_mult, pow2_abs. Qed.
+Lemma even_order k a b : (Rabs a < Rabs b -> a ^ (2 * S k) < b ^ (2 * S k)) /\ (Rabs a = Rabs b -> a ^ (2 * S k) = b ^ (2 * S k)).
+Proof. rewrite (even_power _ a), (even_power _ b); split; [apply power_order, Rabs_pos | congruence]. Qed.
+Lemma odd_order k a b : (a < b -> a ^ S (2 * k) < b ^ S (2 * k)) /\ (a = b -> a ^ S (2 * k) = b ^ S (2 * k)).
+Proof.
+  split; [| congruence]. assert (N : forall x, (- x) ^ S (2 * k) = - x ^ S (2 * k)).
+  { intro x; cbn [pow]; rewrite (even_power k x), (even_power k (- x)), Rabs_Ropp; ring. }
+  pose proof (power_order (2 * k)) as P; pose proof (P a b); pose proof (P (- b) (- a)); pose proof (P 0 b); pose proof (P 0 (- a)).
+  rewrite ?N, ?pow_i in * by lia; lra.
+Qed.
+Lemma exponent_order j k a b : (j <? k)%nat = true -> a = b -> 0 < a ->
+  (1 < a -> a ^ j < b ^ k) /\ (a < 1 -> b ^ k < a ^ j) /\ (a = 1 -> a ^ j = b ^ k).
+Proof.
+  intros L <- A; apply Nat.ltb_lt in L; repeat split; intro H; [now apply Rlt_pow | | now rewrite H, !pow1].
+  replace k with (j + (k - j))%nat by lia; rewrite pow_add.
+  assert (0 <= a ^ (k - j) < 1) by (apply pow_lt_1_compat; [lra | lia]); pose proof (pow_lt a j A); nra.
+Qed.
 
 Definition density t := exp (- t ^ 2 / 2) / sqrt (PI * 2).
 Lemma density_positive t : 0 < density t.

@@ -1,7 +1,7 @@
 (* Lemmas on limits at +oo, and on how fast a function grows there. *)
 Set Warnings "-ambiguous-paths".
 Require Import Coquelicot.Coquelicot.
-Require Export Farcheck.Functions.
+Require Export Farcheck.Trigonometry.
 
 Lemma far_map (P Q : R -> Prop) : (forall x, P x -> Q x) -> eventually P -> eventually Q.
 Proof. intros H [s A]; exists s; auto. Qed.
