@@ -25,8 +25,8 @@ def trust(context: click.Context, quick: bool, out: Path | None, seed: int, smtl
 
     It changes the proved claims until they are false, and gives these mutants to the checker. It plants
     faults in the Torch implementation. If cvc5 is installed, it asks that solver to confirm Z3's answers.
-    If Coq is installed, it has Rocq check the exported proofs. The full run takes a few minutes, and some ten
-    more with Coq.
+    If Coq is installed, it has Rocq check the exported proofs. The full run takes a few minutes, and about
+    twice as long with Coq.
 
     The exit status is 1 if a false mutant is accepted, if no false mutant of some claim is found, if a
     planted fault goes unnoticed, if cvc5 contradicts Z3 or confirms fewer than 80% of its answers, or if Rocq

@@ -126,6 +126,6 @@ def _as_json(measures: Measures) -> str:
                 for each in measures.caught
             ],
             "unconfirmed": unconfirmed,
-            "rocq": measures.rocq and asdict(measures.rocq),
+            "rocq": measures.rocq and {"in_full": measures.rocq.in_full, **asdict(measures.rocq)},
         }
     )

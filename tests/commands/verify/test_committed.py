@@ -101,3 +101,11 @@ def test_the_committed_trust_report_covers_every_proved_claim_and_planted_fault(
     assert attacked >= {claim.id for claim in catalog.claims() if not claim.fault}
     assert [each["fault"] for each in committed["faults"]] == [fault.name for fault in FAULTS]
     assert (committed["quick"], committed["problems"]) == (False, [])
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/export.md"])
+def test_the_pages_give_the_trust_reports_count_of_claims_that_rocq_has_checked(page):
+    rocq = json.loads((REPORTS / "trust/trust.json").read_text(encoding="utf-8"))["rocq"]
+    assert set(rocq["unchecked"]) == {claim.id for claim in catalog.claims() if not claim.fault}
+    text = " ".join((REPORTS.parent / page).read_text(encoding="utf-8").split())
+    assert f"{rocq['in_full']} of the {rocq['claims']} proved claims" in text

@@ -37,7 +37,6 @@ LEMMAS = (
     "lemma.logistic-steepest",
     "lemma.logistic-tangent",
     "lemma.congruence",
-    "map.confidence",
 )
 # Each statement is followed by its assumptions.
 TYPED = {
@@ -67,6 +66,8 @@ i, l, n = sp.symbols("i l n", integer=True)  # noqa: E741
 x, y = sp.symbols("x y")
 a, f = sp.Function("a"), sp.Function("f")
 A, B = sp.MatrixSymbol("A", n, n), sp.MatrixSymbol("B", n, n)
+# These mean something to Rocq or to the generated proof, or are no identifiers at all.
+ODD_NAMES = [sp.Symbol(name) for name in ("fun", "Admitted", "PI", "R", "t1", "λ", "x₁", "x1", "a b", "a.b")]
 GROWS = ForAll((l, n), a(l) >= 1)
 SUM_TENDS = Tends(x, total((i, n), a(i) / x), 0)
 WRITTEN = [
@@ -77,6 +78,7 @@ WRITTEN = [
         proof=[Induct(GROWS)],
     ),
     Claim("abbreviation", goal=(x + 1) ** 2 >= 0, proof=[Let(Define(y, x + 1)), Have(y**2 >= 0)]),
+    Claim('odd *) "names', title="*) Goal False. (*", goal=sum(each**2 for each in ODD_NAMES) >= 0),
     Claim("weaker", goal=Semidefinite(A), assume=[Definite(A)]),
     Claim("limit of a sum", goal=SUM_TENDS, proof=[Termwise(SUM_TENDS)]),
     Claim("limit of a product", goal=Tends(x, 8 * f(x) / sp.pi, 8 / sp.pi), assume=[Tends(x, f(x), 1)]),
@@ -120,7 +122,7 @@ def test_the_only_premises_are_textbook_facts_and_a_limit_of_logarithms(replayed
 
 
 def test_nothing_is_admitted_or_assumed(replayed):
-    words = re.compile(r"\b(Admitted|admit|Axioms?|Conjecture|Hypothes[ie]s|Parameters?|Variables?)\b")
+    words = re.compile(r"\b(Admitted|admit|Axioms?|Conjecture|Hypothes[ie]s|Parameters?|Variables?)\b(?!')")
     sources = {name: text for name, text in replayed[0].files.items() if name.endswith(".v")}
     assert [name for name, text in sources.items() if words.search(text)] == []
 

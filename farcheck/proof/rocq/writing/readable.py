@@ -1,6 +1,7 @@
 """Prints what a reader must read, the statement and the premises, with the author's names."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from farcheck.proof.kernel.logic.sorts import Sort
@@ -56,7 +57,7 @@ def wholeness(name: str, use: Term, taken: Iterable[str] = ()) -> str:
 
 def _unused(wish: str, taken: set[str]) -> str:
     """An identifier near `wish`. Primes set it apart from Rocq's words and from the names in use."""
-    name = re.sub(r"[^A-Za-z0-9_'α-ωΑ-ΡΣ-Ω]", "_", wish.partition("#")[0])
+    name = re.sub(r"[^A-Za-z0-9_'α-ωΑ-ΡΣ-Ω]", "_", unicodedata.normalize("NFKC", wish.partition("#")[0]))
     name = name if name[:1].isalpha() else f"x{name.strip('_')}"
     while name in RESERVED or name in taken:
         name += "'"
@@ -91,6 +92,8 @@ class Readable(Notation):
                 return Phrase(f"{left} - {self.phrase(subtracted, bound).at(PRODUCT)}", SUM)
             case "add", (*rest, last) if len(rest) > 1:
                 return super().phrase(Term("add", term.with_args(rest), last), bound)
+            case "neg", (Term(op="num", sort=Sort.INTEGER, data=number),) if number > 0:
+                return self.phrase(lift(-number))
             case "not", (Term(op="eq", args=sides),):
                 return self.phrase(Term("ne", *sides), bound)
             case "and", (Term(op="converges", args=(body,)), Term(op="eq", args=(limit, value))):
