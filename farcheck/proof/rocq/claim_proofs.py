@@ -11,12 +11,12 @@ from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.rocq.arithmetic.deciding import Lead
 from farcheck.proof.rocq.definedness import definedness
-from farcheck.proof.rocq.derivation import Derivation, Line, linked
+from farcheck.proof.rocq.derivation import Derivation, RecordLine, linked
 from farcheck.proof.rocq.replay.displayed import Lowering, displayed, with_limits
 from farcheck.proof.rocq.replay.quantifiers import Logic
-from farcheck.proof.rocq.replay.rules import Replay, sequent
+from farcheck.proof.rocq.replay.rules import RuleReplay, sequent
 from farcheck.proof.rocq.writing.notation import NoTranslation
-from farcheck.proof.rocq.writing.source import Given, Source, free_names, renamed
+from farcheck.proof.rocq.writing.source import Given, RocqSource, free_names, renamed
 from farcheck.proof.syntax.structures import chance
 from farcheck.support.errors import InputError
 
@@ -48,9 +48,9 @@ def claim_proofs(derivation: Derivation, seconds: float = math.inf) -> ClaimProo
             f"{derivation.id} cannot be exported: it is about random variables on any probability space, "
             "and Rocq would check it only on finite ones"
         )
-    source = Source()
+    source = RocqSource()
     logic = Logic(source, seconds)
-    replay, lines = Replay(logic), linked(derivation.inferences)
+    replay, lines = RuleReplay(logic), linked(derivation.inferences)
     try:
         with _deep_recursion():
             found = _theorems(logic, replay, derivation.statement, lines[derivation.ruling])
@@ -70,7 +70,9 @@ def claim_proofs(derivation: Derivation, seconds: float = math.inf) -> ClaimProo
     return ClaimProofs(theorems, source.text(*(each.proof for each in theorems.values())))
 
 
-def _theorems(logic: Logic, replay: Replay, statement: Statement, ruling: Line) -> dict[str, tuple[str, str]]:
+def _theorems(
+    logic: Logic, replay: RuleReplay, statement: Statement, ruling: RecordLine
+) -> dict[str, tuple[str, str]]:
     source, equations, shown = logic.source, logic.equations, displayed(statement)
     conditions = with_limits(definedness(statement))
     texts = shown.text(), shown.text(conditions)

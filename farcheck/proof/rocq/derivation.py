@@ -17,7 +17,7 @@ CITATION = "citation"
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class RecordLine:
     """An `Inference` that holds its premises themselves, as a `Theorem` does."""
 
     rule: str
@@ -62,11 +62,11 @@ def flattened(roots: Iterable[Theorem], lemmas: Mapping[Theorem, str]) -> tuple[
     return inferences, [places[root].line for root in roots]
 
 
-def linked(inferences: Iterable[Inference]) -> list[Line]:
-    lines: list[Line] = []
+def linked(inferences: Iterable[Inference]) -> list[RecordLine]:
+    lines: list[RecordLine] = []
     for rule, arguments, hypotheses, goal in inferences:
         given = tuple(lines[each.line] if isinstance(each, Earlier) else each for each in arguments)
-        lines.append(Line(rule, given, hypotheses, goal))
+        lines.append(RecordLine(rule, given, hypotheses, goal))
     return lines
 
 

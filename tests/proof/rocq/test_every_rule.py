@@ -12,7 +12,7 @@ from farcheck.proof.kernel.logic.sealing import RULES
 from farcheck.proof.rocq import compiler, folder
 from farcheck.proof.rocq.claim_proofs import claim_proofs
 from farcheck.proof.rocq.derivation import CITATION, derivations
-from farcheck.proof.rocq.replay.rules import Replay
+from farcheck.proof.rocq.replay.rules import RuleReplay
 from farcheck.theorems import library
 from farcheck.theorems.language import (
     Checker,
@@ -93,14 +93,14 @@ def replayed():
     claims = [*(library.by_id()[id] for id in LEMMAS), *typed, *WRITTEN]
     found = derivations(Checker(), claims)
     assert {claim.id for claim in claims} <= {each.id for each in found}
-    rules, by_rule = set(), Replay._by_rule
+    rules, by_rule = set(), RuleReplay._by_rule
 
     def recording(replay, line):
         proof = by_rule(replay, line)
         rules.add(line.rule)
         return proof
 
-    with patch.object(Replay, "_by_rule", recording):
+    with patch.object(RuleReplay, "_by_rule", recording):
         return folder.assembled(found, list(map(claim_proofs, found))), rules
 
 

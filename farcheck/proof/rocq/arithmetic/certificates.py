@@ -29,7 +29,7 @@ Attempt = Callable[[], Later | None]
 def certificate(steps: SignSteps, facts: Facts) -> Later | None:
     """A proof of False from the facts, if one is found."""
     try:
-        return _Search(steps).refute(facts, 0)
+        return _CertificateSearch(steps).refute(facts, 0)
     except GaveUp:
         return None
 
@@ -58,7 +58,7 @@ def _ratio(a: fmpq_mpoly, b: fmpq_mpoly) -> fmpq:
     return ratio if a == b * ratio else fmpq(0)
 
 
-class _Search:
+class _CertificateSearch:
     def __init__(self, steps: SignSteps) -> None:
         self._steps, self._problems_left = steps, MOST_PROBLEMS
         self._solved: dict[tuple[tuple[str, Sign], ...], Later | None] = {}

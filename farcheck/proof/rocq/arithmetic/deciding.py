@@ -16,7 +16,7 @@ from farcheck.proof.rocq.arithmetic.signs import Later, SignSteps, by_lra, gap
 from farcheck.proof.rocq.arithmetic.tableau import Judgement, StaysOpen, Tableau
 from farcheck.proof.rocq.writing.equations import atoms_of, nameless
 from farcheck.proof.rocq.writing.notation import NoTranslation, call
-from farcheck.proof.rocq.writing.source import Source, renamed
+from farcheck.proof.rocq.writing.source import RocqSource, renamed
 
 SPLITS_AT_FIRST, MOST_SPLITS = 12, 5000
 
@@ -34,7 +34,7 @@ class Arithmetic:
     After `seconds`, it looks for no more certificates of nonlinear contradictions, and makes them premises.
     """
 
-    def __init__(self, source: Source, seconds: float) -> None:
+    def __init__(self, source: RocqSource, seconds: float) -> None:
         self.source, self._end = source, time.monotonic() + seconds
         self._proved: dict[tuple[tuple[Term, bool], ...], str] = {}
 

@@ -11,7 +11,7 @@ from farcheck.proof.kernel.oracles.field import Field
 from farcheck.proof.rocq.arithmetic.linear import Sign, SignedPolynomial
 from farcheck.proof.rocq.writing.equations import atoms_of
 from farcheck.proof.rocq.writing.notation import call
-from farcheck.proof.rocq.writing.source import Source, renamed
+from farcheck.proof.rocq.writing.source import RocqSource, renamed
 
 Later = Callable[[], str]
 """Writes a proof. Most steps of a search lead nowhere, and theirs are never written."""
@@ -31,7 +31,7 @@ def gap(relation: Term, value: bool) -> tuple[Term, Sign]:
     )
 
 
-def by_lra(source: Source, goal: Term, premises: Sequence[tuple[Term, str]]) -> str:
+def by_lra(source: RocqSource, goal: Term, premises: Sequence[tuple[Term, str]]) -> str:
     """A proof of a linear consequence of some formulas, each of which comes with its proof."""
     for formula, _ in reversed(premises):
         goal = Term("implies", formula, goal)
@@ -54,7 +54,7 @@ class SignFact:
 class SignSteps:
     """The steps of a certificate, for polynomials in the generators of `field`."""
 
-    def __init__(self, source: Source, field: Field) -> None:
+    def __init__(self, source: RocqSource, field: Field) -> None:
         self._source, self.field = source, field
 
     def of_relation(self, relation: Term, value: bool, proof: str) -> SignFact:

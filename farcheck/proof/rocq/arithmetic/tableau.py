@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from farcheck.proof.kernel.logic.terms import FALSE, RELATIONS, TRUE, Term, lt
 from farcheck.proof.rocq.writing.notation import call
-from farcheck.proof.rocq.writing.source import Source
+from farcheck.proof.rocq.writing.source import RocqSource
 
 
 class Judgement(NamedTuple):
@@ -40,7 +40,7 @@ class Tableau:
     """`hidden` formulas are not taken apart, and at most `most_splits` splits have two open sides."""
 
     def __init__(
-        self, source: Source, theory: Theory | None, hidden: Collection[Term], most_splits: int
+        self, source: RocqSource, theory: Theory | None, hidden: Collection[Term], most_splits: int
     ) -> None:
         self._source, self._theory, self._hidden, self._splits_left = source, theory, hidden, most_splits
 

@@ -12,7 +12,7 @@ from farcheck.proof.rocq.arithmetic.deciding import Arithmetic, Lead, parts_of
 from farcheck.proof.rocq.replay.function_laws import FunctionLaws
 from farcheck.proof.rocq.writing.equations import Equality, Equations, nameless
 from farcheck.proof.rocq.writing.notation import NoTranslation, call
-from farcheck.proof.rocq.writing.source import Source, renamed
+from farcheck.proof.rocq.writing.source import RocqSource, renamed
 
 Closer = Callable[[Term, list[Lead]], str]
 """Proves a formula that has no quantifier, `and` or implication at its top."""
@@ -21,7 +21,7 @@ Closer = Callable[[Term, list[Lead]], str]
 class Logic:
     """The provers of one file."""
 
-    def __init__(self, source: Source, seconds: float) -> None:
+    def __init__(self, source: RocqSource, seconds: float) -> None:
         self.source, self.equations, self.arithmetic = source, Equations(source), Arithmetic(source, seconds)
         self.laws = FunctionLaws(self.arithmetic, self.equations)
 

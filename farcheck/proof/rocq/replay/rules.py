@@ -11,7 +11,7 @@ from farcheck.proof.kernel.logic.statement import Statement
 from farcheck.proof.kernel.logic.terms import PI, SYMBOLS, Term, conjuncts, subterms
 from farcheck.proof.kernel.oracles.sums.ordering import digest
 from farcheck.proof.rocq.arithmetic.deciding import Lead
-from farcheck.proof.rocq.derivation import CITATION, Line
+from farcheck.proof.rocq.derivation import CITATION, RecordLine
 from farcheck.proof.rocq.replay import axioms, fractions, numbers
 from farcheck.proof.rocq.replay.displayed import Lowering, displayed
 from farcheck.proof.rocq.replay.limits import expanded_case
@@ -25,7 +25,7 @@ from farcheck.proof.rocq.writing.source import Given, free_names, renamed
 _LAWS = {"meaning", "through_exp", "whole", "related", "mirrored", "arc", "powers", "power_rules"}
 
 
-def sequent(line: Line) -> tuple[list[Term], list[Term], str]:
+def sequent(line: RecordLine) -> tuple[list[Term], list[Term], str]:
     """The line's symbols, its hypotheses, and its closed formula. Their order is the same in every file."""
     hypotheses = sorted(line.hypotheses, key=lambda formula: digest(nameless(formula)))
     symbols = symbols_of(*hypotheses, line.goal)
@@ -33,14 +33,14 @@ def sequent(line: Line) -> tuple[list[Term], list[Term], str]:
     return symbols, hypotheses, page.closed(hypotheses, page.phrase(line.goal).text)
 
 
-class Replay:
+class RuleReplay:
     def __init__(self, logic: Logic) -> None:
         self._logic, self._source = logic, logic.source
         self._equations, self._arithmetic = logic.equations, logic.arithmetic
         self._normal_forms = cache(partial(NormalForms, logic))
-        self._done: dict[Line, str] = {}
+        self._done: dict[RecordLine, str] = {}
 
-    def proof(self, line: Line) -> str:
+    def proof(self, line: RecordLine) -> str:
         """A proof of the line's goal from some of its hypotheses. If none is found, the line is a premise."""
         if line not in self._done:
             try:
@@ -52,22 +52,22 @@ class Replay:
             self._done[line] = self._source.seal(line.goal, proof)
         return self._done[line]
 
-    def closed(self, line: Line) -> str:
+    def closed(self, line: RecordLine) -> str:
         """A proof of the closed formula that `sequent` gives."""
         symbols, hypotheses, _ = sequent(line)
         return self._source.closing(symbols, hypotheses, self.proof(line))
 
-    def _as_premise(self, line: Line) -> str:
-        premises = [each for each in line.arguments if isinstance(each, Line)]
+    def _as_premise(self, line: RecordLine) -> str:
+        premises = [each for each in line.arguments if isinstance(each, RecordLine)]
         symbols, hypotheses, text = sequent(line)
         formula = " ->\n  ".join([*(f"({sequent(each)[2]})" for each in premises), text])
         name = self._source.given(Given(formula, f"one use of the kernel's rule {line.rule}"))
         return call(name, *map(self.closed, premises), *self._source.arguments(symbols, hypotheses))
 
-    def _leads(self, *lines: Line) -> list[Lead]:
+    def _leads(self, *lines: RecordLine) -> list[Lead]:
         return [Lead(line.goal, partial(self.proof, line)) for line in lines]
 
-    def _by_rule(self, line: Line) -> str:
+    def _by_rule(self, line: RecordLine) -> str:
         logic, source, goal = self._logic, self._source, line.goal
         match line.rule, line.arguments:
             case "assume", (formula,):
@@ -124,7 +124,7 @@ class Replay:
                 return logic.laws.of_exponentials(goal, weights)
         return self._by_oracle(line)
 
-    def _by_oracle(self, line: Line) -> str:
+    def _by_oracle(self, line: RecordLine) -> str:
         logic, goal = self._logic, line.goal
         match line.rule, line.arguments:
             case "by_z3", (query, *laws):
@@ -158,7 +158,7 @@ class Replay:
         leads = self._arithmetic.assumed(condition, *affirmed)
         return self._source.assuming(condition, expanded_case(self._logic, atom, result, leads))
 
-    def _as_equality(self, line: Line) -> Equality:
+    def _as_equality(self, line: RecordLine) -> Equality:
         left, right = line.goal.args
         if line.goal.op == "iff":
             return self._logic.equivalent(left, right, self.proof(line))

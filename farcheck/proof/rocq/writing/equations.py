@@ -10,7 +10,7 @@ from farcheck.proof.kernel.logic.terms import CONNECTIVES, RELATIONS, Term, eq, 
 from farcheck.proof.kernel.oracles.field import Field
 from farcheck.proof.kernel.oracles.sums.ordering import arrange
 from farcheck.proof.rocq.writing.notation import WORDS, NoTranslation, call, sort_name
-from farcheck.proof.rocq.writing.source import Source
+from farcheck.proof.rocq.writing.source import RocqSource
 
 _SWAPS = {"eq": "eq_swap", "max": "Rmax_comm", "min": "Rmin_comm"}
 OVER_A_RANGE = {
@@ -77,7 +77,7 @@ def _any_symbol(function: Term, size: Term | None) -> Term:
 class Equations:
     """Builds equalities in one file."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: RocqSource) -> None:
         self.source = source
         self._reordered: dict[tuple[Term, Term], Equality] = {}
 

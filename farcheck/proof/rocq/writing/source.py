@@ -58,7 +58,7 @@ def free_names(*texts: str) -> list[str]:
     return sorted(dict.fromkeys(_FREE_NAME.findall(" ".join(texts))), key=lambda name: "vwhg".index(name[0]))
 
 
-class Source(Notation):
+class RocqSource(Notation):
     def __init__(self) -> None:
         self.givens: dict[str, Given] = {}
         self.formulas: dict[str, Term] = {}
@@ -254,7 +254,7 @@ class Source(Notation):
 class _Holed(Notation):
     """Prints down to the holes. Parts without a hole keep their names, unless it prints `everywhere`."""
 
-    def __init__(self, source: Source, holes: Mapping[Term, str], everywhere: bool = False) -> None:
+    def __init__(self, source: RocqSource, holes: Mapping[Term, str], everywhere: bool = False) -> None:
         @cache
         def is_spelt(term: Term) -> bool:
             return everywhere or term in holes or (term.op != "lambda" and any(map(is_spelt, term.args)))
