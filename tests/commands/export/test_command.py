@@ -1,4 +1,4 @@
-"""`farcheck export` and `farcheck prove --rocq`. Only the slow tests need Coq."""
+"""`farcheck export` and `farcheck prove --rocq`. These tests need no Coq."""
 
 import json
 import re
@@ -52,19 +52,13 @@ def test_bad_input_writes_nothing(without_coq, tmp_path, arguments, words):
     assert words in run.stderr
 
 
-def test_a_proof_that_rocq_rejects_fails_the_check(monkeypatch, tmp_path):
-    rejection = compiler.Compilation(frozenset(), (), ("Rocq rejects Claim_map_confidence.v",))
+@pytest.mark.parametrize("problems", [(), ("Rocq rejects Claim_map_confidence.v",)])
+def test_the_check_passes_on_what_rocq_says(monkeypatch, tmp_path, problems):
     monkeypatch.setattr(compiler, "has_coq", lambda: True)
-    monkeypatch.setattr(compiler, "compile_export", lambda _: rejection)
+    monkeypatch.setattr(compiler, "compile_export", lambda _: compiler.Compilation(frozenset(), (), problems))
     run = farcheck("export", "map.confidence", "--check", "--out", tmp_path)
-    assert (run.exit_code, "accepts" in run.stdout) == (1, False)
-    assert rejection.problems[0] in run.stderr
-
-
-@pytest.mark.slow
-def test_the_check_compiles(coq, tmp_path):
-    run = farcheck("export", "map.confidence", "--check", "--out", tmp_path)
-    assert (run.exit_code, "Rocq accepts every proof" in run.stdout) == (0, True), run.output
+    assert (run.exit_code, "Rocq accepts every proof" in run.stdout) == (len(problems), not problems)
+    assert all(problem in run.stderr for problem in problems)
 
 
 def test_a_users_claim_is_stated_as_the_manual_shows(without_coq, request, tmp_path):

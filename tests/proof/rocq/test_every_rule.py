@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
@@ -128,7 +129,13 @@ def test_nothing_is_admitted_or_assumed(replayed):
 
 
 def test_rocq_accepts_every_proof_with_the_standard_axioms_alone(coq, replayed):
-    compiled = compiler.compile_export(replayed[0])
+    """The test of the definitions comes along, so that the prelude is compiled only once."""
+    files = {
+        **replayed[0].files,
+        "Known.v": Path(__file__).with_name("known_values.v").read_text(encoding="utf-8"),
+    }
+    files["Makefile"] += "Known.vo: Limits.vo\nAssumptions.vo: Known.vo\n"
+    compiled = compiler.compile_export(replace(replayed[0], files=files))
     assert compiled.problems == ()
-    assert compiled.accepted >= {claim.module for claim in replayed[0].claims}
+    assert compiled.accepted >= {"Known", *(claim.module for claim in replayed[0].claims)}
     assert "Classical_Prop.classic" in compiled.axioms

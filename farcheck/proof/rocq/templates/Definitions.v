@@ -58,6 +58,14 @@ Definition definite n A :=
   equal n n A (transpose A) /\ forall y, 0 < sum n (fun i => y i * y i) -> 0 < form n A y.
 Definition inverse n (A : matrix) : matrix := fun i j =>
   the (fun _ => 0) (fun x => each n (fun k => sum n (fun l => A k l * x l) = identity k j)) i.
+
+(* Integrals get no meaning here. A theorem holds for every meaning that makes its premises true. *)
+Definition point := R -> R.
+Class Integrals := {
+  integral : R -> (point -> R) -> R; has_integral : R -> (point -> R) -> Prop;
+  expect : R -> (point -> R) -> R; has_expect : R -> (point -> R) -> Prop }.
+
+(* Only claims about determinants, eigenvalues or unknown functions need the rest. *)
 Fixpoint by_minors k (A : matrix) := match k with O => 1 | S l => sum_first k (fun c =>
   whole_power (-1) c * A 0 c * by_minors l (fun i j => A (i + 1) (when (j < c) j (j + 1)))) end.
 Definition determinant n := by_minors (count n).
@@ -65,7 +73,6 @@ Definition lambda_max n A := let unit y := sum n (fun i => y i * y i) = 1 in
   the 0 (fun m => (exists y, unit y /\ form n A y = m) /\ forall y, unit y -> form n A y <= m).
 
 (* A point of R^n has n coordinates, and then zeros. *)
-Definition point := R -> R.
 Definition point_of n (x : R -> R) : point := fun i => when (whole i /\ 0 <= i < n) (x i) 0.
 Section FunctionOfAPoint.
   Context (n : R) (f : point -> R).
@@ -79,8 +86,3 @@ Section FunctionOfAPoint.
   Definition lipschitz G := forall x y, Rabs (F x - F y) <= G * distance x y.
   Definition smooth L := differentiable /\ forall x y, distance (gradient x) (gradient y) <= L * distance x y.
 End FunctionOfAPoint.
-
-(* Integrals get no meaning here. A theorem holds for every meaning that makes its premises true. *)
-Class Integrals := {
-  integral : R -> (point -> R) -> R; has_integral : R -> (point -> R) -> Prop;
-  expect : R -> (point -> R) -> R; has_expect : R -> (point -> R) -> Prop }.
