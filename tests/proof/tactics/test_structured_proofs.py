@@ -76,13 +76,25 @@ def test_a_verdict_lists_the_textbook_facts_that_it_uses_and_no_others(claim, as
         ("A[i, j] = A[j, i] for all i, j", "proved"),
         ("symmetric(B)", "unknown"),
         ("A^T = B", "unknown"),
-        ("A[i, j] = A[j, i] for all i < 1, j < 1", "unknown"),
+        ("A[i, j] = A[j, i] for all i, j < 1", "unknown"),
         ("A[i, i] = A[j, j] for all i, j", "unknown"),
     ],
 )
 def test_only_a_symmetric_matrix_is_taken_for_one(assume, verdict):
     declared = "x, y: vector(n)\nA, B: matrix(n, n)\n"
     assert check("dot(x, A*y) = dot(y, A*x)", declared + assume, explain=False)[0].verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("claim", "define"),
+    [
+        ("v <= lambda_max(A)*norm(x)^2", {"v": "dot(x, A*x)"}),
+        ("norm(z) <= norm(x) + norm(w)", {"w": "A*x", "z": "x + w"}),
+    ],
+)
+def test_defined_names_are_written_out(claim, define):
+    read = read_claim(claim, "x: vector(n)\nA: matrix(n, n)\nsymmetric(A)", define)
+    assert Checker(120).check(read).verdict == "proved"
 
 
 def test_the_guide_names_each_textbook_fact():
