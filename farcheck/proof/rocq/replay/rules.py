@@ -45,9 +45,8 @@ class RuleReplay:
         if line not in self._done:
             try:
                 proof = self._by_rule(line)
-            except (
-                Exception
-            ):  # Whatever went wrong, the export stays honest: the reader is shown this one step.
+            except Exception:
+                # Whatever went wrong, the export stays honest, since the reader is shown this one step.
                 proof = self._as_premise(line)
             self._done[line] = self._source.seal(line.goal, proof)
         return self._done[line]
