@@ -116,6 +116,9 @@ class Item(NamedTuple):
         return self.text in GREEK or (self.text.isascii() and self.text.isalpha())
 
     def __str__(self) -> str:
+        if self.text == r"\sqrt":
+            degree, inside = map(written, self.arguments)
+            return rf"\sqrt{{{inside}}}" if degree == "2" else rf"\sqrt[{degree}]{{{inside}}}"
         return self.text + "".join(f"{{{written(each)}}}" for each in self.arguments)
 
 
