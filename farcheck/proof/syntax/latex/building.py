@@ -82,8 +82,11 @@ class Builder:
             raise Again
         indices = list(map(self.whole, name.args)) if symbol in symbols.families else []
         for place, index in enumerate(name.args):
-            if index.text in self._bound and "#" in str((size := self._bound[index.text][1]).data):
-                symbols.make_equal(size, symbols.size((symbol, "index", place)))
+            if index.op == "name" and index.text in self._bound and self._bound[index.text][0] is ONE:
+                # A sum that leaves its range out has that of the others over the same symbol.
+                sizes = self._bound[index.text][1], symbols.size((symbol, "index", place))
+                if any("#" in str(size.data) for size in sizes):
+                    symbols.make_equal(*sizes)
         text, first = symbols.name(name, symbol.is_function), [*indices, *arguments]
         first += [chance.OUTCOME] * self._is_random(name, symbol)
         if name in symbols.whole and not first and self.kinds.of(symbol) == NUMBER:

@@ -39,6 +39,8 @@ def reading(latex, *assume):
         (r"\Pr\{ |X| \ge t \} \le 1", "P[abs(X) >= t] <= 1"),
         (r"f(y) \ge f(x) + \nabla f(x)^T (y - x)", "f(y) >= f(x) + dot(grad(f, x), y - x)"),
         (r"a (b + c) = ab + ac", "a*(b + c) = a*b + a*c"),
+        (r"\eta (b)^2 \le \eta + b", "eta*b^2 <= eta + b"),
+        (r"\sum_{i=1}^k u_i \le k \max_i u_i", "sum(u(i) for i in 1..k) <= k*max(u(i) for i in 1..k)"),
         (r"g(b + c) = g(b)", "g(b + c) = g(b)"),
         (r"\sigma(a + b) \le 1", "sigmoid(a + b) <= 1"),
         (r"\Delta x \ge x", "x_change >= x"),

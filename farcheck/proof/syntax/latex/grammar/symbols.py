@@ -86,7 +86,7 @@ class NameParser(ArithmeticParser):
 
     def difference(self, prefix: Node) -> Node:
         """Δx is one name, and dx is not read, unless Δ or d also stands by itself."""
-        if any(prefix.symbol in scope.values for scope in self.scopes[:3]):
+        if any(prefix.symbol in scope.values for scope in self.scopes[:2]):
             return prefix
         if prefix.text == "d":
             if self.peek().after_space or self.seen is not None:
@@ -112,12 +112,12 @@ class NameParser(ArithmeticParser):
         known = takes_arguments(name.symbol, self.scopes)
         is_single = sum(item.text not in {"^", "_", "'"} for item in inside) == 1
         is_single &= all(item.text not in {r"\frac", r"\sqrt"} for item in inside)
-        is_transposed = is_single and written(after.arguments[0] if after.arguments else ()) in {"T", r"\top"}
-        if len(split(inside, ",", ";")) > 1 or (is_single and opener == "(" and not (above or is_transposed)):
+        is_raised = is_single and after.text == "^"  # In η(x)^2 and x(y)^T, the bracket may be a factor's.
+        if len(split(inside, ",", ";")) > 1 or (is_single and opener == "(" and not (above or is_raised)):
             if self.seen is not None:
                 self.seen.functions.add(name.symbol)
             return True
-        if known is None and (is_transposed or written(above or ()) in {r"\top", "T", "- 1"}):
+        if known is None and (is_raised or written(above or ()) in {r"\top", "T", "- 1"}):
             return above is None and self.inner(inside) != name
         is_word = len(name.text) > 2 and self.peek(-1).font == "word"
         if (
