@@ -55,6 +55,8 @@ _TEXT = {
 }
 _PYTHON = {
     **{name: f"sp.{name}({{0}}, **raw)" for name in ("exp", "log", "asin", "tanh", "cosh", "sinh")},
+    **{name: f"sp.{name}({{0}}, **raw)" for name in ("sin", "cos", "tan", "atan", "erf", "floor", "sign")},
+    "ceil": "sp.ceiling({0}, **raw)",
     **{name: f"{name}({{all}})" for name in ("sqrt", "sigmoid", "Phi", "relu", "lim", "component", "entry")},
     **{name: f"{name}(({{0}}, {{1}}), {{2}})" for name in ("least", "expect", "integral")},
     **{
@@ -208,17 +210,17 @@ def ask_checker(conjecture, timeout):
     except InputError:
         return CheckerAnswer("refused")
     steps = [each for step in (*result.proof, *result.printed) for each in step.walk()]
-    errors = [each.method for each in steps if _is_checker_error(each)]
+    errors = [each.method for each in steps if is_checker_error(each)]
     return CheckerAnswer(
         str(result.verdict),
         _point(conjecture, result.point),
         tuple(CheckerAnswer(str(each.verdict), _point(conjecture, each.point)) for each in result.printed),
         tuple(sorted({each.rule for each in steps if each.verdict == "proved"} & STEPS)),
-        result.reason if _is_checker_error(result) else next(iter(errors), ""),
+        result.reason if is_checker_error(result) else next(iter(errors), ""),
     )
 
 
-def _is_checker_error(result):
+def is_checker_error(result):
     return result.obstacle is not None and result.obstacle.name == "CHECKER_ERROR"
 
 

@@ -6,7 +6,8 @@ import pytest
 
 from farcheck.proof.kernel.logic.binders import bind
 from farcheck.proof.kernel.logic.terms import ONE, PI, Term, eq, le, lift, lt
-from farcheck.proof.syntax.text.parser import INFINITY, parse
+from farcheck.proof.syntax.text.parser import parse
+from farcheck.proof.syntax.text.scalars import INFINITY
 from farcheck.support.errors import InputError
 
 X, Y, E = (Term("real", data=name) for name in "xye")
@@ -85,7 +86,7 @@ def test_every_entry_of_the_corpus_is_a_statement():
         ("x) < 1", 2, "closes no bracket"),
         ("α² ≤ 2x", 7, "2*x"),
         ("x <", 4, "ends too early"),
-        ("1 < sin(x)", 5, "none of the functions"),
+        ("1 < sec(x)", 5, "none of the functions"),
         ("(x+1)(x-1) < 0", 1, "product"),
         ("x < log", 5, "needs arguments"),
         ("x < exp(1, 2)", 5, "2 arguments"),
