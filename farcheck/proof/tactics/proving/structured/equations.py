@@ -14,8 +14,14 @@ from farcheck.proof.kernel.logic.terms import ZERO, Term, eq, product_of
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.kernel.oracles.smt.encoding import visible
 from farcheck.proof.tactics.derived import instance
-from farcheck.proof.tactics.structured.arithmetic import factors, gap, is_relation, monomials, multiple
-from farcheck.proof.tactics.structured.workspace import Workspace
+from farcheck.proof.tactics.proving.structured.arithmetic import (
+    factors,
+    gap,
+    is_relation,
+    monomials,
+    multiple,
+)
+from farcheck.proof.tactics.proving.structured.workspace import Workspace
 
 MOST_EQUATIONS = 160
 MOST_ENTRIES = 8
@@ -123,11 +129,7 @@ def _products(formulas: Iterable[Term]) -> Iterator[tuple[Term, ...]]:
     """The products of entries and sums that occur, and each sum by itself."""
     for formula in formulas:
         for _, parts in monomials(gap(formula)) if is_relation(formula) else ():
-            yield tuple(
-                part
-                for part in parts
-                if part.op in {"sum", *_FAMILIES} and part.args
-            )
+            yield tuple(part for part in parts if part.op in {"sum", *_FAMILIES} and part.args)
         yield from ((part,) for part in visible([formula], set()) if part.op == "sum")
 
 

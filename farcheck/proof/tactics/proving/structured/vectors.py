@@ -10,11 +10,11 @@ from farcheck.proof.kernel.logic.binders import substitute
 from farcheck.proof.kernel.logic.terms import ONE, ZERO, Term, eq, ite, product_of
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.syntax.structures import chance
+from farcheck.proof.tactics.proving.structured.arithmetic import factors, monomials
+from farcheck.proof.tactics.proving.structured.instances import places
+from farcheck.proof.tactics.proving.structured.squares import InnerProduct
+from farcheck.proof.tactics.proving.structured.workspace import Workspace
 from farcheck.proof.tactics.search.sampling import unknowns
-from farcheck.proof.tactics.structured.arithmetic import factors, monomials
-from farcheck.proof.tactics.structured.instances import places
-from farcheck.proof.tactics.structured.squares import InnerProduct
-from farcheck.proof.tactics.structured.workspace import Workspace
 
 MOST_VECTORS = 14
 _ENTRIES = {"real", "gradient", "inverse", "component"}
@@ -61,7 +61,9 @@ def _halves(space: Workspace, total: Term, count: int) -> Iterator[Term]:
             links = {index.data for index in indices if index not in held} & entry.names
             joined = [group for group in groups if group[0] & links]
             groups = [group for group in groups if not group[0] & links]
-            groups.append((links.union(*(own for own, _ in joined)), [entry, *(x for _, xs in joined for x in xs)]))
+            groups.append(
+                (links.union(*(own for own, _ in joined)), [entry, *(x for _, xs in joined for x in xs)])
+            )
         for links, group in groups if len(groups) > 1 else ():
             yield space.sum_over(product_of(group), *(index for index in indices if index.data in links))
 
@@ -82,11 +84,16 @@ class Vectors:
         sums = [part for part in parts if part.op == "sum" and not space.indices_in(part)]
         entries = self._ours(part for part in parts if part.op in _ENTRIES)
         halves = (
-            half for each in sums if each is space.simplified(each) for half in _halves(space, each, len(indices))
+            half
+            for each in sums
+            if each is space.simplified(each)
+            for half in _halves(space, each, len(indices))
         )
         found = [*entries, *self._ours(_written(space, parts)), *self._ours(halves)]
-        further = self._further_vectors(parts, entries) if len(indices) == 1 else self._further_matrices(found)
-        self.all = _distinct(space, [*found, *further])[:MOST_VECTORS] if found else []
+        further = (
+            self._further_vectors(parts, entries) if len(indices) == 1 else self._further_matrices(found)
+        )
+        self.all = _distinct(space, [*found, *further])[:MOST_VECTORS]
 
     def _ours(self, terms: Iterable[Term]) -> list[Term]:
         """Those terms that have free indices of our sizes, written in our indices."""
@@ -136,9 +143,17 @@ class Vectors:
 
 def find_vectors(space: Workspace, parts: Sequence[Term]) -> list[Vectors]:
     """The vectors of each length that occurs. If there are none of their own, the matrices of each shape."""
-    ranges = [(space.index(size),) for size in dict.fromkeys(space.free_indices.values())]
+    sizes = [
+        *space.free_indices.values(),
+        *(size for size in space.context.fixed.values() if size is not None),
+    ]
+    ranges: list[tuple[Term, ...]] = [
+        (space.index(size),) for size in dict.fromkeys(map(space.context.normal, sizes))
+    ]
     entries = [space.indices_in(part) for part in parts if part.op in _ENTRIES and part.args]
-    if not any(len(indices) == 1 and len(part.args) == 1 for part in parts if part.op == "real" and (indices := space.indices_in(part))):
-        shapes = dict.fromkeys(tuple(space.free_indices[each] for each in own) for own in entries if len(own) == 2)
+    if not any(part.op == "real" and len(part.args) == 1 and space.indices_in(part) for part in parts):
+        shapes = dict.fromkeys(
+            tuple(space.free_indices[each] for each in own) for own in entries if len(own) == 2
+        )
         ranges += [(row := space.index(rows), space.index(columns, row)) for rows, columns in shapes]
     return [group for indices in ranges if (group := Vectors(space, parts, indices)).all]
