@@ -17,9 +17,10 @@ from farcheck.impl.data.inputs import (
     is_below,
     largest,
     row_count,
+    take,
     zero_example,
 )
-from farcheck.impl.model.memo import remembered
+from farcheck.impl.model.memo import is_remembering, remembered
 from farcheck.impl.model.runner import (
     CONVOLUTIONS,
     LayerCall,
@@ -80,7 +81,10 @@ class Classifier(ModelRunner):
     def features_and_logits(self, inputs: Inputs) -> tuple[Tensor, ...]:
         """The features, and the head applied to them in float64, so that it is exactly linear in them."""
         if self._head is None:
-            return self._features_and_logits(inputs)
+            if not is_remembering(self.model):
+                return self._features_and_logits(inputs)
+            # Only a real pass shows the head, and two rows are enough for that.
+            self._features_and_logits(take(inputs, slice(2)))
         return remembered(self.model, "features", inputs, lambda: self._features_and_logits(inputs))
 
     def head_parameters(self) -> dict[str, Tensor]:
@@ -123,7 +127,9 @@ class Classifier(ModelRunner):
     def restore_head(self, record: Mapping[str, Any], example: Inputs) -> None:
         """Take the head from what `describe_head` gave, without running the model."""
         head = self.linears[record["head"]]
-        _refuse_separate_sigmoids(head, record["squash"])
+        # Such a model was once accepted, and what was saved for it must still open.
+        if problem := _separate_sigmoids(head, record["squash"]):
+            warnings.warn(problem, stacklevel=3)
         self._head, self.squash, self.example = head, record["squash"], example
 
     def _features_and_logits(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
@@ -183,7 +189,8 @@ class Classifier(ModelRunner):
             raise NoLinearHead(
                 f"the head, a {type(head).__name__}, is not weight @ x + bias; use an nn.Linear"
             )
-        _refuse_separate_sigmoids(head, squash)
+        if problem := _separate_sigmoids(head, squash):
+            raise InputError(problem)
         if squash is not None:
             warnings.warn(
                 f"the model ends in a {squash}; farcheck uses the logits before it",
@@ -226,10 +233,12 @@ def _weight_and_bias(head: nn.Linear) -> dict[str, Tensor]:
     return {"weight": weight} if bias is None else {"weight": weight, "bias": bias}
 
 
-def _refuse_separate_sigmoids(head: nn.Linear, squash: str | None) -> None:
-    if squash == "sigmoid" and head.out_features > 1:
-        raise InputError(
-            f"the model ends in a sigmoid on each of {head.out_features} outputs, so they are not exclusive "
-            "classes, and a softmax would give other probabilities than the model's; "
-            "pass a model with just one of these outputs"
-        )
+def _separate_sigmoids(head: nn.Linear, squash: str | None) -> str | None:
+    """What is wrong with a model that ends in a sigmoid on several outputs, or None for any other model."""
+    if squash != "sigmoid" or head.out_features == 1:
+        return None
+    return (
+        f"the model ends in a sigmoid on each of {head.out_features} outputs, so they are not exclusive "
+        "classes, and a softmax gives other probabilities than the model's; "
+        "pass a model with just one of these outputs"
+    )

@@ -9,8 +9,10 @@ import farcheck as fc
 from farcheck.checks.far_confidence import FarField, nearest
 from farcheck.commands.audit.search.certificate import challenge, onto_surface
 from farcheck.commands.audit.search.climbing import HillClimber
+from farcheck.commands.audit.search.curves import leaving
 from farcheck.commands.audit.search.effort import SearchEffort
 from farcheck.commands.audit.search.rays import survey
+from farcheck.impl.model.memo import remembering
 from farcheck.impl.model.network import Classifier
 
 
@@ -63,3 +65,34 @@ def test_the_search_breaks_a_certificate_whose_radius_is_too_small(result, model
         assert guarantee.broken is broken
         assert float(torch.cdist(point[None] / scales, train[0] / scales).min()) >= certificate.radius
         assert float(tempered.predict_proba(point[None]).max()) == pytest.approx(guarantee.highest_found)
+
+
+def test_a_costly_network_gets_a_smaller_search_even_if_its_passes_are_remembered():
+    images = torch.ones(2, 16, 32, 32)
+    costly = Classifier(nn.Sequential(nn.Conv2d(16, 64, 9), nn.Flatten(), nn.Linear(64 * 24 * 24, 2)))
+    expected = SearchEffort.affordable(costly, images)
+    with remembering(costly.model):
+        for _ in range(2):
+            costly.logits(images[:1])
+        assert SearchEffort.affordable(costly, images) == expected
+    assert expected.rounds < SearchEffort.affordable(Classifier(nn.Linear(2, 2)), torch.ones(2, 2)).rounds
+
+
+def test_the_curves_leave_data_that_stretches_along_its_own_rays():
+    line = torch.linspace(1, 100, 200)[:, None] * torch.ones(2)
+    field, plain = FarField.around(line, line[:20]), fc.MAP(nn.Linear(2, 1))
+    curves = leaving({"map": plain}, field, line[:20], 3.0, SearchEffort(6, 1, 2, 3))
+    assert curves.places[0] == 0 and curves.places[-1] >= 3
+    torch.testing.assert_close(curves.log_odds["map"][0, 0].float(), plain.model(line[0])[0].abs())
+
+
+@pytest.mark.parametrize(("slope", "rounds"), [(0, 8), (1e-9, 30)])
+def test_a_climb_ends_early_only_on_ground_that_is_exactly_flat(model, train, slope, rounds):
+    calls = []
+
+    def log_proba(points):
+        calls.append(len(points))
+        return (slope * points.double()).log_softmax(1)
+
+    climber(model, FarField.around(train[0], train[0])).climb(train[0], log_proba, torch.clone, 1.0, "")
+    assert len(calls) == 1 + rounds
