@@ -42,8 +42,8 @@ def select(ids: Sequence[str]) -> list[Claim]:
     Args:
         ids: Each is a claim's id, the start of some ids up to a dot, or a folder with a slash after it.
 
-    >>> [claim.id for claim in select(["relu"])]
-    ['relu.homogeneous', 'relu.outer-region']
+    >>> [claim.id for claim in select(["relu.outer-region"])]
+    ['relu.outer-region', 'relu.outer-region.general']
     >>> "map.tanh" in [claim.id for claim in select(["relu/"])]
     True
     """

@@ -16,6 +16,7 @@ from farcheck.checks.claim_evaluation import (
     result_of_mismatches,
     statement_and_setting,
 )
+from farcheck.checks.networks.unrolled import Unrolled
 from farcheck.checks.numeric.evaluator import Evaluator, Mismatch, Missing
 from farcheck.checks.numeric.limit_estimates import EXTREME, FAR
 from farcheck.checks.numeric.tolerance import Truth
@@ -26,15 +27,16 @@ from farcheck.checks.symbols.probe import REALS
 from farcheck.strategies import Case
 from farcheck.theorems.language import Claim
 
-_SCALES = (*FAR, EXTREME)
-
 
 class CaseCheck:
     """The check of one claim on one case. After `run`, it holds the calls and the values that were used."""
 
     def __init__(self, claim: Claim, case: Case, implementation: Implementation) -> None:
         self.claim = claim
-        self.calls = CallRecorder(Recipes(case, [*REALS, *_SCALES]), implementation)
+        # A convolution may add its bias first. At the extreme scale that loses the bias, even where the other
+        # terms cancel exactly and the balls keep it.
+        self._scales = FAR if isinstance(case.network, Unrolled) else (*FAR, EXTREME)
+        self.calls = CallRecorder(Recipes(case, [*REALS, *self._scales]), implementation)
         self.symbols = RecordedSymbolValues(ExampleProbe(case, self.calls))
         self.evaluator = self._evaluator(claim)
         self.skipped_for: str | None = None
@@ -60,7 +62,7 @@ class CaseCheck:
         return write_script(calls, self.calls.recipes, self.calls.implementation)
 
     def _evaluator(self, claim: Claim) -> Evaluator:
-        return self.symbols.evaluator(statement_and_setting(claim)[0].definitions, _SCALES)
+        return self.symbols.evaluator(statement_and_setting(claim)[0].definitions, self._scales)
 
     def _run(self, extra_checks: Sequence[Claim], met_from: Truth) -> ExampleResult:
         result = None

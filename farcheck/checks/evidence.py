@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from farcheck.proof.kernel.logic.terms import Term
 
 DEFAULT_EXAMPLES = 40
+SUBSTANTIVE_SHARE = 0.01
 
 Outcome = Literal["held", "tied", "undecided", "excluded", "violated", "faulty"]
 """`tied`: a strict relation whose sides are within tolerance. `undecided`: too little precision is left.
@@ -93,6 +94,24 @@ class Evidence:
     @property
     def passed(self) -> bool:
         return self.problem is None
+
+
+@dataclass(frozen=True)
+class Frequency:
+    """How often a refuted claim fails on ordinary trained networks."""
+
+    failures: int
+    trials: int
+    of: str
+    """What a trial is, in the plural."""
+    networks: str
+    method: str
+    """A sentence on when a trial counts as a failure."""
+
+    @property
+    def is_common(self) -> bool:
+        """Whether the claim fails often enough to count as refuted in substance."""
+        return self.failures >= SUBSTANTIVE_SHARE * self.trials > 0
 
 
 @dataclass(frozen=True)

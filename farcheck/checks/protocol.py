@@ -34,6 +34,11 @@ class Implementation:
     source: str
     """Python that binds the namespace to the name `fc`."""
 
+    @property
+    def wants_rich_cases(self) -> bool:
+        """Whether it takes more than perceptrons, and is to be held to the specifications too."""
+        return self.namespace is farcheck or getattr(self.namespace, "rich_cases", False) is True
+
 
 @cache
 def load_implementation(spec: str) -> Any:

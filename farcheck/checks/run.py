@@ -15,11 +15,15 @@ from farcheck.checks.claim_evaluation import ExampleResult, evaluate_on_values
 from farcheck.checks.evidence import DEFAULT_EXAMPLES, Evidence, Violation
 from farcheck.checks.example_search import SHRINKS, SearchedExamples, search_examples
 from farcheck.checks.protocol import FACTORIES, Implementation, resolve
+from farcheck.checks.specifications.run import check_specification
 from farcheck.strategies import Case
 from farcheck.theorems.language import Claim, Fact
+from farcheck.theorems.specifications import SPECIFICATIONS
 
 _EXAMPLES_FOR_FALSE_CLAIM = 600
 """A claim recorded as false gets at least this many examples. The search ends at its first violation."""
+_ONE_RICH_CASE_IN = 4
+"""Where a plan has rich cases, they make up this part of the examples."""
 _MOST_DRAWS_PER_EXAMPLE = 10
 """A case does not count if the implementation cannot handle it, so more cases may have to be drawn."""
 _DRAWS_BEFORE_SKIPPING = 60
@@ -44,10 +48,10 @@ def check_claim(
     seed: int = 0,
     shrinks: int = SHRINKS,
 ) -> Evidence:
-    """Evaluate a claim or fact of the library on drawn examples, until one fails.
+    """Evaluate a claim, a fact or a specification on drawn examples, until one fails.
 
     Args:
-        claim: The claim. It must have a plan in `cases/`.
+        claim: The claim. It must have a plan in `cases/`, or in `specifications/`.
         implementation: The code to check: None for farcheck's own, a `file.py:name`, or an object that
             follows the protocol of docs/implementations.md.
         examples: How many examples to try.
@@ -58,6 +62,8 @@ def check_claim(
     seed = zlib.crc32(f"{claim.id} {seed}".encode())
     if isinstance(claim, Fact):
         return _check_fact(claim, examples, seed)
+    if claim.id in SPECIFICATIONS:
+        return check_specification(claim, resolve(implementation), examples, seed)
     return _check_on_torch(claim, resolve(implementation), examples, seed, shrinks)
 
 
@@ -98,11 +104,15 @@ def _check_on_torch(
         offered = sum(each.skipped_for is None for each in notes.values())
         return offered >= wanted or (len(notes) >= _DRAWS_BEFORE_SKIPPING and offers_too_little(found))
 
-    wanted = max(examples, _EXAMPLES_FOR_FALSE_CLAIM) if claim.fault else examples
+    rich = examples // _ONE_RICH_CASE_IN if plan.rich is not None and implementation.wants_rich_cases else 0
+    wanted = max(examples, _EXAMPLES_FOR_FALSE_CLAIM) if claim.fault else examples - rich
     most = max(wanted, examples * _MOST_DRAWS_PER_EXAMPLE)
     found = search_examples(
         plan.cases, evaluate, examples=most, seed=seed, enough=enough, shrinks=shrinks, group=_structure
     )
+    if rich and plan.rich is not None and found.smallest is None:
+        further = search_examples(plan.rich, evaluate, examples=rich, seed=seed, shrinks=shrinks)
+        found = SearchedExamples([*found.tried, *further.tried], further.smallest)
     tried = [(case, result, notes[repr(case)]) for case, result in found.tried]
     counted = [each for each in tried if each[2].skipped_for is None]
     compared = _each_once(note.compared for _, _, note in counted)

@@ -18,7 +18,7 @@ def test_an_id_selects_the_claims_under_it_and_no_others():
         "dpt.theorem1.repaired",
         "dpt.theorem1.limit",
     ]
-    assert ids(catalog.select(["far.multiclass"])) == ["far.multiclass"]
+    assert ids(catalog.select(["far.multiclass"])) == ["far.multiclass", "far.multiclass.radius"]
     assert catalog.select([]) == catalog.claims()
 
 
@@ -34,9 +34,14 @@ def test_every_repair_belongs_to_a_refuted_claim():
 
 
 def test_a_folder_selects_all_of_its_claims_whatever_their_ids():
-    assert ids(catalog.select(["relu"])) == ["relu.homogeneous", "relu.outer-region"]
+    assert ids(catalog.select(["relu"])) == [
+        "relu.homogeneous",
+        "relu.outer-region",
+        "relu.outer-region.general",
+        "relu.piecewise-affine",
+    ]
     in_folder = ids(catalog.select(["relu/"]))
-    assert (len(in_folder), {id.partition(".")[0] for id in in_folder}) == (9, {"map", "relu"})
+    assert (len(in_folder), {id.partition(".")[0] for id in in_folder}) == (12, {"map", "relu"})
     assert ids(catalog.select(["map.tanh", "relu/"])) == in_folder
     assert catalog.select([f"{folder}/" for folder in catalog.GROUPS]) == catalog.claims()
 

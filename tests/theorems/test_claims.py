@@ -4,8 +4,10 @@ import pytest
 
 from farcheck import checks
 from farcheck.checks.cases.plans import PLANS
+from farcheck.checks.frequencies.measures import MEASURES
 from farcheck.theorems import catalog
 from farcheck.theorems.facts import FACTS
+from farcheck.theorems.specifications import SPECIFICATIONS
 
 
 def each(claims):
@@ -29,6 +31,21 @@ def test_holds_numerically(claim):
     assert evidence.passed, f"{evidence.problem}\n{evidence.violation and evidence.violation.code}"
     assert evidence.skipped is None and not evidence.lacking
     assert 2 * evidence.hypotheses_held >= evidence.examples > 0
+
+
+@each(SPECIFICATIONS.values())
+def test_the_implementation_meets_its_specification(claim):
+    evidence = checks.check_claim(claim, examples=20)
+    assert evidence.passed, f"{evidence.problem}\n{evidence.violation and evidence.violation.code}"
+    assert evidence.skipped is None and not evidence.lacking
+    assert 2 * (evidence.hypotheses_held - evidence.undecided) >= evidence.examples > 0
+
+
+@each([claim for claim in FALSE if claim.fault == "substantive" or claim.id in MEASURES])
+def test_the_label_follows_from_how_often_the_claim_fails(claim):
+    frequency = checks.frequency(claim.id)
+    assert frequency.trials > 0
+    assert frequency.is_common == (claim.fault == "substantive")
 
 
 @each(FALSE)

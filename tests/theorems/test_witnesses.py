@@ -23,6 +23,7 @@ STATIONARY = {
     "inactive.variance": [4 / 9],
     "laplace.bound": [0.763462, 0.728163],
     "laplace.not-extreme": [0.999981],
+    "map.confidence": [0.268941, 0.731059],
     "map.limit": [0],
     "multiclass.extends-binary": [0.655704, 0.696122],
     "multiclass.not-extreme": [0.9999984],

@@ -19,7 +19,7 @@ near_data = point.claim(
     "dpt.near-data",
     title="Near the data, the tempered confidence stays close to its original value",
     source=Source("draft", item="abstract"),
-    fault="substantive",
+    fault="edge",
     reading="Read as: at a training input it is within 0.05 of Laplace's confidence or of the network's, "
     "whichever “original” means.",
     setting=[*TEMPERING, POSTERIOR],

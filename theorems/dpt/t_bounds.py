@@ -1,6 +1,6 @@
 """The temperature in terms of the distance to the nearest training input."""
 
-from farcheck.theorems.language import All, Equal, Exists, Have, Obtain, Source, Use, least, summed
+from farcheck.theorems.language import All, Equal, Exists, Have, Obtain, Use, least, summed
 from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE
 from farcheck.theorems.lemmas.sums import size, summand, term
 from farcheck.theorems.notation.binary import TEMPERING, point
@@ -13,7 +13,8 @@ D, d, t, kernel = point.D, point.d, point.t, point.kernel
 t_bounds = point.claim(
     "dpt.t-bounds",
     title="The temperature lies between one and m kernels of the nearest distance",
-    source=Source("draft", "4", "eq. 8"),
+    source="ours",
+    reading="The draft's own bound on t, in its proof of Theorem 1, has ℓ² for 2ℓ² and is false.",
     setting=TEMPERING,
     goal=All(kernel(d**2) <= t, t <= m * kernel(d**2)),
     proof=[

@@ -19,7 +19,6 @@ from farcheck.theorems.language import (
     Use,
     dot,
     entry,
-    relu,
     sigmoid,
     sqrt,
     summed,
@@ -30,7 +29,7 @@ from farcheck.theorems.lemmas.logit_bound import logit_bound
 from farcheck.theorems.lemmas.predictor import RAY_TEMPERATURE, RAY_VARIANCE, along, beyond_radius
 from farcheck.theorems.notation.binary import at, ray
 from farcheck.theorems.notation.needs import Needs
-from farcheck.theorems.notation.network import LAYERS, NO_BIASES, UNITS, N, W, h
+from farcheck.theorems.notation.network import LAYERS, NO_BIASES, UNITS, N, W, activation, h
 from farcheck.theorems.notation.symbols import alpha, c, delta, ell, eps, half, i, j, kappa, layer, m, n, x
 from farcheck.theorems.relu.homogeneous import scaled_moments
 from farcheck.theorems.witnesses.examples import N1
@@ -161,7 +160,7 @@ limit = ray.claim(
                     by=[
                         summed(
                             (kappa, N(layer + 1)),
-                            Equal(W(layer + 1, j, kappa) * relu(h(delta, layer, kappa)), 0),
+                            Equal(W(layer + 1, j, kappa) * activation(layer, h(delta, layer, kappa)), 0),
                         )
                     ],
                 ),

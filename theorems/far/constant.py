@@ -49,7 +49,8 @@ constant = point.claim(
     "far.constant",
     title="K² is a sum over the data, and at most 0.659·m where the last layer is stationary",
     source="ours",
-    reading="The premise of the second part says that the loss has no slope in any non-zero "
+    reading="The hypothesis f = aᵀg at each datum says that the posterior covers a linear last layer. "
+    "The premise of the second part says that the loss has no slope in any non-zero "
     "last-layer parameter.",
     requires={Needs.ONE_LOGIT, Needs.SEPARATE_HEAD, Needs.TINY_MODEL},
     define=[Define(H, precision(GAUSS_NEWTON))],

@@ -6,7 +6,7 @@ from farcheck.theorems.dpt import lemma1
 from farcheck.theorems.language import All, Expr, ForAll, Have, Quadratic, Tends, Use, dot, entry, sqrt
 from farcheck.theorems.lemmas.classes import RAY_VARIANCES, logit_bounds, spread_bounds, variances
 from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE, RAY_TEMPERATURE, along, damp
-from farcheck.theorems.lemmas.softmax import cap, lead, logit
+from farcheck.theorems.lemmas.softmax import cap, floor, lead, logit
 from farcheck.theorems.notation.binary import POSTERIOR, TEMPERING
 from farcheck.theorems.notation.classes import CLASSES, RIVALS, Classes, best, point, ray
 from farcheck.theorems.notation.needs import Needs
@@ -19,8 +19,17 @@ def _zeta(place: Classes) -> Expr:
     return K * sqrt(8 * place.t / pi)
 
 
+def _leads(place: Classes) -> list[Expr]:
+    """The most by which one tempered logit can lead another, for the closed form and for the pooled link."""
+    return [2 * _zeta(place), _zeta(place) * sqrt(k - 1)]
+
+
 def caps(place: Classes) -> list[Expr]:
-    return [1 / (1 + (k - 1) * exp(-gap)) for gap in (2 * _zeta(place), _zeta(place) * sqrt(k - 1))]
+    return [1 / (1 + (k - 1) * exp(-gap)) for gap in _leads(place)]
+
+
+def floors(place: Classes) -> list[Expr]:
+    return [1 / (1 + (k - 1) * exp(gap)) for gap in _leads(place)]
 
 
 def _capped(place: Classes) -> Expr:
@@ -29,12 +38,16 @@ def _capped(place: Classes) -> Expr:
 
 
 f, V, t, z_t, z_pooled, spread = point.f, point.V, point.t, point.z_t, point.z_pooled, point.spread
+_above = [
+    ForAll(CLASSES, link(j) >= low)
+    for link, low in zip([point.p_t, point.p_pooled], floors(point), strict=True)
+]
 
 at_point = point.claim(
     "lemma.class-caps",
     title="At any input, each tempered probability is bounded in terms of K√t",
     setting=[*TEMPERING, POSTERIOR, k >= 2, point.linear_head],
-    goal=_capped(point),
+    goal=All(_capped(point), *_above),
     proof=[
         POSITIVE_TEMPERATURE,
         Use(variances),
@@ -61,17 +74,30 @@ at_point = point.claim(
             ForAll(CLASSES, point.p_pooled(j) <= caps(point)[1]),
             [Use(cap, {logit(i): z_pooled(i), best: j, lead: _zeta(point) * sqrt(k - 1)})],
         ),
+        *(
+            Have(bound, [Use(floor, {logit(i): logits(i), best: j, lead: most})])
+            for bound, logits, most in zip(_above, [z_t, z_pooled], _leads(point), strict=True)
+        ),
     ],
 )
 
 _uniform = Implies(dot(x, x) > 0, All(*(Tends(delta, bound, 1 / k) for bound in caps(ray))))
 
-# Without the definitions of the logits and their gradients, the model is arbitrary.
-_any_model = [each for each in ray.definitions if each.symbol not in (ray.f(j), ray.g)]
+ANY_MODEL = [each for each in ray.definitions if each.symbol not in (ray.f(j), ray.g)]
+"""Without the definitions of the logits and their gradients, the model is arbitrary."""
+DEFINED = [
+    RAY_TEMPERATURE,
+    RAY_VARIANCES,
+    Have(ForAll(delta, ray.spread >= 0), [Use(spread_bounds, at=delta)]),
+    Quadratic(POSTERIOR, Sigma.I * a),
+    ray.softmax_defined(ray.z_t),
+    ray.softmax_defined(ray.z_pooled),
+]
+"""The steps that show K and the tempered probabilities to be defined all along the ray."""
 
 multiclass = with_definitions(
     "far.multiclass",
-    _any_model,
+    ANY_MODEL,
     title="With several classes, both closed forms are bounded in terms of K√t, and tend to 1/k",
     source="ours",
     reading="The bounds hold at every input and for any feature map; the ray serves only the limit.",
@@ -79,12 +105,7 @@ multiclass = with_definitions(
     setting=[*TEMPERING, POSTERIOR, k >= 2, ray.linear_head],
     goal=All(ForAll(delta, _capped(ray)), _uniform),
     proof=[
-        RAY_TEMPERATURE,
-        RAY_VARIANCES,
-        Have(ForAll(delta, ray.spread >= 0), [Use(spread_bounds, at=delta)]),
-        Quadratic(POSTERIOR, Sigma.I * a),
-        ray.softmax_defined(ray.z_t),
-        ray.softmax_defined(ray.z_pooled),
+        *DEFINED,
         Have(ForAll(delta, _capped(ray)), [along(at_point)]),
         Have(_uniform, [Use(lemma1.repaired)]),
     ],

@@ -46,7 +46,7 @@ growth = with_definitions(
     proof=[
         variance.OLD_PRECISION,
         Have(v_old >= 0, [Quadratic(Definite(A), A.I * phi)]),
-        Have(v_new >= v_old, [Use(variance.repaired)]),
+        Have(v_new >= v_old, [Use(variance.schur)]),
         Have(Equal(dot(E * theta, phiw), dot(theta, phi)), unfold=[phi]),
         Have(abs(z_new) <= abs(z_old)),
     ],

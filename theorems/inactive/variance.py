@@ -9,6 +9,7 @@ from farcheck.theorems.language import (
     Define,
     Definite,
     Equal,
+    Expr,
     Have,
     Iff,
     Let,
@@ -16,7 +17,12 @@ from farcheck.theorems.language import (
     Quadratic,
     Source,
     Use,
+    column,
     dot,
+    entry,
+    sigmoid,
+    table,
+    total,
 )
 from farcheck.theorems.lemmas.matrices import (
     M,
@@ -30,7 +36,8 @@ from farcheck.theorems.lemmas.matrices import (
     undo,
 )
 from farcheck.theorems.notation.needs import Needs
-from farcheck.theorems.notation.symbols import P, half, matrix
+from farcheck.theorems.notation.place import DATA
+from farcheck.theorems.notation.symbols import P, family, half, i, matrix, p, q, tau, theta
 from farcheck.theorems.notation.widening import (
     POSTERIORS,
     SPLIT,
@@ -61,7 +68,7 @@ variance = Claim(
     title="Inactive units make the variance strictly larger at every input",
     source=Source("draft", "1", "Proposition 1"),
     fault="edge",
-    reading="The old precision is a block of the new one, since the logits at the data do not change.",
+    reading="The old precision is a block of the new one, as the repaired claim proves.",
     define=VARIANCES,
     setting=POSTERIORS,
     assume=[added >= 1],
@@ -96,10 +103,11 @@ _y = MatrixSymbol("w2", added, 1)
 _A, _gain = Equal(A, E.T * Hw * E), dot(e, S.I * e)
 OLD_PRECISION = Have(Definite(A), [Use(congruence, {order: Pw, smaller: P, M: Hw, tall: E, undo: E.T})])
 
-repaired = Claim(
-    "inactive.variance.repaired",
-    title="Inactive units never lower the variance, and raise it exactly where e ≠ 0",
-    requires={Needs.INACTIVE_UNITS, Needs.ONE_LOGIT},
+_GAINS = [Equal(v_new - v_old, _gain), _gain >= 0, Iff(_gain > 0, dot(e, e) > 0)]
+
+schur = Claim(
+    "lemma.schur-gain",
+    title="Further parameters never lower a variance, and raise it exactly where e ≠ 0",
     define=[
         *VARIANCES,
         Define(B, E.T * Hw * F),
@@ -109,7 +117,7 @@ repaired = Claim(
         Define(e, psi - B.T * A.I * phi),
     ],
     setting=POSTERIORS,
-    goal=All(Equal(v_new - v_old, _gain), _gain >= 0, Iff(_gain > 0, dot(e, e) > 0)),
+    goal=All(Definite(A), Definite(S), *_GAINS),
     proof=[
         OLD_PRECISION,
         Let(Define(_R, F - E * A.I * B)),
@@ -154,6 +162,42 @@ repaired = Claim(
         Quadratic(Definite(S.I), e),
         Use(null_vector, {order: added, M: S.I, first: e}),
     ],
+    witnesses=[widened(NARROW, WIDE), widened(_narrow, _wide)],
+    effort=1,
+)
+
+features = family("features", 2, r"\tilde\Phi", "the widened network's features at a training input")
+H_old = matrix("H_old", P, P, "H", "the old network's own posterior precision, from its features at the data")
+
+_new_features = column((p, Pw), features(i, p))
+
+
+def _curvature(own: Expr, weights: Expr, rows: Expr) -> Expr:
+    """The Gauss-Newton precision of a last layer with these weights, whose features at datum i are `own`."""
+    logit = dot(weights, own)
+    cell = total(DATA, sigmoid(logit) * (1 - sigmoid(logit)) * entry(own, p) * entry(own, q))
+    return table((p, rows), (q, rows), cell) + tau * Identity(rows)
+
+
+_FITS = [
+    Define(H_old, _curvature(E.T * _new_features, theta, P)),
+    Define(Hw, _curvature(_new_features, E * theta, Pw)),
+]
+_block = Equal(A, H_old)
+
+repaired = Claim(
+    "inactive.variance.repaired",
+    title="Inactive units never lower the variance, and raise it exactly where e ≠ 0",
+    reading="Sort the last layer's parameters into the old ones and the new ones. The new precision is then "
+    "the block matrix with the rows (A, B) and (Bᵀ, C): A is for the old parameters, C for the new ones, "
+    "and B couples them. The features at x are the old ones φ and the new ones ψ. "
+    "The first part shows that A is the old network's own precision. That needs the old features to be "
+    "unchanged, and the new outgoing weights to be 0, so that the widened last layer is Eθ.",
+    requires={Needs.INACTIVE_UNITS, Needs.ONE_LOGIT},
+    define=[*_FITS, *schur.define],
+    setting=POSTERIORS,
+    goal=All(_block, *_GAINS),
+    proof=[Use(schur), Have(_block, [Multiply(SPLIT[0], left=tau * Identity(P))], unfold=[A, H_old, Hw])],
     witnesses=[widened(NARROW, WIDE), widened(_narrow, _wide)],
     effort=1,
 )

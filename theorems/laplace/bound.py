@@ -55,7 +55,7 @@ bound = ray.claim(
     "laplace.bound",
     title="The limit of the Laplace confidence is at most the printed bound",
     source=Source("review", "3.1.2"),
-    fault="substantive",
+    fault="slip",
     reading="The trivial ray and a singular J are left out, in the review's favour.",
     setting=_setting,
     assume=_hypotheses,
@@ -66,7 +66,7 @@ bound = ray.claim(
             sigmoid(REPAIRED_LOGIT),
         )
     ],
-    remark="Move s_min out of the square root.",
+    remark="Move s_min out of the square root. The printed bound holds wherever s_min ≥ 1.",
 )
 
 repaired = ray.claim(

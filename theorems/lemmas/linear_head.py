@@ -11,13 +11,28 @@ from farcheck.theorems.language import (
     Induct,
     Termwise,
     entry,
-    relu,
     summed,
     total,
     when,
 )
 from farcheck.theorems.notation.binary import ray
-from farcheck.theorems.notation.network import LAYERS, PARAMETERS, SETTING, UNITS, L, N, W, b, db, dh, dW, h
+from farcheck.theorems.notation.network import (
+    LAYERS,
+    PARAMETERS,
+    SETTING,
+    UNITS,
+    L,
+    N,
+    W,
+    activation,
+    b,
+    db,
+    dh,
+    dW,
+    h,
+    leak,
+    leaky,
+)
 from farcheck.theorems.notation.symbols import a, delta, j, kappa, layer, n, p, x
 from farcheck.theorems.witnesses.examples import N1
 
@@ -57,7 +72,8 @@ def _spelt(level: Expr, body: Expr) -> Have:
 
 
 _unit, _below = h(delta, layer, kappa), (kappa, N(layer + 1))
-_passed = when(_unit > 0, dh(delta, layer, kappa, p))
+_passed = leaky(layer)(_unit > 0, dh(delta, layer, kappa, p))
+_leaked = _along(leak(layer, kappa) * dh(delta, layer, kappa, p))
 _input = delta * entry(x, kappa)
 
 COVERS_HEAD = [
@@ -86,10 +102,12 @@ linear_head = ray.claim(
                 _spelt(
                     layer + 1,
                     total(
-                        _below, dW(layer + 1, j, kappa, p) * relu(_unit) + W(layer + 1, j, kappa) * _passed
+                        _below,
+                        dW(layer + 1, j, kappa, p) * activation(layer, _unit)
+                        + W(layer + 1, j, kappa) * _passed,
                     ),
                 ),
-                *_cases(layer + 1, N(layer + 1), relu(_unit)),
+                *_cases(layer + 1, N(layer + 1), activation(layer, _unit)),
                 Termwise(
                     Equal(total(_below, W(layer + 1, j, kappa) * _along(_passed)), 0),
                     [
@@ -98,8 +116,8 @@ linear_head = ray.claim(
                             [Termwise(Equal(_along(_passed), _along(dh(delta, layer, kappa, p))))],
                         ),
                         Have(
-                            Implies(_unit <= 0, Equal(_along(_passed), 0)),
-                            [Termwise(Equal(_along(_passed), 0))],
+                            Implies(_unit <= 0, Equal(_along(_passed), _leaked)),
+                            [Termwise(Equal(_along(_passed), _leaked))],
                         ),
                     ],
                 ),

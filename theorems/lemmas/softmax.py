@@ -63,6 +63,20 @@ cap = Claim(
     effort=1,
 )
 
+floor = Claim(
+    "lemma.softmax-floor",
+    title="A logit that trails by at most Γ has a probability that is bounded from below",
+    assume=[BEST, ForAll(RIVALS, logit(kappa) - logit(best) <= lead)],
+    goal=1 / odds(logit, best) >= 1 / (1 + (k - 1) * exp(lead)),
+    proof=[
+        summed(RIVALS, exp(logit(kappa) - logit(best)) > 0),
+        summed(
+            RIVALS, exp(logit(kappa) - logit(best)) <= exp(lead) + when(Equal(kappa, best), 1 - exp(lead))
+        ),
+    ],
+    effort=1,
+)
+
 
 def _plain(own: Expr) -> Expr:
     return path(delta, own)

@@ -32,7 +32,7 @@ keeps_class = point.claim(
     "multiclass.keeps-class",
     title="The closed form keeps the network's class",
     source="ours",
-    fault="substantive",
+    fault="edge",
     reading="The review does not claim this, but it is true with one logit.",
     setting=[POSTERIOR],
     assume=[BEST, ForAll(CLASSES, Implies(Ne(j, best), f(j) < f(best)))],

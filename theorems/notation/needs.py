@@ -25,7 +25,7 @@ class Needs(Enum):
     """Features that come out of a tanh."""
 
     TINY_MODEL = auto()
-    """The gradient at every training input, a dense factorisation, or an integral in many dimensions."""
+    """Every hidden unit or gradient, a dense factorisation, or an integral in many dimensions."""
     PAIRS_OF_CLASSES = auto()
     """A term for each pair of classes."""
     DENSE_COVARIANCE = auto()

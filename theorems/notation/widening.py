@@ -99,6 +99,7 @@ def widened(
         **{new: values[name] for new, name in renamed.items()},
         added=old.count(False),
         Hw=lambda: wide.precision.tolist(),
+        features=values["g_data"],
         E=lambda: columns(True),
         F=lambda: columns(False),
         **extra,

@@ -12,13 +12,23 @@ from farcheck.theorems.language import (
     Multiply,
     Source,
     Use,
-    relu,
     summed,
-    when,
 )
 from farcheck.theorems.notation.binary import ONE_LOGIT, POSTERIOR, at, ray
 from farcheck.theorems.notation.needs import Needs
-from farcheck.theorems.notation.network import LAYERS, NO_BIASES, PARAMETERS, UNITS, N, W, dh, dW, h
+from farcheck.theorems.notation.network import (
+    LAYERS,
+    NO_BIASES,
+    PARAMETERS,
+    UNITS,
+    N,
+    W,
+    activation,
+    dh,
+    dW,
+    h,
+    leaky,
+)
 from farcheck.theorems.notation.symbols import Sigma, delta, j, kappa, layer, p
 from farcheck.theorems.witnesses.examples import N1
 
@@ -42,13 +52,16 @@ homogeneous = ray.claim(
     proof=[
         Induct(
             ForAll(LAYERS, UNITS, _scales(h(delta, layer, j))),
-            [summed(_below, _scales(W(layer + 1, j, kappa) * relu(_unit)))],
+            [summed(_below, _scales(W(layer + 1, j, kappa) * activation(layer, _unit)))],
         ),
         Induct(
             ForAll(LAYERS, UNITS, PARAMETERS, _scales(dh(delta, layer, j, p))),
             [
-                summed(_below, _scales(dW(layer + 1, j, kappa, p) * relu(_unit))),
-                summed(_below, _scales(W(layer + 1, j, kappa) * when(_unit > 0, dh(delta, layer, kappa, p)))),
+                summed(_below, _scales(dW(layer + 1, j, kappa, p) * activation(layer, _unit))),
+                summed(
+                    _below,
+                    _scales(W(layer + 1, j, kappa) * leaky(layer)(_unit > 0, dh(delta, layer, kappa, p))),
+                ),
             ],
         ),
     ],

@@ -12,26 +12,28 @@ from farcheck.theorems.language import (
     Source,
     Use,
     dot,
-    relu,
     summed,
-    when,
 )
 from farcheck.theorems.notation.binary import G0, ONE_LOGIT, POSTERIOR, G, o, ray, s
 from farcheck.theorems.notation.needs import Needs
 from farcheck.theorems.notation.network import (
     LAYERS,
+    ONLY_RELUS,
     PARAMETERS,
     SETTING,
     UNITS,
     N,
     W,
+    activation,
     dh,
     doffset,
     drate,
     dW,
     h,
+    leaky,
     live,
     offset,
+    passed_far,
     rate,
 )
 from farcheck.theorems.notation.symbols import Sigma, delta, j, kappa, layer, p
@@ -40,18 +42,23 @@ from farcheck.theorems.witnesses.examples import BIASED, N1
 affine = Equal(h(delta, layer, j), delta * rate(layer, j) + offset(layer, j))
 _line = delta * rate(layer, j) + offset(layer, j)
 _below = (kappa, N(layer + 1))
-_activation = delta * relu(rate(layer, kappa)) + when(live(layer, kappa), offset(layer, kappa))
+_unit = h(delta, layer, kappa)
+_activation = delta * activation(layer, rate(layer, kappa)) + passed_far(layer, offset)
 _signs_settle = Have(
     ForAll(LAYERS, UNITS, Eventually(delta, Iff(_line > 0, live(layer, j)))),
     note="A line in δ changes its sign at most once.",
 )
 
+_READING = (
+    "For every x there is a β such that δ ↦ f(δx) is affine for δ ≥ β. "
+    "It is stated for every unit; the logits are those of layer L."
+)
+
 outer_region = ray.claim(
-    "relu.outer-region",
-    title="Far along a ray, a ReLU network is affine",
+    "relu.outer-region.general",
+    title="Far along a ray, a network with convolutions, leaky ReLUs and pooling is affine",
     source=Source("draft", "4", "Lemma 2"),
-    reading="For every x there is a β such that δ ↦ f(δx) is affine for δ ≥ β. "
-    "It is stated for every unit; the logits are those of layer L.",
+    reading=f"{_READING} The draft's §3 says which networks it means.",
     requires={Needs.RELU},
     setting=SETTING,
     goal=Eventually(delta, ForAll(LAYERS, UNITS, affine)),
@@ -63,7 +70,7 @@ outer_region = ray.claim(
                 summed(
                     _below,
                     Equal(
-                        W(layer + 1, j, kappa) * relu(h(delta, layer, kappa)),
+                        W(layer + 1, j, kappa) * activation(layer, _unit),
                         W(layer + 1, j, kappa) * _activation,
                     ),
                 )
@@ -73,9 +80,21 @@ outer_region = ray.claim(
     witnesses=[BIASED.witness(), N1.witness()],
 )
 
+plain = ray.claim(
+    "relu.outer-region",
+    title="Far along a ray, a ReLU network is affine",
+    source=Source("draft", "4", "Lemma 2"),
+    reading=_READING,
+    requires={Needs.RELU},
+    setting=[*SETTING, ONLY_RELUS],
+    goal=outer_region.goal,
+    proof=[Use(outer_region)],
+    witnesses=[BIASED.witness(), N1.witness()],
+)
+
 _affine_gradient = Equal(dh(delta, layer, j, p), delta * drate(layer, j, p) + doffset(layer, j, p))
 _w, _dw = W(layer + 1, j, kappa), dW(layer + 1, j, kappa, p)
-_passed = [when(live(layer, kappa), part(layer, kappa, p)) for part in (drate, doffset)]
+_passed = [passed_far(layer, part, p) for part in (drate, doffset)]
 
 outer_gradient = ray.claim(
     "lemma.outer-gradient",
@@ -88,11 +107,11 @@ outer_gradient = ray.claim(
         Induct(
             ForAll(LAYERS, Eventually(delta, ForAll(UNITS, PARAMETERS, _affine_gradient))),
             [
-                summed(_below, Equal(_dw * relu(h(delta, layer, kappa)), _dw * _activation)),
+                summed(_below, Equal(_dw * activation(layer, _unit), _dw * _activation)),
                 summed(
                     _below,
                     Equal(
-                        _w * when(h(delta, layer, kappa) > 0, dh(delta, layer, kappa, p)),
+                        _w * leaky(layer)(_unit > 0, dh(delta, layer, kappa, p)),
                         _w * (delta * _passed[0] + _passed[1]),
                     ),
                 ),
@@ -133,4 +152,4 @@ outer_moments = ray.claim(
     witnesses=[N1.witness()],
 )
 
-CLAIMS = [outer_region]
+CLAIMS = [plain, outer_region]

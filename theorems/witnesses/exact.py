@@ -181,6 +181,7 @@ class ExactNetwork:
             "N": lambda: [len(self.x), *map(len, self.weights)],
             "W": lambda: self.weights,
             "b": per_unit(lambda layer, j: self.value((layer, j, None))),
+            "leak": per_unit(lambda layer, j: 0),
             "dW": per_unit(
                 lambda layer, j: [selects((layer, j, k)) for k in range(len(self.weights[layer][j]))]
             ),

@@ -6,8 +6,10 @@ An object is known by the name that it has in the Python that reproduces a failu
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 
+from farcheck.checks.networks.unrolled import Unrolled
 from farcheck.strategies import Case, Network, Posterior
 
 IMPLEMENTATION = "fc"
@@ -63,6 +65,13 @@ class Recipes:
             self._known[name] = self._recipe(name)
         return self._known[name]
 
+    @property
+    def network_import(self) -> str:
+        """The statement that imports the class which the source of "model" names."""
+        if isinstance(self._case.network, Unrolled):
+            return "from farcheck.checks.networks.stack import Stack"
+        return "from farcheck.strategies import Network"
+
     def batch_with(self, delta: float | None) -> tuple[str, int]:
         """The name of a batch that holds δx, or x if δ is None, and its row in that batch."""
         if delta is None:
@@ -93,6 +102,10 @@ class Recipes:
             case "ray":
                 factors = _tensor([[float(scale)] for scale in self._scales], case.dtype)
                 return Fixture(factors.value * self._value("x"), f"{factors.source} * x", ("x",))
+            case "mixtures":
+                first, second = (np.array(each) for each in (case.x, case.values["other"]))
+                shares = np.array([[0], [1], [case.values["mix"]]])
+                return _tensor(((1 - shares) * first + shares * second).tolist(), case.dtype)
             case "data":
                 return _tensor(case.inputs, case.dtype)
             case "train":

@@ -22,5 +22,5 @@ def write_script(calls: Iterable[Call], recipes: Recipes, implementation: Implem
     distinct = {call.source: call for call in calls}
     for call in distinct.values():
         assign(call.needs)
-    imports = ["import torch", "from farcheck.strategies import Network", implementation.source]
+    imports = ["import torch", recipes.network_import, implementation.source]
     return "\n".join([*imports, "", *assignments.values(), *(f"print({each})" for each in distinct)]) + "\n"

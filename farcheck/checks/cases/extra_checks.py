@@ -7,6 +7,7 @@ import sympy as sp
 
 from farcheck.checks.symbols import extra_symbols as extra
 from farcheck.theorems.far import integral, multiclass, multiclass_integral
+from farcheck.theorems.far.multiclass_radius import radius_pooled, radius_probit
 from farcheck.theorems.far.radius import radius as far_radius
 from farcheck.theorems.language import All, Claim, Definite, Equal, Expr, ForAll, Iff, Tends, sigmoid
 from farcheck.theorems.laplace import probit
@@ -54,6 +55,8 @@ _from_onset = (affine.xreplace({layer: L, delta: each}) for each in (extra.beta,
 TEMPERATURE = _stated(
     binary.point, All(_exponent <= extra.log_t, extra.log_t <= sp.log(m) + _exponent, binary.point.t >= 0)
 )
+VARIANCE = _stated(binary.point, binary.point.v >= 0)
+"""A claim that holds for any v does not compare it with gᵀΣg. This statement does."""
 ONSET = _stated(binary.ray, ForAll((j, N(L + 1)), All(*_from_onset)))
 CURVATURE = _stated(
     binary.point,
@@ -90,5 +93,5 @@ THIRD_SAMPLED = _stated(
     beside=multiclass_integral.CLAIMS[0],
 )
 
-RADIUS = _stated(binary.point, Equal(extra.radius**2, far_radius.assume[-1].rhs), K > 0, ell > 0)
-CLASS_RADII = tuple(map(_class_radius, (extra.radius_probit, extra.radius), multiclass.caps(classes.point)))
+RADIUS = _stated(binary.point, Equal(radius_pooled**2, far_radius.assume[-1].rhs), K > 0, ell > 0)
+CLASS_RADII = tuple(map(_class_radius, (radius_probit, radius_pooled), multiclass.caps(classes.point)))

@@ -5,11 +5,21 @@ import torch
 
 from farcheck.checks.calls.recorder import CallRecorder
 from farcheck.checks.cases.steering import alive
+from farcheck.checks.networks.stack import Stack
+from farcheck.checks.networks.unrolled import Unrolled
 from farcheck.strategies import Case
 
 ILL_CONDITIONED = 1e6
 FAR = 12
 """From this many length-scales away from the data, σ(z_t) rounds to ½."""
+_LAYERS = {
+    "convolution": "Conv",
+    "leaky ReLU": "LeakyReLU",
+    "max pooling": "MaxPool",
+    "average pooling": "AvgPool",
+    "batch normalisation": "BatchNorm",
+    "residual sum": "Residual",
+}
 
 
 def reached(case: Case, calls: CallRecorder) -> list[str]:
@@ -28,4 +38,10 @@ def reached(case: Case, calls: CallRecorder) -> list[str]:
         "far point": bool(case.inputs) and case.distance > FAR * case.lengthscale,
         "float32": case.dtype == torch.float32,
     }
-    return [name for name, holds in tests.items() if holds]
+    layers = layers_in(case.network.stack) if isinstance(case.network, Unrolled) else []
+    return [*layers, *(name for name, holds in tests.items() if holds)]
+
+
+def layers_in(stack: Stack) -> list[str]:
+    """The kinds of layer that the network has and a perceptron lacks."""
+    return [name for name, layer in _LAYERS.items() if stack.uses(layer)]

@@ -1,9 +1,10 @@
 """For each claim: the cases that it is checked on, and the extra checks that run beside it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+import torch
 from hypothesis import strategies as st
 
 from farcheck.checks.cases import extra_checks as also
@@ -22,8 +23,12 @@ from farcheck.checks.cases.steering import (
     widened_as_printed,
     with_best,
     with_frozen_bias,
+    with_neighbour,
+    with_stationary_head,
     with_units,
 )
+from farcheck.checks.networks.drawing import in_the_drafts_class
+from farcheck.checks.networks.unrolled import unroll
 from farcheck.strategies import cases, networks
 from farcheck.strategies.structures import GIVEN, KINDS, PosteriorKind
 from farcheck.theorems.language import Claim
@@ -35,9 +40,11 @@ class CheckPlan:
 
     cases: Cases
     extra_checks: tuple[Claim, ...]
+    rich: Cases | None
+    """Cases whose networks are no perceptrons, for an implementation that asks for them."""
 
-    def __init__(self, cases: Cases, *extra_checks: Claim) -> None:
-        vars(self).update(cases=cases, extra_checks=extra_checks)
+    def __init__(self, cases: Cases, *extra_checks: Claim, rich: Cases | None = None) -> None:
+        vars(self).update(cases=cases, extra_checks=extra_checks, rich=rich)
 
 
 def _points(kinds: Sequence[PosteriorKind] = KINDS, **shape: Any) -> Cases:
@@ -51,6 +58,18 @@ def _rays(kinds: Sequence[PosteriorKind] = KINDS, **shape: Any) -> Cases:
     The weights are exact in floating point, so that a slope that should cancel is 0 and not 1e-17.
     """
     return cases(networks(dyadic=True, **shape), [kind.name for kind in kinds], far=False)
+
+
+def _rich(kinds: Sequence[PosteriorKind], outputs: Sequence[int] = (1,), biases: bool = True) -> Cases:
+    """The same as `_rays`, on networks with convolutions, pooling, leaky units and so on.
+
+    They are in float64, in which they compute without rounding at every δ that is used.
+    """
+    stacks = st.builds(
+        in_the_drafts_class, st.randoms(use_true_random=True), st.sampled_from(outputs), st.just(biases)
+    )
+    drawn = cases(stacks.map(unroll), [kind.name for kind in kinds], far=False)
+    return drawn.map(lambda case: replace(case, dtype=torch.float64))
 
 
 def _moving(rays: Cases) -> Cases:
@@ -78,6 +97,13 @@ _point, _ray, _plain_ray = _points(), _rays(), _rays(())
 _class_point, _class_ray, _plain_class_ray = _points(**_CLASSES), _rays(**_CLASSES), _rays((), **_CLASSES)
 _unbiased = _rays(biases=False)
 _theorem1 = having(mostly(_unbiased, alive), delta=_DELTAS, eps=_EPS)
+_rich_ray, _rich_unbiased = _rich(_GGN), _rich(_GGN, biases=False)
+_rich_theorem1 = having(mostly(_rich_unbiased, alive), delta=_DELTAS, eps=_EPS)
+_stationary_heads = with_stationary_head(
+    _points(_LAST_LAYER_FITS, **_SMALL).filter(
+        lambda case: case.posterior and case.posterior.prior_precision >= 0.1
+    )
+)
 _widened = with_units(_points([PosteriorKind("all", "diag")], min_depth=1, **_SMALL))
 _wider_head = with_units(_points([PosteriorKind("last_layer", "full")], **_SMALL), before_head=True)
 # J has full rank only with one feature, or with the first layer in the posterior.
@@ -85,12 +111,12 @@ _full_rank = mostly(_rays(features=1) | _rays(_ALL_WEIGHTS, **_SMALL), alive)
 
 PLANS: dict[str, CheckPlan] = {
     "dpt.boundary": CheckPlan(_point, also.TEMPERED_DECISION),
-    "dpt.decay": CheckPlan(_moving(_ray)),
+    "dpt.decay": CheckPlan(_ray.filter(alive)),
     "dpt.decay.repaired": CheckPlan(_point),
     "dpt.frozen-bias": CheckPlan(
         with_frozen_bias(_moving(_rays([PosteriorKind("all", "full")], biases=True)))
     ),
-    "dpt.gaussian": CheckPlan(having(_point, value=_NUMBERS)),
+    "dpt.gaussian": CheckPlan(having(_point, value=_NUMBERS), also.VARIANCE, also.TEMPERATURE),
     "dpt.kde-mass": CheckPlan(_point, also.TEMPERATURE),
     "dpt.kde-mass.repaired": CheckPlan(_points(features=1) | _points(features=2)),
     "dpt.lemma1": CheckPlan(_ray),
@@ -99,25 +125,36 @@ PLANS: dict[str, CheckPlan] = {
     "dpt.near-data.repaired": CheckPlan(_point),
     "dpt.t-bounds": CheckPlan(_point, also.TEMPERATURE),
     "dpt.theorem1": CheckPlan(at_distance(_theorem1, (2, 1.5, 2.5, 3, 1))),
-    "dpt.theorem1.repaired": CheckPlan(at_distance(_theorem1, _BEYOND_RADIUS)),
-    "dpt.theorem1.limit": CheckPlan(_unbiased, also.TEMPERED_LIMIT),
+    "dpt.theorem1.repaired": CheckPlan(
+        at_distance(_theorem1, _BEYOND_RADIUS), rich=at_distance(_rich_theorem1, _BEYOND_RADIUS)
+    ),
+    "dpt.theorem1.limit": CheckPlan(_unbiased, also.TEMPERED_LIMIT, rich=_rich_unbiased),
     "dpt.theorem2": CheckPlan(_ray, also.TEMPERED_LIMIT),
-    "dpt.theorem2.repaired": CheckPlan(_moving(_ray), also.TEMPERED_LIMIT),
-    "inactive.curvature": CheckPlan(_points(_HESSIAN, **_SMALL), also.CURVATURE),
-    "inactive.eigenbasis": CheckPlan(_points(**_SMALL)),
+    "dpt.theorem2.repaired": CheckPlan(_moving(_ray), also.TEMPERED_LIMIT, rich=_moving(_rich_ray)),
+    "inactive.curvature": CheckPlan(
+        _stationary_heads | stationary("all", max_depth=1, curvature="hessian"), also.CURVATURE
+    ),
+    "inactive.eigenbasis": CheckPlan(_points(**_SMALL), also.VARIANCE),
     "inactive.growth": CheckPlan(_wider_head),
     "inactive.restriction": CheckPlan(_widened),
     "inactive.same-function": CheckPlan(widened_as_printed()),
     "inactive.same-function.repaired": CheckPlan(with_units(_points((), outputs=(1, 2, 3), min_depth=1))),
     "inactive.still-a-mode": CheckPlan(with_units(stationary("all"))),
-    "inactive.variance": CheckPlan(_wider_head),
+    "inactive.variance": CheckPlan(_wider_head, also.VARIANCE),
     "inactive.variance.repaired": CheckPlan(_wider_head),
     "inactive.zero-gradient": CheckPlan(having(_widened, which=new_weights)),
-    "relu.homogeneous": CheckPlan(having(_unbiased, delta=_DELTAS)),
+    "relu.homogeneous": CheckPlan(
+        having(_unbiased, delta=_DELTAS), rich=having(_rich_unbiased, delta=_DELTAS)
+    ),
     "relu.outer-region": CheckPlan(_rays((), outputs=(1, 2)), also.ONSET),
+    "relu.outer-region.general": CheckPlan(_rays((), outputs=(1, 2)), also.ONSET, rich=_rich((), (1, 2))),
+    "relu.piecewise-affine": CheckPlan(
+        with_neighbour(_rays((), outputs=(1, 2))), rich=with_neighbour(_rich((), (1, 2)))
+    ),
     "map.almost-all": CheckPlan(_moving(_rays((), features=1, **_CLASSES))),
     "map.almost-all.repaired": CheckPlan(with_best(_plain_class_ray, slopes), also.SOFTMAX_LIMIT),
     "map.confidence": CheckPlan(_points(())),
+    "map.confidence.repaired": CheckPlan(_points(())),
     "map.limit": CheckPlan(_plain_ray),
     "map.limit.repaired": CheckPlan(_plain_ray, also.PLAIN_LIMIT),
     "map.tanh": CheckPlan(_points((), min_depth=1, activation="tanh")),
@@ -132,18 +169,18 @@ PLANS: dict[str, CheckPlan] = {
             tau=st.sampled_from([0.125, 1.0]),
         )
     ),
-    "laplace.limit": CheckPlan(_ray, also.LAPLACE_LIMIT),
+    "laplace.limit": CheckPlan(_ray, also.LAPLACE_LIMIT, rich=_rich_ray),
     "laplace.linearised": CheckPlan(
         having(_points(features=1, outputs=(1, 2), max_depth=1, max_width=2), step=parameter_vectors)
     ),
     "laplace.not-extreme": CheckPlan(_rays(_LAST_LAYER_FITS)),
     "laplace.not-extreme.repaired": CheckPlan(_point),
     "laplace.precision": CheckPlan(_points(_HESSIAN, max_depth=1, max_width=2), also.CURVATURE),
-    "prior.objective": CheckPlan(_point),
+    "prior.objective": CheckPlan(_point, also.DECISION),
     "probit.error": CheckPlan(_point, also.SAMPLED),
     "probit.shrinks": CheckPlan(_point, also.DECISION),
     "multiclass.extends-binary": CheckPlan(_points(outputs=2, **_SMALL)),
-    "multiclass.finite": CheckPlan(_class_ray),
+    "multiclass.finite": CheckPlan(_class_ray, rich=_rich(_LAST_LAYER_FITS, (2,))),
     "multiclass.keeps-class": CheckPlan(
         with_best(_points(outputs=3, max_depth=1), lambda case: case.network.layers(case.x)[-1].tolist())
     ),
@@ -156,6 +193,7 @@ PLANS: dict[str, CheckPlan] = {
     "far.constant": CheckPlan(_points(_DENSE_GGN, **_SMALL) | stationary("last_layer", min_depth=0)),
     "far.integral": CheckPlan(_point, also.TEMPERED_SAMPLED),
     "far.multiclass": CheckPlan(having(_class_ray, eps=_EPS), *also.TEMPERED_LIMITS, *also.CLASS_RADII),
+    "far.multiclass.radius": CheckPlan(having(_class_ray, eps=_EPS)),
     "far.multiclass-integral": CheckPlan(
         mostly(_rays(outputs=3, biases=False, max_depth=1), alive), also.THIRD_SAMPLED
     ),

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 from hypothesis.strategies import DrawFn, SearchStrategy
+from scipy.special import expit
 
 from farcheck.checks.numeric.tolerance import NEAR_KINK
 from farcheck.strategies import Case, Network, Posterior, networks
@@ -16,6 +17,7 @@ Cases = SearchStrategy[Case]
 
 _GRID = 0.25
 """If all weights are multiples of this, a small network computes without rounding."""
+_NEWTON_STEPS = 30
 _STEPS = st.sampled_from([1.0, -0.5, 0.0, 2.0])
 
 
@@ -95,14 +97,46 @@ def with_frozen_bias(cases: Cases) -> Cases:
 
 
 @st.composite
-def stationary(draw: DrawFn, subset: str, min_depth: int = 1) -> Case:
+def stationary(
+    draw: DrawFn, subset: str, min_depth: int = 1, max_depth: int = 2, curvature: str = "ggn"
+) -> Case:
     """A chain of single units with equal weights, under the prior that makes the loss stationary there."""
-    depth, copies = draw(st.integers(min_depth, 2)), draw(st.integers(1, 3))
+    depth, copies = draw(st.integers(min_depth, max_depth)), draw(st.integers(1, 3))
     weight, datum = (draw(st.sampled_from([1.0, 0.5, 1.5])) for _ in range(2))
     logit = weight ** (depth + 1) * datum
     prior = copies * logit / weight**2 / (1 + math.exp(logit))
     chain = Network([[[weight]]] * (depth + 1))
-    return Case(chain, [1.0], [[datum]] * copies, [1] * copies, Posterior(subset, prior_precision=prior))
+    return Case(chain, [1.0], [[datum]] * copies, [1] * copies, Posterior(subset, "full", curvature, prior))
+
+
+def with_stationary_head(cases: Cases) -> Cases:
+    """Move the one-logit head to the least point of the regularised loss, by Newton's method."""
+
+    def moved(case: Case) -> Case:
+        assert case.posterior is not None
+        network, prior = case.network, case.posterior.prior_precision
+        features, has_bias = network.layers(case.inputs)[-2], network.bias(-1) is not None
+        features = np.pad(features, [(0, 0), (0, int(has_bias))], constant_values=1)
+        head = np.zeros(features.shape[1])
+        for _ in range(_NEWTON_STEPS):
+            ones = expit(features @ head)
+            curvature = features.T * (ones * (1 - ones)) @ features + prior * np.eye(len(head))
+            head -= np.linalg.solve(curvature, (ones - case.labels) @ features + prior * head)
+        weights = [*network.weights[:-1], [head[: network.widths[-2]].tolist()]]
+        biases = [*network.biases[:-1], head[-1:].tolist()] if network.biases and has_bias else network.biases
+        return replace(case, network=replace(network, weights=weights, biases=biases))
+
+    return cases.map(moved)
+
+
+def with_neighbour(cases: Cases) -> Cases:
+    """Give each case a second input, which mostly has the same active units as x, and a share of it."""
+
+    def nearby(case: Case) -> SearchStrategy[list[float]]:
+        steps = st.lists(_STEPS, min_size=len(case.x), max_size=len(case.x))
+        return steps.map(lambda step: (np.array(case.x) + np.array(step) / 8).tolist())
+
+    return having(cases, other=nearby, mix=st.sampled_from([0.5, 0.25, 0.875, 1.0]))
 
 
 @st.composite

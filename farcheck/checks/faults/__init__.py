@@ -9,7 +9,8 @@ from types import SimpleNamespace
 from farcheck.checks.faults.catalogue import FAULTS
 from farcheck.checks.faults.planting import PlantedFault, planted
 from farcheck.checks.run import check_claim
-from farcheck.theorems import catalog
+from farcheck.theorems import library
+from farcheck.theorems.specifications import SPECIFICATIONS
 
 _QUICK_STRIDE = 5
 
@@ -33,7 +34,7 @@ def run_faults(quick: bool = False) -> list[FaultResult]:
 
 def catch(fault: PlantedFault, seed: int = 0) -> FaultResult:
     """Check the fault's claim on the faulty implementation, with the examples of a default run."""
-    claim = next(each for each in catalog.claims() if each.id == fault.claim)
+    claim = SPECIFICATIONS.get(fault.claim) or library.by_id()[fault.claim]
     evidence = check_claim(claim, planted(fault), seed=seed, shrinks=0)
     # A fault that only crashes the code would be no test of the claims.
     caught = not evidence.passed and evidence.violation is not None and evidence.violation.kind != "error"

@@ -8,7 +8,7 @@ create objects of these classes, nor test for them with `isinstance`.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
@@ -17,19 +17,22 @@ import torch
 from torch import Tensor
 
 from farcheck.checks.faults.planting import PlantedFault
+from farcheck.impl.data.batches import Batch
 from farcheck.impl.data.inputs import Inputs
 from farcheck.impl.model import jacobians, likelihood
 from farcheck.impl.model.jacobians import HeadJacobian, Layout
 from farcheck.impl.model.rays import line
+from farcheck.impl.model.rays.line import Kinks, Line
 from farcheck.impl.model.subsets import Linearisation, Subset
 from farcheck.impl.posterior import curvature, diag
 from farcheck.impl.posterior.base import contrasts
 from farcheck.impl.posterior.blockwise import Blockwise
 from farcheck.impl.posterior.full import Full
 from farcheck.impl.posterior.kron import Kronecker
-from farcheck.impl.predictors import laplace
+from farcheck.impl.predictors import laplace, prior
 from farcheck.impl.predictors.gaussian import Fit
 from farcheck.impl.predictors.inactive import units
+from farcheck.impl.predictors.inactive.units import InactiveHead
 from farcheck.impl.predictors.links import closed_forms, far_limits, monte_carlo
 from farcheck.impl.predictors.links.closed_forms import ClosedForm, Link, LinkOptions
 from farcheck.impl.predictors.links.monte_carlo import Sampled
@@ -459,3 +462,56 @@ def _flat_units_are_off(right: object, slope: Tensor, offset: Tensor) -> Tensor:
 )
 def _onset_too_early(right: object, crossings: Tensor) -> Tensor:
     return crossings.amin(1)
+
+
+@_fault("last-batch-only", "A fit keeps only its last batch", "impl.curvature", curvature.accumulate)
+def _last_batch_only(
+    right: Callable[[Subset, str, bool, Iterable[Batch]], tuple[dict[str, Tensor], float]],
+    subset: Subset,
+    structure: str,
+    exact: bool,
+    data: Iterable[Batch],
+) -> tuple[dict[str, Tensor], float]:
+    return right(subset, structure, exact, list(data)[-1:])
+
+
+@_fault(
+    "ray-without-leak",
+    "Along a ray, a leaky ReLU is taken for a plain one",
+    "relu.outer-region.general",
+    Kinks.choose,
+)
+def _ray_without_leak(
+    correct: Callable[[Kinks, Line, Line, Line, Line], Line],
+    self: Kinks,
+    left: Line,
+    right: Line,
+    above: Line,
+    otherwise: Line,
+) -> Line:
+    return correct(self, left, right, above, right)
+
+
+@_fault(
+    "units-without-relu", "The units before a head have no ReLU", "impl.inactive-units", InactiveHead.forward
+)
+def _units_without_relu(right: object, self: InactiveHead, features: Tensor) -> Tensor:
+    return torch.as_tensor(self.head(torch.cat([features, self.units(features)], -1)))
+
+
+@_fault(
+    "outliers-rewarded",
+    "The prior's outlier term has the wrong sign",
+    "impl.prior-objective",
+    prior.by_held_out_loss,
+)
+def _outliers_rewarded(
+    right: Callable[[Fit, Link, Tensor, Any, Any, float], float],
+    fit: Fit,
+    link: Link,
+    grid: Tensor,
+    val: Any,
+    ood: Any,
+    ood_weight: float,
+) -> float:
+    return right(fit, link, grid, val, ood, -ood_weight)

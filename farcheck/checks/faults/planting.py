@@ -1,4 +1,4 @@
-"""Make a private copy of `farcheck.impl` in which one function is replaced.
+"""Make a private copy of `farcheck.impl` in which one function, or one module's source, is replaced.
 
 The modules' unchanged code is run again in new module objects, which import one another and never enter
 `sys.modules`. So all other code in the process goes on seeing the real `farcheck.impl`.
@@ -38,30 +38,49 @@ def planted(fault: PlantedFault) -> SimpleNamespace:
     """An implementation with this fault, under the names that the checks look for."""
     if not _is_copied(fault.target.__module__):
         raise LookupError(f"{fault.name}: {fault.target.__qualname__} is not part of {_PACKAGE}")
-    copy = _FaultyCopy(fault)
-    copy.module(fault.target.__module__)
-    homes = {name: copy.module(getattr(farcheck, name).__module__) for name in FACTORIES}
-    return SimpleNamespace(**{name: getattr(home, name) for name, home in homes.items()})
+
+    def load(module: ModuleType) -> None:
+        _run_unchanged(module)
+        # No other copy has imported this one yet, so `from module import target` gets the wrong function.
+        _replace_target(module, fault)
+
+    return _implementation(fault.target.__module__, load)
+
+
+def with_source(module_name: str, source: str) -> SimpleNamespace:
+    """An implementation in which this module of `farcheck.impl` has another source."""
+    return _implementation(module_name, lambda module: exec(source, vars(module)))
+
+
+def _run_unchanged(module: ModuleType) -> None:
+    assert module.__spec__ is not None and module.__spec__.loader is not None
+    module.__spec__.loader.exec_module(module)
+
+
+def _implementation(changed: str, load: Callable[[ModuleType], None]) -> SimpleNamespace:
+    copy = _FaultyCopy(changed, load)
+    copy.module(changed)
+    homes = {
+        name: copy.module(getattr(farcheck, name).__module__) for name in [*FACTORIES, "train_inactive_units"]
+    }
+    return SimpleNamespace(rich_cases=True, **{name: getattr(home, name) for name, home in homes.items()})
 
 
 class _FaultyCopy:
-    """The copies of the modules, each made when it is first needed."""
+    """The copies of the modules, each made when it is first needed. `load` fills the `changed` one."""
 
-    def __init__(self, fault: PlantedFault) -> None:
-        self._fault = fault
+    def __init__(self, changed: str, load: Callable[[ModuleType], None]) -> None:
+        self._changed, self._load = changed, load
         self._modules: dict[str, ModuleType] = {}
 
     def module(self, name: str) -> ModuleType:
         if name not in self._modules:
             spec = import_module(name).__spec__
-            assert spec is not None and spec.loader is not None
+            assert spec is not None
             module = self._modules[name] = module_from_spec(spec)
             # An import statement calls the `__import__` that it finds in its own module's builtins.
             vars(module)["__builtins__"] = vars(builtins) | {"__import__": self._import}
-            spec.loader.exec_module(module)
-            # No other copy has imported this one yet, so `from module import target` gets the wrong function.
-            if name == self._fault.target.__module__:
-                _replace_target(module, self._fault)
+            (self._load if name == self._changed else _run_unchanged)(module)
         return self._modules[name]
 
     def _import(

@@ -193,7 +193,8 @@ def _binder(term: Term, parts: list[Compiled]) -> Compiled | None:
         )
 
     def eventually(at: SymbolEnvironment, scope: Scope) -> Truth:
-        truths = [_if_defined(parts[0], at, (*scope, far), Truth.FALSE) for far in at.scales[1:]]
+        # The nearest scale comes last, so that its numbers are those that a failure shows.
+        truths = [_if_defined(parts[0], at, (*scope, far), Truth.FALSE) for far in at.scales[:0:-1]]
         return limit_estimates.eventually(truths)
 
     def integral(at: SymbolEnvironment, scope: Scope) -> arb:

@@ -1,6 +1,7 @@
 """The probe of a drawn example, which asks the implementation under test through recorded calls."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -114,6 +115,13 @@ class ExampleProbe(Probe):
     def plain_logits(self, owner: str = "plain") -> Array:
         """The logits of the plain predictor, by output."""
         return self._result(owner, "logits", self.outputs)
+
+    def mixed_units(self) -> Callable[[float, int, int], float | None]:
+        """The plain logits between x and the case's other input, as the last layer of the units."""
+        rows = self.calls.as_array(self.calls.call("plain", "logits", "mixtures"), 3, self.outputs)
+        by_share = dict(zip([0, 1, self.case.values["mix"]], rows.tolist(), strict=True))
+        last = len(self.network.weights) - 1
+        return lambda share, layer, unit: by_share[share][unit] if layer == last else None
 
     def limit_probabilities(self, predictor: str, link: str | None = None) -> list[arb] | None:
         """What the predictor says its probabilities tend to along the ray."""

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 from flint import arb, arb_mat
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from farcheck.checks.calls.recorder import Array
+from farcheck.checks.networks.unrolled import Unrolled
 from farcheck.checks.numeric.matrices import invert
 from farcheck.checks.numeric.tolerance import BELOW_LEAST_VALUE
 from farcheck.checks.protocol import NotOffered
@@ -33,8 +34,17 @@ def biases(network: Network) -> list[Any]:
     return [network.bias(layer) or [0.0] * len(rows) for layer, rows in enumerate(network.weights)]
 
 
+def leaks(network: Network) -> list[Any]:
+    """Each unit's slope below 0, by layer."""
+    if isinstance(network, Unrolled):
+        return [each.leaks.tolist() for each in network.dense]
+    return [[0.0] * len(rows) for rows in network.weights]
+
+
 def parameters(network: Network, subset: str) -> list[float]:
     """The values of the posterior's parameters, in order."""
+    if isinstance(network, Unrolled):
+        return [network.stack.values[index] for index in network.indices(subset)]
     offsets = biases(network)
     return [
         offsets[layer][unit] if source is None else network.weights[layer][unit][source]
@@ -50,7 +60,10 @@ def head_parameters(example: ExampleProbe) -> list[float]:
 
 
 def weight_selector(network: Network, subset: str) -> Callable[..., float]:
-    """A function that is 1 if a weight is the posterior's parameter of a given index, and otherwise 0."""
+    """A function that gives a weight's derivative in the posterior's parameter of a given index."""
+    if isinstance(network, Unrolled):
+        moved = [each.derivatives[..., network.indices(subset)].tolist() for each in network.dense]
+        return lambda layer, unit, source, index: moved[layer][unit][-1 if source is None else source][index]
     positions = network.positions(subset)
     return lambda layer, unit, source, index: float(positions[index] == (layer, unit, source))
 
@@ -132,6 +145,14 @@ def before_tanh(example: ExampleProbe) -> Any:
 def loss(example: ExampleProbe, model: str) -> tuple[float, Array]:
     """The regularised loss of "model" or of "wide", and its gradient."""
     return reference.loss(example.calls[model], example.calls["train"], example.prior)
+
+
+def loss_gradient(example: ExampleProbe) -> list[arb]:
+    """The regularised loss's gradient in the posterior's parameters, from the logits' plain gradients."""
+    rows = reference.jacobians(example.calls["model"], example.parameters, example.calls["data"])[:, 0]
+    misses = expit(example.network.layers(example.case.inputs)[-1][:, 0]) - example.case.labels
+    pull = example.prior * np.array(parameters(example.network, example.subset))
+    return list(_balls(example, misses @ rows + pull, abs(rows).sum(0) + abs(pull)))
 
 
 def _outer_map(example: ExampleProbe) -> tuple[Array, Array]:

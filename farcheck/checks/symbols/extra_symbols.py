@@ -4,12 +4,11 @@ They are entered in the glossary, which refuses a claim that would give one of t
 """
 
 from farcheck.theorems.notation.symbols import P, family, matrix, number
+from farcheck.theorems.specifications import shared, tempering
+
+log_t, precision = tempering.log_t, shared.precision
 
 beta = number("beta", r"\beta", "the δ from which `outer_region` says that the network is affine")
-log_t = number("log_t", r"\log t", "the result of `log_t`")
-radius = number("radius", r"\bar r", "the certified radius for the pooled link")
-radius_probit = number("radius_probit", "r", "the certified radius for the probit link")
-precision = matrix("precision", P, P, r"\Lambda", "the posterior precision, in any structure")
 exact_precision = matrix("exact_precision", P, P, r"\Lambda^{*}", "the same from exact derivatives")
 
 p_one = number("p_one", "p", "Laplace's probability of class 1")

@@ -67,7 +67,7 @@ class SymbolValues:
         if (read, delta) not in self._values:
             value = self._read(name, row, read, delta)
             self._values[read, delta] = value.tolist() if hasattr(value, "tolist") else value
-        return _entry(name, self._values[read, delta], indices)
+        return entry_at(name, self._values[read, delta], indices)
 
     def _read(self, name: str, row: SymbolRow, read: Read, delta: float | None) -> Any:
         return read(self._probe.at(delta))
@@ -87,7 +87,7 @@ class RecordedSymbolValues(SymbolValues):
     def given(self, name: str, arguments: Scope) -> Any:
         """A value that the case itself holds comes before the table's."""
         if name in self._drawn:
-            return _entry(name, self._drawn[name], arguments)
+            return entry_at(name, self._drawn[name], arguments)
         return super().given(name, arguments)
 
     def _read(self, name: str, row: SymbolRow, read: Read, delta: float | None) -> Any:
@@ -105,7 +105,7 @@ class RecordedSymbolValues(SymbolValues):
         return value
 
 
-def _entry(name: str, value: Any, indices: Scope) -> Any:
+def entry_at(name: str, value: Any, indices: Scope) -> Any:
     """One entry of a symbol's value, or None if the probe does not know that part of it."""
     if callable(value):
         return value(*indices)

@@ -10,9 +10,11 @@ import torch
 from torch import Tensor, nn
 
 from farcheck.checks.calls.recorder import Array
+from farcheck.checks.networks.unrolled import Unrolled
 from farcheck.checks.numeric.evaluator import Evaluator, Sources
 from farcheck.checks.numeric.limit_estimates import FAR
 from farcheck.checks.numeric.tolerance import Precision
+from farcheck.checks.protocol import NotOffered
 from farcheck.proof.syntax.from_sympy import convert
 from farcheck.strategies import Case, Network, Posterior
 from farcheck.support.errors import InputError
@@ -44,6 +46,8 @@ def _floats(matrix: Any) -> Array:
 def exact_precision(case: Case) -> Array:
     """The posterior precision in the case's structure, from exact differentiation."""
     network, posterior = case.network, case.posterior or Posterior()
+    if isinstance(network, Unrolled):
+        raise NotOffered("Laplace.posterior_covariance, which a network that is no perceptron needs")
     if posterior.hessian_structure not in _CURVATURES:
         raise InputError(
             f"the checks have no reference for the structure {posterior.hessian_structure!r}; "
@@ -102,12 +106,15 @@ def _block(positions: Sequence[exact.Position], layer: int, bias: bool) -> Any:
 def _differentiable(model: nn.Module, size: int) -> tuple[Callable[[Tensor, Tensor], Tensor], Tensor]:
     """The logits as a function of the last `size` parameters and the inputs, and their values."""
     named = {name: weight.detach().double() for name, weight in model.named_parameters()}
+    buffers = {name: each.double() for name, each in model.named_buffers()}
     flat = torch.cat([weight.flatten() for weight in named.values()])
 
     def logits(chosen: Tensor, inputs: Tensor) -> Tensor:
         pieces = torch.cat([flat[: len(flat) - size], chosen]).split([w.numel() for w in named.values()])  # type: ignore[no-untyped-call]
         weights = {name: piece.view_as(named[name]) for name, piece in zip(named, pieces, strict=True)}
-        return torch.as_tensor(torch.func.functional_call(model, weights, inputs.double()))
+        rows = inputs.double().reshape(-1, inputs.shape[-1])
+        outputs: Tensor = torch.func.functional_call(model, buffers | weights, rows)
+        return outputs.reshape(*inputs.shape[:-1], -1)
 
     return logits, flat[len(flat) - size :].clone().requires_grad_()
 

@@ -19,13 +19,14 @@ from farcheck.checks.symbols.example_probe import ExampleProbe
 from farcheck.checks.symbols.probe import REALS, Probe
 from farcheck.checks.symbols.rows import SymbolRow, by_probe, computed, given, in_audits, on_examples
 from farcheck.theorems.dpt import gaussian
-from farcheck.theorems.inactive import geometry, growth
+from farcheck.theorems.far import multiclass_radius
+from farcheck.theorems.inactive import geometry, growth, variance
 from farcheck.theorems.language import Expr
 from farcheck.theorems.laplace import bound, definite, linearised, prior_objective
 from farcheck.theorems.multiclass import pooled, scaling
 from farcheck.theorems.notation import binary, classes, data, network, symbols, training, widening
 from farcheck.theorems.notation.symbols import delta, i, j, kappa, layer, p, q
-from farcheck.theorems.relu import tanh, temperature
+from farcheck.theorems.relu import piecewise_affine, tanh, temperature
 
 
 def _top(probabilities: list[arb] | None) -> arb | None:
@@ -81,6 +82,7 @@ TABLE: dict[Expr, SymbolRow] = {
     ),
     network.W(layer, j, kappa): given(on_examples(lambda ex: ex.network.weights)),
     network.b(layer, j): given(by_probe(lambda ex: own.biases(ex.network), audit=lambda _: [[0]])),
+    network.leak(layer, j): given(on_examples(lambda ex: own.leaks(ex.network))),
     network.dW(layer, j, kappa, p): given(on_examples(lambda ex: own.weight_selector(ex.network, ex.subset))),
     network.db(layer, j, p): given(
         by_probe(
@@ -102,6 +104,9 @@ TABLE: dict[Expr, SymbolRow] = {
     tanh.pre(j): given(by_probe(own.before_tanh, audit=lambda audit: audit.before_tanh())),
     # The logits and their gradients.
     network.h(delta, layer, j): computed(lambda probe: probe.units()),
+    piecewise_affine.between(piecewise_affine.share, layer, j): computed(
+        on_examples(lambda ex: ex.mixed_units())
+    ),
     _one.f: computed(
         lambda probe: probe.logits()[0],
         otherwise=on_examples(lambda ex: own.at_input(ex, own.logits)[-1]),
@@ -163,7 +168,7 @@ TABLE: dict[Expr, SymbolRow] = {
     ),
     geometry.Q: given(on_examples(own.precision_eigenvectors)),
     geometry.eigenvalue(p): given(on_examples(own.precision_eigenvalues)),
-    geometry.tilt: given(on_examples(lambda ex: [0.0] * ex.parameters)),
+    geometry.tilt: given(on_examples(own.loss_gradient)),
     linearised.root: given(on_examples(own.covariance_factor)),
     _one.v: computed(lambda probe: probe.variance(), on_ray=True),
     _many.covariance(j, kappa): computed(lambda probe: probe.logit_covariance(), on_ray=True),
@@ -204,6 +209,8 @@ TABLE: dict[Expr, SymbolRow] = {
     widening.E: given(on_examples(lambda ex: own.unit_vectors(ex, old=True))),
     widening.F: given(on_examples(lambda ex: own.unit_vectors(ex, old=False))),
     widening.A: computed(on_examples(lambda ex: ex.posterior_precision())),
+    variance.H_old: computed(on_examples(lambda ex: ex.posterior_precision())),
+    variance.features(i, p): computed(on_examples(lambda ex: ex.training_jacobians("wide_laplace")[:, 0])),
     widening.Hw: computed(on_examples(lambda ex: ex.posterior_precision("wide_laplace"))),
     widening.phi: computed(on_examples(lambda ex: ex.gradient())),
     widening.phiw: computed(on_examples(lambda ex: ex.gradient("wide_laplace"))),
@@ -228,8 +235,8 @@ TABLE: dict[Expr, SymbolRow] = {
     # The symbols of the extra checks.
     extra.beta: computed(on_examples(lambda ex: ex.onset())),
     extra.log_t: computed(on_examples(_log_t)),
-    extra.radius: computed(on_examples(lambda ex: ex.certified("radius", "pooled"))),
-    extra.radius_probit: computed(on_examples(lambda ex: ex.certified("radius", "probit"))),
+    multiclass_radius.radius_pooled: computed(on_examples(lambda ex: ex.certified("radius", "pooled"))),
+    multiclass_radius.radius_probit: computed(on_examples(lambda ex: ex.certified("radius", "probit"))),
     extra.precision: computed(on_examples(lambda ex: ex.posterior_precision())),
     extra.exact_precision: given(on_examples(own.exact_precision)),
     extra.p_one: computed(lambda probe: _last(probe.probabilities("laplace", "probit"))),

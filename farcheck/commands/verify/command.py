@@ -50,22 +50,28 @@ def verify(
 
     Without an ID, it checks all claims; `farcheck list` shows them. An ID also selects the claims under it,
     so `dpt` includes `dpt.theorem1`. An ID that ends in a slash, such as `relu/`, selects a whole folder of
-    theorems/. If DIR already holds a report on all claims, the report on a selection goes to DIR/selection.
+    theorems/. The ID `impl` selects the specifications of the implementation, which a run on all claims
+    includes. If DIR already holds a report on all claims, the report on a selection goes to DIR/selection.
 
     The exit status is 1 if a verdict is not the one that the claim's file records, or if Torch's numbers
-    disagree with a verdict.
+    disagree with a verdict or with a specification.
     """
     from farcheck.commands.verify import record, run, terminal
     from farcheck.commands.verify.outcome import Options
     from farcheck.commands.verify.pages import report
     from farcheck.theorems import catalog
+    from farcheck.theorems.specifications import SPECIFICATIONS
 
-    claims = catalog.select(ids)
+    named = {id: [each for each in SPECIFICATIONS if id in {each, "impl"}] for id in ids}
+    others = [id for id in ids if not named[id]]
+    claims = catalog.select(others) if others or not ids else []
+    complete = len(claims) == len(catalog.claims())
+    specifications = [id for id in SPECIFICATIONS if complete or any(id in own for own in named.values())]
     out = out or (OUT if implementation is None else OUT_FOR_IMPLEMENTATION)
-    if len(claims) < len(catalog.claims()) and record.holds_complete_report(out):
+    if not complete and record.holds_complete_report(out):
         out /= SELECTION
     with staged(out, "verify") as folder:
-        outcome = run.verify(claims, Options(examples, seed, implementation))
+        outcome = run.verify(claims, Options(examples, seed, implementation), specifications)
         write_files(folder, report.report_files(outcome))
     click.echo(f"{terminal.summary(outcome)}\nThe report is {printable(str(out / 'README.md'))}")
     for id, problem in outcome.problems:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import isclose
 
-from farcheck.checks.evidence import DEFAULT_EXAMPLES, Evidence, Replay
+from farcheck.checks.evidence import DEFAULT_EXAMPLES, Evidence, Frequency, Replay
 from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.syntax.claim import Claim
 from farcheck.proof.syntax.printing import plain
@@ -31,6 +31,8 @@ class CheckedClaim:
     evidence: Evidence
     replay: Replay | None = None
     """Its counterexample as evaluated by Torch, if the counterexample is a network."""
+    frequency: Frequency | None = None
+    """How often it fails on trained networks, if that is measured."""
 
     @property
     def claim(self) -> Claim:
@@ -55,6 +57,9 @@ class CheckedClaim:
             found.append(f"its numeric check failed: {self.evidence.problem}")
         if self.replay is not None and self.replay.outcome not in {"violated", "tied"}:
             found.append(f"its exact witness comes out as {self.replay.outcome} on Torch")
+        if self.frequency is not None and self.frequency.is_common != (self.claim.fault == "substantive"):
+            counts = f"{self.frequency.failures} of {self.frequency.trials} {self.frequency.of}"
+            found.append(f"it fails on {counts} of trained networks, but is recorded as {self.claim.fault}")
         differing = [plain(term) for term, agrees in self.replayed.items() if not agrees]
         return found + [f"at its exact witness, Torch gives another value for {each}" for each in differing]
 
@@ -71,6 +76,8 @@ class Verification:
     """The numeric check of each fact that is taken on trust."""
     figures: Mapping[str, bytes] = field(default_factory=dict)
     """PNG files, by the id of the claim that they explain."""
+    specifications: Mapping[str, Evidence] = field(default_factory=dict)
+    """The numeric check of each specification of the implementation."""
 
     @property
     def results(self) -> dict[str, Result]:
@@ -92,14 +99,21 @@ class Verification:
         return [
             *((id, problem) for id, entry in self.entries.items() for problem in entry.problems),
             *(
-                (id, f"its numeric check was skipped: {entry.evidence.skipped}")
-                for id, entry in self.entries.items()
-                if entry.evidence.skipped is not None and self.options.implementation is None
+                (each.claim, f"its numeric check was skipped: {each.skipped}")
+                for each in [
+                    *(entry.evidence for entry in self.entries.values()),
+                    *self.specifications.values(),
+                ]
+                if each.skipped is not None and self.options.implementation is None
             ),
             *(
                 (id, f"it is {each.verdict}")
                 for id, each in self.lemmas.items()
                 if each.verdict != Verdict.PROVED
             ),
-            *((id, each.problem) for id, each in self.facts.items() if each.problem is not None),
+            *(
+                (id, each.problem)
+                for id, each in {**self.facts, **self.specifications}.items()
+                if each.problem is not None
+            ),
         ]

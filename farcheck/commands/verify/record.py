@@ -26,6 +26,9 @@ def as_json(outcome: Verification) -> str:
             "claims": [_claim(entry) for entry in outcome.entries.values()],
             "lemmas": [_verdict(result) for result in outcome.lemmas.values()],
             "facts": [{"id": id, "numeric": _numeric(evidence)} for id, evidence in outcome.facts.items()],
+            "specifications": [
+                {"id": id, "numeric": _numeric(evidence)} for id, evidence in outcome.specifications.items()
+            ],
         }
     )
 
@@ -71,6 +74,7 @@ def _claim(entry: CheckedClaim) -> dict[str, Any]:
         "statement": statement_record(statement, terminal().about(statement)),
         "witness": witness,
         "numeric": _numeric(entry.evidence),
+        "frequency": entry.frequency and vars(entry.frequency),
     }
 
 

@@ -26,13 +26,15 @@ def summary(outcome: Verification) -> str:
         [id, _verdict(entry.result.verdict, entry.claim), f"on Torch: {numeric.tally(entry.evidence)}"]
         for id, entry in outcome.entries.items()
     ]
+    checked = {id: each for id, each in outcome.specifications.items() if each.skipped is None or not rows}
+    rows += [[id, "specification", f"on Torch: {numeric.tally(each)}"] for id, each in checked.items()]
     verdicts = Counter(entry.result.verdict for entry in outcome.entries.values())
     counts = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in Verdict if verdicts[verdict])
     skipped = sum(entry.evidence.skipped is not None for entry in outcome.entries.values())
     ending = f"{counted(len(outcome.problems), 'problem')}." if outcome.problems else "All are as recorded."
     if skipped:
         ending += f" The numeric check was skipped for {skipped}."
-    return f"{columns(rows)}\n\n{counted(len(rows), 'claim')}: {counts}. {ending}"
+    return f"{columns(rows)}\n\n{counted(len(outcome.entries), 'claim')}{counts and ': '}{counts}. {ending}"
 
 
 def details(result: Result) -> str:

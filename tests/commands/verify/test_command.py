@@ -64,6 +64,15 @@ def test_a_claim_is_proved_checked_and_reported_beside_a_users_own_modules(tmp_p
     assert "0.8477" in capsys.readouterr().out
 
 
+def test_a_broken_specification_fails_the_run_and_comes_with_its_python(in_process, tmp_path, capsys):
+    faulty = "farcheck.checks.faults:units-without-relu"
+    done = farcheck("verify", "impl.inactive-units", "--implementation", faulty, "--out", "report")
+    assert (done.exit_code, done.stderr.split(":")[1]) == (1, " impl.inactive-units")
+    page = (tmp_path / "report/specifications.md").read_text(encoding="utf-8")
+    exec(re.search("```python\n(.*?)```", page, re.DOTALL)[1], {})
+    assert "'wide_feature': tensor(" in capsys.readouterr().out
+
+
 def test_the_seed_decides_the_report(in_process, tmp_path):
     for folder, seed in [("a", 1), ("b", 1), ("c", 2)]:
         farcheck("verify", "probit.shrinks", "--examples", 8, "--seed", seed, "--out", folder)

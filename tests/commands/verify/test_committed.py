@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from farcheck import checks
-from farcheck.checks.evidence import Evidence, Violation
+from farcheck.checks.evidence import Evidence, Frequency, Violation
 from farcheck.checks.faults.catalogue import FAULTS
 from farcheck.commands.verify import record
 from farcheck.commands.verify.command import SELECTION
@@ -17,6 +17,7 @@ from farcheck.commands.verify.pages.report import report_files
 from farcheck.theorems import catalog, library
 from farcheck.theorems.facts import FACTS
 from farcheck.theorems.language import Fact
+from farcheck.theorems.specifications import SPECIFICATIONS
 
 REPORTS = Path(__file__).parents[3] / "reports"
 
@@ -45,12 +46,18 @@ def recorded_evidence(claim, numeric):
 def fresh_files(checker, folder):
     """The report on new proofs and new replays of the witnesses, with the committed samples and figures."""
     committed = json.loads((folder / "results.json").read_text(encoding="utf-8"))
-    numeric = {each["id"]: each["numeric"] for each in [*committed["claims"], *committed["facts"]]}
+    numeric = {
+        each["id"]: each["numeric"]
+        for each in [*committed["claims"], *committed["facts"], *committed["specifications"]]
+    }
+    rates = {each["id"]: each["frequency"] and Frequency(**each["frequency"]) for each in committed["claims"]}
     entries = {}
     for claim in catalog.claims():
         result = checker.check(claim)
         replay = checks.replay(claim, result.point.witness) if result.verdict == "refuted" else None
-        entries[claim.id] = CheckedClaim(result, recorded_evidence(claim, numeric[claim.id]), replay)
+        entries[claim.id] = CheckedClaim(
+            result, recorded_evidence(claim, numeric[claim.id]), replay, rates[claim.id]
+        )
     cited = library.closure([*catalog.claims(), *FACTS])
     lemmas = [each for each in cited if each.id not in entries and not isinstance(each, Fact)]
     outcome = Verification(
@@ -58,6 +65,7 @@ def fresh_files(checker, folder):
         entries,
         lemmas={each.id: checker.check(each) for each in lemmas},
         facts={fact.id: recorded_evidence(fact, numeric[fact.id]) for fact in FACTS},
+        specifications={id: recorded_evidence(each, numeric[id]) for id, each in SPECIFICATIONS.items()},
         figures={id: (folder / f"figures/{id}.png").read_bytes() for id in CAPTIONS},
     )
     return report_files(outcome)
@@ -100,4 +108,5 @@ def test_the_committed_trust_report_covers_every_proved_claim_and_planted_fault(
     attacked = {each["claim"] for each in committed["mutants"] if each["certified"] == "false"}
     assert attacked >= {claim.id for claim in catalog.claims() if not claim.fault}
     assert [each["fault"] for each in committed["faults"]] == [fault.name for fault in FAULTS]
+    assert len(committed["code"]["mutants"]) >= 150
     assert (committed["quick"], committed["problems"]) == (False, [])

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from farcheck.checks.evidence import Evidence, Replay, Violation
+from farcheck.checks.evidence import Evidence, Frequency, Replay, Violation
 from farcheck.commands.verify.outcome import CheckedClaim, Options, Verification
 from farcheck.commands.verify.pages.report import report_files
 from farcheck.proof.kernel.logic.theorem import Oracle
@@ -15,6 +15,7 @@ from farcheck.proof.kernel.record import RULES
 from farcheck.proof.tactics.results import Verdict
 from farcheck.theorems import catalog, library
 from farcheck.theorems.facts import FACTS
+from farcheck.theorems.specifications import SPECIFICATIONS
 
 pytestmark = pytest.mark.xdist_group("proofs")
 
@@ -35,6 +36,7 @@ def outcome_of(checker, claims):
         entries={claim.id: CheckedClaim(checker.check(claim), evidence(claim)) for claim in claims},
         lemmas={each.id: checker.check(each) for each in cited if each not in [*claims, *FACTS]},
         facts={fact.id: evidence(fact) for fact in FACTS if fact in cited},
+        specifications={id: evidence(each) for id, each in SPECIFICATIONS.items()},
     )
 
 
@@ -78,7 +80,7 @@ def test_the_mathematics_survives_github(files):
 
 def test_the_first_screen_counts_the_papers_own_statements(files):
     top = "\n".join(files["README.md"].splitlines()[:30])
-    assert "**17 are proved and 14 are refuted**, 5 of them in substance" in top
+    assert "**17 are proved and 15 are refuted**, 3 of them in substance" in top
     assert "[dpt.theorem1](claims/dpt.theorem1.md)" in top.partition("**Substantive:**")[2]
     assert "failed" not in top
 
@@ -91,12 +93,29 @@ def test_the_page_of_theorem_1_marks_both_false_steps_and_gives_the_repair(files
     assert "dpt.theorem1.repaired.md), ours, ✅ proved" in page.partition("## Repair")[2]
 
 
+@pytest.mark.parametrize(
+    ("id", "covered", "explains_the_head"),
+    [
+        ("relu.outer-region", "fully connected", False),
+        ("relu.outer-region.general", "the draft's whole class", False),
+        ("dpt.theorem2.repaired", "the draft's whole class", True),
+        ("inactive.restriction", "fully connected", False),
+        ("far.radius", "any network", True),
+    ],
+)
+def test_a_page_says_which_networks_it_covers(files, id, covered, explains_the_head):
+    page = files[f"claims/{id}.md"]
+    assert f"**Networks covered:** {covered}" in page
+    assert ("**The hypothesis f = aᵀg**" in page) == explains_the_head
+
+
 def test_the_errata_follow_the_paper_and_blame_it_for_nothing_of_ours(files):
     def listed(paper):
         return re.findall(r"^\*\*Claimed:\*\*.*?\[([\w.-]+)\]", files[f"errata-{paper}.md"], re.MULTILINE)
 
     assert listed("draft") == [
-        *("dpt.decay", "dpt.near-data", "inactive.same-function", "inactive.variance", "map.almost-all"),
+        *("dpt.decay", "dpt.near-data", "inactive.same-function", "inactive.variance", "map.confidence"),
+        "map.almost-all",
         *("dpt.kde-mass", "dpt.lemma1", "dpt.theorem1", "dpt.theorem1.limit", "dpt.theorem2"),
     ]
     assert len(listed("review")) == 5
@@ -122,6 +141,7 @@ def test_the_graph_leads_from_what_is_cited_to_what_cites_it(files):
         (lambda e: {"result": replace(e.result, verdict=Verdict.UNKNOWN, point=None)}, "recorded as refuted"),
         (lambda e: {"evidence": replace(e.evidence, violation=None)}, "no violation turned up"),
         (lambda e: {"evidence": Evidence(e.claim.id, skipped="it needs more")}, "skipped"),
+        (lambda e: {"frequency": Frequency(1, 100, "rays", "", "")}, "fails on 1 of 100 rays"),
         (lambda e: {"replay": Replay("held", {}, "")}, "comes out as held"),
         (
             lambda e: {"replay": Replay("violated", dict.fromkeys(e.result.point.values, 9), "")},
@@ -136,7 +156,7 @@ def test_a_disagreement_fails_the_run_and_heads_the_pages(checker, change, words
     files = report_files(replace(outcome, entries={entry.claim.id: replace(entry, **change(entry))}))
     assert words in files["README.md"].partition("| Proved")[0]
     assert words in files["claims/dpt.frozen-bias.md"].partition("## Statement")[0]
-    assert "agrees with every verdict" not in files["README.md"]
+    assert "agrees with these verdicts" not in files["README.md"]
     assert json.loads(files["results.json"])["passed"] is False
 
 

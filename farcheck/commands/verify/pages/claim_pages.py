@@ -1,7 +1,7 @@
 """A claim's page in the report, which adds its source, repair, figure and numeric check to its proof."""
 
 from farcheck.commands.verify.outcome import Verification
-from farcheck.commands.verify.pages import numeric
+from farcheck.commands.verify.pages import numeric, scope
 from farcheck.commands.verify.pages.captions import CAPTIONS
 from farcheck.commands.verify.pages.papers import FAULTS, attribution, paper_of
 from farcheck.proof.syntax.claim import Claim
@@ -14,12 +14,14 @@ from farcheck.theorems import catalog, library
 from farcheck.theorems.notation.symbols import GLOSSARY
 
 PAGES = "claims"
+SPECIFICATIONS_PAGE = "specifications.md"
 
 
 def markup_for(outcome: Verification, root: str = "") -> Markup:
     """The symbols and links for one page. `root` is `../` for a claim's page, and empty for the others."""
     addresses = {id: f"{id}.md" if root else f"{PAGES}/{id}.md" for id in outcome.results}
     addresses |= {id: f"{root}facts.md#{id.replace('.', '')}" for id in outcome.facts}
+    addresses |= {id: f"{root}{SPECIFICATIONS_PAGE}#{id.replace('.', '')}" for id in outcome.specifications}
     return Markup(GLOSSARY, addresses)
 
 
@@ -37,7 +39,10 @@ def page_of(id: str, outcome: Verification) -> str:
         summary=[
             *(f"> **Something is wrong:** {escape(text)}" for name, text in outcome.problems if name == id),
             _origin(result, outcome, markup),
+            numeric.frequency_text(entry.frequency) if entry else "",
             remark,
+            scope.networks_covered(result.claim) if entry else "",
+            scope.linear_head_text(result.claim),
             picture,
         ],
         at_witness=[numeric.replay_text(entry)] if entry else [],

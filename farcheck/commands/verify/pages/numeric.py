@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from farcheck.checks.evidence import Evidence
+from farcheck.checks.evidence import SUBSTANTIVE_SHARE, Evidence, Frequency
 from farcheck.commands.verify.outcome import CheckedClaim
 from farcheck.reporting.markdown.markup import blocks, bullets, folded
 from farcheck.support.text import counted, escape, fenced, listing
@@ -54,6 +54,22 @@ def evidence_text(evidence: Evidence) -> str:
         "Not offered by it": listing(f"`{name}`" for name in evidence.lacking),
     }
     return blocks(*lines, bullets(f"{name}: {text}." for name, text in details.items() if text))
+
+
+def rate(frequency: Frequency | None) -> str:
+    """Such as `12 of 180 rays`."""
+    return "" if frequency is None else f"{frequency.failures} of {frequency.trials} {frequency.of}"
+
+
+def frequency_text(frequency: Frequency | None) -> str:
+    """A paragraph on how often a refuted claim fails on trained networks."""
+    if frequency is None:
+        return ""
+    return (
+        f"**On trained networks it fails for {rate(frequency)}** ({frequency.networks}). "
+        f"{escape(frequency.method)} From {SUBSTANTIVE_SHARE:.0%} on, a refutation counts as substantive. "
+        "[The overview](../README.md#how-often-they-fail) describes the networks."
+    )
 
 
 def _counts(counts: Mapping[str, int]) -> str:

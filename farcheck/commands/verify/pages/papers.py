@@ -44,8 +44,8 @@ PAPERS = (
     ),
 )
 FAULTS = {
-    "substantive": FaultKind("Substantive", "it fails in ordinary cases"),
-    "edge": FaultKind("Edge case", "it fails only in a special case that it does not exclude"),
+    "substantive": FaultKind("Substantive", "it fails on ordinary trained networks"),
+    "edge": FaultKind("Edge case", "it fails only in special cases that it does not exclude"),
     "slip": FaultKind("Slip", "it has a typo, a wrong index or a loose word"),
 }
 

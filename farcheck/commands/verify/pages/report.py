@@ -8,6 +8,7 @@ from farcheck.commands.verify.outcome import CheckedClaim, Options, Verification
 from farcheck.commands.verify.pages import graph, numeric
 from farcheck.commands.verify.pages.claim_pages import (
     PAGES,
+    SPECIFICATIONS_PAGE,
     fault_text,
     image,
     markup_for,
@@ -36,6 +37,7 @@ from farcheck.reporting.oracles import BELIEFS
 from farcheck.support.templates import render
 from farcheck.support.text import printable
 from farcheck.theorems import catalog, library
+from farcheck.theorems.specifications import SPECIFICATIONS
 
 HEADLINES = ("laplace.limit", "dpt.theorem2.repaired", "dpt.boundary", "far.radius")
 """The claims that the overview names as the main results, if they are proved."""
@@ -46,6 +48,8 @@ def report_files(outcome: Verification) -> dict[str, str | bytes]:
     files: dict[str, str | bytes] = {record.FILE: record.as_json(outcome), "facts.md": _facts(outcome)}
     files |= {f"{PAGES}/{id}.md": page_of(id, outcome) for id in outcome.results}
     files |= {f"figures/{id}.png": png for id, png in outcome.figures.items()}
+    if outcome.specifications:
+        files[SPECIFICATIONS_PAGE] = _specifications(outcome)
     if outcome.options.implementation is not None:
         return files | {"README.md": _conformance(outcome)}
     if outcome.covers_papers:
@@ -61,7 +65,7 @@ def _filled(template: str, outcome: Verification, **values: object) -> str:
 
 def _command(outcome: Verification) -> str:
     """The command line that repeats this run."""
-    words = ["farcheck", "verify", *(() if outcome.complete else outcome.entries)]
+    words = ["farcheck", "verify", *(() if outcome.complete else [*outcome.entries, *outcome.specifications])]
     for name, value in vars(outcome.options).items():
         if value != getattr(Options(), name):
             words += [f"--{name}", str(value)]
@@ -99,6 +103,8 @@ def _overview(outcome: Verification) -> str:
         ],
         groups={title: own for title, own in groups.items() if own},
         hard_cases=sum((Counter(each.evidence.hard_cases) for each in entries), Counter[str]()),
+        measured=[each for each in entries if each.frequency],
+        rate=numeric.rate,
         badges=BADGES,
         source=short_source,
     )
@@ -152,6 +158,17 @@ def _conformance(outcome: Verification) -> str:
         passed=[entry for entry in checked if entry.evidence.passed],
         skipped=skipped,
         lacking=sorted({name for entry in checked for name in entry.evidence.lacking}),
+    )
+
+
+def _specifications(outcome: Verification) -> str:
+    checked, markup = [SPECIFICATIONS[id] for id in outcome.specifications], markup_for(outcome)
+    return _filled(
+        "specifications.md.j2",
+        outcome,
+        specifications=checked,
+        statements={each.id: typeset(statement_of(each), markup) for each in checked},
+        evidence_text=numeric.evidence_text,
     )
 
 

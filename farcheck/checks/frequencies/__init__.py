@@ -1,0 +1,1 @@
+"""How often a refuted claim fails on ordinary trained networks."""

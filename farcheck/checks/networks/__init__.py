@@ -1,0 +1,1 @@
+"""Networks beyond the plain perceptron: with convolutions, normalisation, pooling and residual sums."""
