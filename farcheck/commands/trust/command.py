@@ -24,11 +24,13 @@ def trust(context: click.Context, quick: bool, out: Path | None, seed: int, smtl
     """Measure whether the suite would notice a wrong proof, wrong code or a wrong solver.
 
     It changes the proved claims until they are false, and gives these mutants to the checker. It plants
-    faults in the Torch implementation. If cvc5 is installed, it asks that solver to confirm Z3's answers.
+    faults in the Torch implementation, and tries mechanical mutants of it.
+    If cvc5 is installed, it asks that solver to confirm Z3's answers.
     The full run takes a few minutes.
 
     The exit status is 1 if a false mutant is accepted, if no false mutant of some claim is found, if a
     planted fault goes unnoticed, or if cvc5 contradicts Z3 or confirms fewer than 80% of its answers.
+    It is also 1 if the checks run less than 90% of the implementation, or catch less than 90% of its mutants.
     """
     from farcheck.commands.trust import measure, report
 

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
 from farcheck.commands.trust import second_solver
+from farcheck.commands.trust.code.run import CodeMeasures, measure_code
 from farcheck.commands.trust.mutation import Attack, MutantResult, attack
 from farcheck.proof.syntax.claim import Claim, Fact
 from farcheck.support.processes.pool import Job, run_jobs
@@ -39,6 +40,8 @@ class Measures:
     seed: int
     attacks: Sequence[Attack]
     caught: Sequence["FaultResult"]
+    code: CodeMeasures | None = field(default=None, kw_only=True)
+    """The coverage of the implementation and its mechanical mutants, which a quick run leaves out."""
     obligations: Mapping[str, str]
     """Z3's unsatisfiable scripts, by a name such as `far.ratio/001`."""
     opinions: Mapping[str, str] | None
@@ -62,6 +65,7 @@ class Measures:
             if not library.is_lemma(library.by_id()[each.claim]) and not any(t.false for t in each.trials):
                 found.append(f"no mutant of {each.claim} could be certified false")
         found += [f"the planted fault {each.fault} was not caught" for each in self.caught if not each.claims]
+        found += self.code.problems if self.code else []
         if self.opinions:
             counts = Counter(self.opinions.values())
             if counts["contradicted"]:
@@ -91,7 +95,13 @@ def measure(quick: bool, seed: int) -> Measures:
     }
     opinions = _second_opinions(scripts) if second_solver.version() else None
     return Measures(
-        quick, seed, [done[name] for name in attacks], done["the planted faults"], scripts, opinions
+        quick,
+        seed,
+        [done[name] for name in attacks],
+        done["the planted faults"],
+        scripts,
+        opinions,
+        code=None if quick else measure_code(seed),
     )
 
 

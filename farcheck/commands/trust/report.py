@@ -53,10 +53,21 @@ def summary(measures: Measures) -> str:
     mutants, faults, opinions = totals["mutants"], totals["faults"], totals["obligations"]
     second = ", ".join(f"{count} {opinion}" for opinion, count in opinions.items())
     return (
+        f"{_code_summary(measures)}"
         f"Mutants: {mutants['accepted']} accepted, of {mutants['false']} false "
         f"and {mutants['undefined']} undefined\n"
         f"Planted faults: {faults['caught']} caught, of {faults['planted']}\n"
         f"cvc5: {second or 'not installed; install farcheck[cvc5] for a second opinion'}"
+    )
+
+
+def _code_summary(measures: Measures) -> str:
+    if measures.code is None:
+        return ""
+    totals, survivors = measures.code.totals, len(measures.code.survivors)
+    return (
+        f"Statements of the implementation: {totals['run']} run, of {totals['statements']}\n"
+        f"Its mutants: {survivors} survive, of {totals['numbers'] + totals['error']} with an effect\n"
     )
 
 
@@ -111,6 +122,7 @@ def _as_json(measures: Measures) -> str:
             "problems": measures.problems,
             "totals": _totals(measures),
             "mutants": mutants,
+            "code": measures.code and measures.code.record(),
             "faults": [
                 {"fault": each.fault, "caught_by": each.claims, "summary": each.summary}
                 for each in measures.caught
