@@ -119,7 +119,7 @@ def piecewise_affine(random: Random, outputs: int) -> Stack:
         channels = net.shape[0]
         net.add(("Conv1d", channels, 2, 2, 1, 1), ("ConvTranspose1d", channels, 2, 2), net.linear(2))
         net.normalise(0.3)
-        net.add(("Operation", name))
+        net.add(("OwnCode", name))
         net.add(*_ACTIVATIONS, ("PReLU", net.shape[0]), ("AvgPool1d", 2, 1, 1), ("Dropout",), chance=0.4)
     return net.finished(outputs, halves)
 

@@ -62,7 +62,7 @@ OPERATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 """Piecewise affine functions, as a model's own `forward` may call them. They take (N, channels, length)."""
 
 
-class Operation(nn.Module):
+class OwnCode(nn.Module):
     """One of the `OPERATIONS`."""
 
     def __init__(self, name: str) -> None:
@@ -76,7 +76,7 @@ class Operation(nn.Module):
 def build(layer: Layer) -> nn.Module:
     """The layer in float64 and in evaluation mode. The global random state stays as it was."""
     name, *arguments = layer
-    own = {each.__name__: each for each in (Residual, Twice, Operation)}
+    own = {each.__name__: each for each in (Residual, Twice, OwnCode)}
     state = torch.default_generator.get_state()
     module: nn.Module = (own.get(name) or getattr(nn, name))(*arguments)
     torch.default_generator.set_state(state)

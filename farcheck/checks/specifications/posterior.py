@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from farcheck.checks.specifications.reference import Reference
+from farcheck.checks.specifications.reference import PlainAutograd
 from farcheck.checks.specifications.trial import (
     Readings,
     Trial,
@@ -24,7 +24,7 @@ from farcheck.checks.specifications.wrappers import WITH_A_HEAD
 
 def with_exact_hessian(trial: Trial) -> Trial:
     """The same fit with the exact Hessian, under a prior that makes the precision positive definite."""
-    floor = math.ceil(max(-torch.linalg.eigvalsh(Reference(trial).loss_hessian())[0].item(), 0))
+    floor = math.ceil(max(-torch.linalg.eigvalsh(PlainAutograd(trial).loss_hessian())[0].item(), 0))
     structure = "diag" if trial.fit["hessian_structure"] == "kron" else trial.fit["hessian_structure"]
     changes = {"curvature": "hessian", "prior_precision": trial.fit["prior_precision"] + floor}
     return replace(trial, fit={**trial.fit, **changes, "hessian_structure": structure}, dtype=torch.float64)
@@ -37,8 +37,8 @@ def _draw(random: Random) -> Trial:
     return with_exact_hessian(trial) if random.random() < 0.2 else trial
 
 
-def _blocks(reference: Reference, structure: str) -> list[tuple[Tensor, Tensor]]:
-    """The terms of each block of the precision, in the form of `Reference.factors`."""
+def _blocks(reference: PlainAutograd, structure: str) -> list[tuple[Tensor, Tensor]]:
+    """The terms of each block of the precision, in the form of `PlainAutograd.factors`."""
     inputs = reference.trial.data.inputs
     jacobian = reference.jacobian(inputs)[:, None]
     ones = torch.ones_like(jacobian[:, :, 0])
@@ -54,7 +54,7 @@ def _blocks(reference: Reference, structure: str) -> list[tuple[Tensor, Tensor]]
 
 
 def _read(fc: Any, trial: Trial) -> Readings:
-    prior, data, reference = trial.fit["prior_precision"], trial.data, Reference(trial)
+    prior, data, reference = trial.fit["prior_precision"], trial.data, PlainAutograd(trial)
     laplace = trial.laplace(fc, prior_precision=prior + 5 * trial.settings["reset"])
     if trial.settings["reset"]:
         laplace.prior_precision = prior

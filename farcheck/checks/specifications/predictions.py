@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from farcheck.checks.networks import drawing
-from farcheck.checks.specifications.reference import Reference
+from farcheck.checks.specifications.reference import PlainAutograd
 from farcheck.checks.specifications.trial import (
     DOUBLE,
     SEVERAL_BLOCKS,
@@ -76,7 +76,7 @@ class _Query:
 
 
 def _read_closed(fc: Any, trial: Trial) -> Readings:
-    reference, laplace = Reference(trial), trial.laplace(fc)
+    reference, laplace = PlainAutograd(trial), trial.laplace(fc)
     covariance = laplace.posterior_covariance
     if trial.settings["given"]:
         subset, example = trial.fit["subset_of_weights"], trial.tensor(trial.data.inputs)
@@ -116,7 +116,7 @@ def _sampled(trial: Trial, query: _Query, **options: Any) -> Readings:
     return {
         "k": trial.classes,
         "t": query.t,
-        "model_logit": Reference(trial).logits(query.input)[0],
+        "model_logit": PlainAutograd(trial).logits(query.input)[0],
         "sampled": found,
         "sampling_error": DOUBLE.sampled(0, _SAMPLES).rad(),
     }
@@ -159,7 +159,7 @@ def _draw_networks(random: Random) -> Trial:
 
 
 def _read_networks(fc: Any, trial: Trial) -> Readings:
-    reference, laplace = Reference(trial), trial.laplace(fc)
+    reference, laplace = PlainAutograd(trial), trial.laplace(fc)
     query, root = _Query(fc, trial, laplace), _root(laplace.posterior_covariance)
     known: list[Tensor] = []
 

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from farcheck.checks.networks import drawing
-from farcheck.checks.specifications.reference import Reference
+from farcheck.checks.specifications.reference import PlainAutograd
 from farcheck.checks.specifications.trial import (
     Readings,
     Trial,
@@ -36,7 +36,7 @@ def _read_region(fc: Any, trial: Trial) -> Readings:
     region = fc.outer_region(trial.model(), trial.tensor(trial.data.inputs))
     beta = array(region.beta)
     scales = torch.cat([beta, 2 * beta + 1, beta + 2**20])
-    logits = Reference(trial).logits((scales[:, None] * rays.repeat(3, 1)).tolist())
+    logits = PlainAutograd(trial).logits((scales[:, None] * rays.repeat(3, 1)).tolist())
     return {
         "m": len(scales),
         "k": trial.classes,
@@ -87,7 +87,7 @@ def _read_limit(fc: Any, trial: Trial) -> Readings:
     return {
         "k": trial.classes,
         "is_plain": int(name == "MAP"),
-        "model_logit": Reference(trial).logits(trial.others.inputs)[row],
+        "model_logit": PlainAutograd(trial).logits(trial.others.inputs)[row],
         "far_proba": balls(limits),
         "along": lambda delta, own: along(delta)[own],
     }

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from farcheck.checks.specifications.trial import Rows, Trial, array, by_class
 
 
-class Reference:
+class PlainAutograd:
     """The trial's network, and the parameters that its posterior covers."""
 
     def __init__(self, trial: Trial) -> None:

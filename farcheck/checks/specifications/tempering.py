@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from farcheck.checks.networks import drawing
-from farcheck.checks.specifications.reference import Reference
+from farcheck.checks.specifications.reference import PlainAutograd
 from farcheck.checks.specifications.trial import (
     SEVERAL_BLOCKS,
     Readings,
@@ -77,7 +77,7 @@ def _draw_certificate(random: Random) -> Trial:
 
 def _read_certificate(fc: Any, trial: Trial) -> Readings:
     lengthscale, eps, link = (trial.settings[name] for name in ("lengthscale", "eps", "link"))
-    reference, laplace = Reference(trial), trial.laplace(fc)
+    reference, laplace = PlainAutograd(trial), trial.laplace(fc)
     if trial.settings["given"]:
         subset, example = trial.fit["subset_of_weights"], trial.tensor(trial.data.inputs)
         laplace = fc.Laplace.from_covariance(

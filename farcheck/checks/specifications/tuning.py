@@ -10,7 +10,7 @@ import torch
 
 from farcheck.checks.networks import drawing
 from farcheck.checks.specifications.posterior import with_exact_hessian
-from farcheck.checks.specifications.reference import Reference
+from farcheck.checks.specifications.reference import PlainAutograd
 from farcheck.checks.specifications.trial import (
     Readings,
     Trial,
@@ -40,7 +40,7 @@ def _draw_evidence(random: Random) -> Trial:
 
 
 def _read_evidence(fc: Any, trial: Trial) -> Readings:
-    reference, laplace = Reference(trial), trial.laplace(fc)
+    reference, laplace = PlainAutograd(trial), trial.laplace(fc)
     readings = {
         "k": trial.classes,
         "P": len(reference.mean),
@@ -101,7 +101,7 @@ def _draw_temperature(random: Random) -> Trial:
 
 
 def _read_temperature(fc: Any, trial: Trial) -> Readings:
-    reference, batch = Reference(trial), trial.tensor(trial.others.inputs)
+    reference, batch = PlainAutograd(trial), trial.tensor(trial.others.inputs)
     scaled = fitted(fc.TemperatureScaling(trial.model()), trial.given(trial.data))
     return trial.data.readings() | {
         "k": trial.classes,
@@ -156,7 +156,7 @@ def _read_lengthscale(fc: Any, trial: Trial) -> Readings:
         "test_copies": others.copies,
         "label": others.labels,
         "left_out": int(rule == "left out"),
-        "logit_at": Reference(trial).logits(others.inputs),
+        "logit_at": PlainAutograd(trial).logits(others.inputs),
         "test_covariance": covariances,
         "pools": int(trial.fit["link_approx"] == "pooled"),
         "limit": limit or 0,

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from farcheck.checks.networks import drawing
 from farcheck.checks.networks.stack import EPS
-from farcheck.checks.specifications.reference import Reference
+from farcheck.checks.specifications.reference import PlainAutograd
 from farcheck.checks.specifications.trial import (
     Readings,
     Trial,
@@ -59,7 +59,7 @@ def _incoming(layer: nn.Linear, count: int) -> Tensor:
 
 
 def _read_units(fc: Any, trial: Trial) -> Readings:
-    reference, batch = Reference(trial), trial.tensor(trial.others.inputs[:1])
+    reference, batch = PlainAutograd(trial), trial.tensor(trial.others.inputs[:1])
     (wide, feeding, head, count), old = _widened(fc, trial), reference.model
     before_head = isinstance(trial.settings["units"], int)
     laplace = fitted(fc.Laplace(wide), trial.given(trial.data))
@@ -116,7 +116,7 @@ def _read_training(fc: Any, trial: Trial) -> Readings:
         "outliers": len(outliers),
         "free": start.numel(),
         "learning_rate": _RATE,
-        "logit_at": Reference(trial).logits(trial.data.inputs),
+        "logit_at": PlainAutograd(trial).logits(trial.data.inputs),
         "inside": features[:, :examples],
         "outside": features[:, examples:],
         "moved": array(_incoming(feeding, count) - start).flatten(),
