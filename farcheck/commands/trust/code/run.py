@@ -62,7 +62,9 @@ class CodeMeasures:
             found.append(
                 f"the checks run fewer than {LEAST_SHARE:.0%} of the statements of the implementation"
             )
-        if len(self.survivors) > (1 - LEAST_SHARE) * (totals["numbers"] + totals["error"]):
+        if totals["numbers_caught"] + totals["error_caught"] < LEAST_SHARE * (
+            totals["numbers"] + totals["error"]
+        ):
             found.append(f"fewer than {LEAST_SHARE:.0%} of the mechanical mutants with an effect are caught")
         return found
 
