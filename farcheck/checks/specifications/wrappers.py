@@ -32,6 +32,16 @@ class _Branching(nn.Sequential):
         return super().forward(input if input.isfinite().all() else input.nan_to_num())  # type: ignore[no-untyped-call]
 
 
+class _Headless(nn.Sequential):
+    """Never calls its last layer, so only the predictors without a posterior take it."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        *layers, last = self
+        for layer in layers:
+            input = layer(input)
+        return nn.functional.linear(input, *last.parameters())[:, :, None]
+
+
 def _probabilities(logits: Tensor) -> Tensor:
     return logits.sigmoid() if logits.shape[1] == 1 else logits.log_softmax(1)
 
@@ -45,9 +55,6 @@ WRAPPERS: dict[str, Callable[[nn.Sequential], nn.Module]] = {
     "parallel": nn.DataParallel,
     "switching": lambda model: _Switching(*model),
     "branching": lambda model: _Branching(*model),
-    # The output is no longer that of a linear layer, so only the predictors without a posterior take it.
-    "headless": lambda model: nn.Sequential(
-        *model, nn.Unflatten(1, (-1, 1)), _Returning(nn.Sequential(), lambda x: x + 4096 - 4096)
-    ),
+    "headless": lambda model: _Headless(*model),
 }
 WITH_A_HEAD = [name for name in WRAPPERS if name != "headless"]
