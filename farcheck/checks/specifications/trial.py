@@ -80,6 +80,11 @@ class Trial:
         model = self.network.model(self.dtype)
         for place, weight in enumerate(model.parameters()):
             weight.requires_grad_(place not in self.frozen)
+        if self.wrapper == "headless":
+            # Without a head, outputs that all lie between 0 and 1 are rightly refused as probabilities.
+            logits = model(self.tensor([self.data.inputs[0], *self.others.inputs]))
+            if (logits == logits.clamp(0, 1)).all(1).any():
+                return model.train()
         return WRAPPERS[self.wrapper](model.train())
 
     def tensor(self, rows: Rows) -> Tensor:
