@@ -215,7 +215,12 @@ def _per_example_jacobians(network: Classifier, inputs: Inputs, names: list[str]
     prepared = network.prepare(inputs)
     with _vectorising():
         batched = torch.vmap(torch.func.jacrev(logits), (None, 0))
-        return dict(batched({name: fixed[name] for name in names}, prepared))
+        # With as many rows as logits, Torch mixes up these two axes in the derivative of a PReLU, and raises
+        # no error. So then the first row is given twice.
+        count = row_count(prepared)
+        padded = take(prepared, [*range(count), 0]) if count == network.head.out_features > 1 else prepared
+        found = batched({name: fixed[name] for name in names}, padded)
+        return {name: jacobian[:count] for name, jacobian in found.items()}
     with holding(network, fixed | chosen):
         rows = [
             logit_gradients(logits(chosen, _row(prepared, row))[None], list(chosen.values()))
