@@ -220,6 +220,8 @@ def _agree(logits: Tensor, squash: str | None, output: Tensor) -> bool:
     if squash is None:
         expected = logits if logits.dtype is output.dtype else logits.to(output.dtype)
         return torch.equal(expected, output) or torch.equal(expected.nan_to_num(), output.nan_to_num())
+    if logits.shape[-1] == 1 and squash != "sigmoid":
+        return False  # The softmax of one logit is always 1, and so is a saturated sigmoid.
     slack = 16 * torch.finfo(logits.dtype).eps
     return torch.allclose(_SQUASHES[squash](logits).to(output.dtype), output, slack, slack, equal_nan=True)
 
