@@ -13,7 +13,7 @@ from tests.judge.structures.functions import PROFILES, Ridge
 from tests.judge.structures.shapes import free_names
 from tests.judge.trees import conjuncts
 
-_SMALL = [Fraction(each) for each in "0 0 1 1 -1 -1 2 -2 1/2 -1/2".split()]
+_SMALL = [Fraction(each) for each in ["0", "0", "1", "1", "-1", "-1", "2", "-2", "1/2", "-1/2"]]
 _REALS = [*_SMALL, *map(Fraction, ("3", "7/5", "1/9", "-5", "1/4", "4", "9/10", "-1/10"))]
 _WHOLES = [Fraction(each) for each in (-2, -1, 0, 0, 1, 1, 2, 2, 3, 4, 7)]
 _SIZES = (1, 1, 2, 2, 2, 2, 3, 3, 4)

@@ -23,6 +23,8 @@ from farcheck.proof.tactics.search.sampling import Array, Mask
 
 TIE = 1e-15
 """The margin of a comparison whose sides are equal up to rounding."""
+_MOST_AXES = 30
+"""Each nested sum has one, and NumPy broadcasts no more than 32."""
 _MOST_CELLS = 4_000_000
 _MOST_WORK = 50_000
 _OFFSETS = np.array([0, *(sign * size for size in (1e-3, 0.5, 1, 3, 1e3) for sign in (1, -1))])
@@ -145,7 +147,7 @@ class PointBatch:
             self.work += 1 + value.size / 3000
             if value.size and term.sort is not Sort.POINT:
                 self.widest = max(self.widest, value.size // value.shape[-1])
-            if value.size > _MOST_CELLS or self.work > _MOST_WORK:
+            if value.size > _MOST_CELLS or value.ndim > _MOST_AXES or self.work > _MOST_WORK:
                 raise GaveUp("the statement is too large to be evaluated at this size")
         return value
 
