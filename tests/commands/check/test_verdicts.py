@@ -119,3 +119,8 @@ def test_sigma_is_no_sigmoid_once_the_prose_speaks_of_it(steps):
     step = r"\[ \sigma(a + b) \le 1 \]"
     assert steps(step)[0].verdict == "proved"
     assert steps(rf"Let $\sigma$ be the activation. Then {step}")[0].verdict == "open"
+
+
+def test_a_small_letter_is_no_matrix_where_it_can_be_a_vector(steps):
+    text = "Let $b > 0$ be the width.\n\nFor $A \\succ 0$, the solution is \\[ x = A^{-1} b. \\]"
+    assert steps(text)[0].reading == "x = inv(A)*b"

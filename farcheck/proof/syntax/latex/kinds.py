@@ -102,6 +102,9 @@ class Kinds:
         for variable, is_variable in self._open_transposes:
             if not is_variable:
                 self._prefer(variable, VECTOR, ROW, MATRIX)
+        for symbol in self.symbols:
+            if not _is_capital(symbol) and not symbol.is_function:
+                self._prefer(symbol, NUMBER, VECTOR)
         known = {symbol: kind for found in reversed(elsewhere) for symbol, kind in found.items()}
         for symbol in self.symbols:
             if symbol in known:

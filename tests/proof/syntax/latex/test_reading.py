@@ -76,6 +76,7 @@ def test_a_formula_is_read_as_it_is_typeset(latex, text):
         (r"\sum_{i \ne j} a_i = 0", "over a set"),
         (r"\|x\| \le x", "do not fit"),
         (r"\left\sqrt x \le 1", "no bracket"),
+        (r"\Delta x \le \Delta", "part of the name or a factor"),
         (r"\mine{x} \le 1", r"the command \\mine"),
         ("{" * 60 + "x" + "}" * 60 + r"\le 1", "limit of 50"),
         (r"\def\a{\a\a} \a \le 1", "may be recursive"),

@@ -85,8 +85,10 @@ class NameParser(ArithmeticParser):
         return self.peek().text in ACCENTS or (self.peek().is_letter and self.peek().font != "word")
 
     def difference(self, prefix: Node) -> Node:
-        """Δx is one name, and dx is not read, unless Δ or d also stands by itself."""
+        """Δx is one name unless Δ also stands by itself, and dx is a product only if d does."""
         if any(prefix.symbol in scope.values for scope in self.scopes[:2]):
+            if prefix.text == "Delta" and self.seen is None:
+                raise NotRead("a Δ before a letter, which may be a part of the name or a factor")
             return prefix
         if prefix.text == "d":
             if self.peek().after_space or self.seen is not None:
