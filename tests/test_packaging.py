@@ -39,7 +39,7 @@ def test_the_wheel_holds_every_source_file_under_one_import_name(wheel):
         for name, installed in PACKAGES.items()
         for folder, _, files in os.walk(ROOT / name)
         for file in files
-        if file.endswith((".py", ".pyi", ".j2", ".typed"))
+        if file.endswith((".py", ".pyi", ".j2", ".v", ".typed"))
     }
     assert {name for name in wheel.namelist() if ".dist-info/" not in name} == sources
 

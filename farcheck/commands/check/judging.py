@@ -130,7 +130,32 @@ class _Trial:
                 assumed, result = [*assumed, *self.earlier], further
             elif result.verdict in _FAILED:
                 return self.with_more(assumed, result, is_complete=False)
-        return self.step(result) if result.verdict == Verdict.PROVED else self.with_more(assumed, result)
+        if result.verdict != Verdict.PROVED:
+            return self.with_more(assumed, result)
+        if not (name := self.pinned(assumed, result)):
+            return self.step(result)
+        alone = self.ask([each for each in assumed if each.op != "eq"], 0.8)
+        reason = f"the equations that were read leave {name} only one value, so they were not used"
+        verdict = "open" if alone.verdict in _FAILED else ""
+        return self.step(alone, verdict, None if alone.verdict == Verdict.PROVED else reason)
+
+    def pinned(self, assumed: list[Term], proved: Result) -> str:
+        """A symbol of the step that no equation defines, and that two or more leave only one value.
+
+        That comes of equations which the author never meant together, such as those of two cases.
+        """
+        equations = [each for each in assumed if each.op == "eq"]
+        if len(equations) < 2 or proved.point is None:
+            return ""
+        defined = {each.args[0] for each in equations}
+        for name, use in Scope(self.goal).uses.items():
+            value = proved.point.witness.values.get(name)
+            is_tied = any(name in each.names for each in equations) and use not in defined
+            if is_tied and not use.args and isinstance(value, Term):
+                only = self.ask(assumed, 0.3, Term("eq", use, value))
+                if only.verdict == Verdict.PROVED:
+                    return name
+        return ""
 
     def with_more(self, assumed: list[Term], result: Result, is_complete: bool = True) -> CheckedStep:
         """Try what the author may take for granted: other formulas, signs, and that all is defined."""

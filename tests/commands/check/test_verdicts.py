@@ -124,3 +124,10 @@ def test_sigma_is_no_sigmoid_once_the_prose_speaks_of_it(steps):
 def test_a_small_letter_is_no_matrix_where_it_can_be_a_vector(steps):
     text = "Let $b > 0$ be the width.\n\nFor $A \\succ 0$, the solution is \\[ x = A^{-1} b. \\]"
     assert steps(text)[0].reading == "x = inv(A)*b"
+
+
+def test_equations_of_two_cases_do_not_fix_a_variable_between_them(steps):
+    text = r"Let $t \ge 0$ and $h = 2/(t + 2)$. At first we have $h = 1$. In general \[ t h + t^2 = 5t. \]"
+    (step,) = steps(text)
+    assert step.verdict == "open"
+    assert "leave t only one value" in step.reason
