@@ -4,6 +4,7 @@ Each folder of `farcheck/commands` is a subcommand: its `command.py` defines a C
 name. That file imports Torch or SymPy only when the command runs, so that `farcheck --help` is quick.
 """
 
+import gc
 import importlib
 import pkgutil
 import signal
@@ -49,6 +50,8 @@ commands.add_command(show)
 
 def main() -> None:
     """Run the command line."""
+    # Terms are many small objects that live long. Looking for garbage among them less often saves time.
+    gc.set_threshold(100_000)
     escape_missing_characters(for_json="--json" in sys.argv)
     # Exiting by an exception runs the code that removes unfinished output and stops child processes.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

@@ -79,6 +79,7 @@ at_point = point.claim(
             for bound, logits, most in zip(_above, [z_t, z_pooled], _leads(point), strict=True)
         ),
     ],
+    witnesses=[THREE_CLASSES.witness(fk=[0, 2, 4], gk=[[0], [1], [2]], P=1, a=[2], Sigma=[[1]])],
 )
 
 _uniform = Implies(dot(x, x) > 0, All(*(Tends(delta, bound, 1 / k) for bound in caps(ray))))

@@ -10,7 +10,6 @@ from farcheck.proof.kernel.logic.terms import Term
 from farcheck.proof.syntax.claim import Claim
 from farcheck.proof.syntax.from_sympy import Converter
 from farcheck.proof.syntax.printing.scope import Scope
-from farcheck.proof.syntax.statements import statement_of
 from farcheck.reporting.declarations import declarations
 from farcheck.reporting.markdown.markup import Markup, blocks, bullets, folded
 from farcheck.support.text import counted, escape, table
@@ -37,15 +36,14 @@ def typeset(statement: Statement, markup: Markup) -> str:
     )
 
 
-def outline(claim: Claim, markup: Markup, beside: Claim | None = None) -> str:
+def outline(claim: Claim, statement: Statement, markup: Markup, beside: Statement | None = None) -> str:
     """A short form of the statement: its goal, its assumptions and the definitions that the goal names.
 
-    The hypotheses that only describe the model are left out. `beside` is a claim that the reader has just
-    seen. A definition that both claims have is shown only if it differs between them.
+    The hypotheses that only describe the model are left out. `beside` is a statement that the reader has just
+    seen. A definition that both have is shown only if it differs between them.
     """
-    statement = statement_of(claim)
     markup, assumed = markup.about(statement), Converter(statement.signature()).together(claim.assume)
-    others = {_glossary_key(each): each.shown for each in statement_of(beside).definitions} if beside else {}
+    others = {_glossary_key(each): each.shown for each in beside.definitions} if beside else {}
 
     def is_needed(definition: Definition) -> bool:
         if _glossary_key(definition) in others:

@@ -27,11 +27,11 @@ def without_coq(monkeypatch):
 
 
 def test_an_export_needs_no_coq_and_a_claim_inherits_the_premises_of_its_lemmas(without_coq, tmp_path):
-    run = farcheck("export", "dpt.kde-mass.repaired", "map.confidence", "--out", tmp_path)
+    run = farcheck("export", "dpt.kde-mass.repaired", "map.confidence.repaired", "--out", tmp_path)
     assert run.exit_code == 0, run.output
     assert "Without an unchecked premise: 1 of 2." in run.stdout
     unchecked = listed(tmp_path)
-    assert unchecked["map.confidence"] == []
+    assert unchecked["map.confidence.repaired"] == []
     assert unchecked["dpt.kde-mass.repaired"] == unchecked["lemma.kernel-mass"]
     facts = sorted(re.search(r"fact\.[\w-]+", each)[0] for each in unchecked["dpt.kde-mass.repaired"])
     assert facts == ["fact.gaussian-integral", "fact.linear-integral"]
@@ -42,7 +42,7 @@ def test_an_export_needs_no_coq_and_a_claim_inherits_the_premises_of_its_lemmas(
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["map.confidence", "--check"], "apt install"),
+        (["map.confidence.repaired", "--check"], "apt install"),
         (["dpt.theorem1.nothing"], "dpt.theorem1.nothing"),
     ],
 )
@@ -52,11 +52,11 @@ def test_bad_input_writes_nothing(without_coq, tmp_path, arguments, words):
     assert words in run.stderr
 
 
-@pytest.mark.parametrize("problems", [(), ("Rocq rejects Claim_map_confidence.v",)])
+@pytest.mark.parametrize("problems", [(), ("Rocq rejects Claim_map_confidence_repaired.v",)])
 def test_the_check_passes_on_what_rocq_says(monkeypatch, tmp_path, problems):
     monkeypatch.setattr(compiler, "has_coq", lambda: True)
     monkeypatch.setattr(compiler, "compile_export", lambda _: compiler.Compilation(frozenset(), (), problems))
-    run = farcheck("export", "map.confidence", "--check", "--out", tmp_path)
+    run = farcheck("export", "map.confidence.repaired", "--check", "--out", tmp_path)
     assert (run.exit_code, "Rocq accepts every proof" in run.stdout) == (len(problems), not problems)
     assert all(problem in run.stderr for problem in problems)
 

@@ -5,6 +5,7 @@ from farcheck.commands.verify.pages import numeric, scope
 from farcheck.commands.verify.pages.captions import CAPTIONS
 from farcheck.commands.verify.pages.papers import FAULTS, attribution, paper_of
 from farcheck.proof.syntax.claim import Claim
+from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.tactics.results import Result, Verdict
 from farcheck.reporting.markdown.markup import Markup, blocks, prose, section
 from farcheck.reporting.markdown.page import BADGES, claim_page
@@ -41,7 +42,7 @@ def page_of(id: str, outcome: Verification) -> str:
             _origin(result, outcome, markup),
             numeric.frequency_text(entry.frequency) if entry else "",
             remark,
-            scope.networks_covered(result.claim) if entry else "",
+            scope.networks_covered(result) if entry else "",
             scope.linear_head_text(result.claim),
             picture,
         ],
@@ -74,7 +75,7 @@ def repair_text(result: Result, outcome: Verification, markup: Markup) -> str:
     verdict = BADGES[checked.verdict] if checked else "not checked in this run"
     return blocks(
         f"{escape(repair.title)} ({markup.cite(repair)}, ours, {verdict}).",
-        outline(repair, markup, beside=result.claim),
+        outline(repair, checked.statement if checked else statement_of(repair), markup, result.statement),
     )
 
 

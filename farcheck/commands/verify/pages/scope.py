@@ -1,7 +1,7 @@
 """Says on a claim's page which networks the claim covers. That is read from its statement."""
 
 from farcheck.proof.syntax.claim import Claim
-from farcheck.proof.syntax.statements import statement_of
+from farcheck.proof.tactics.results import Result
 from farcheck.theorems.notation import binary, classes, network
 
 _WIDE = (
@@ -27,11 +27,11 @@ _LINEAR_HEAD = (
 )
 
 
-def networks_covered(claim: Claim) -> str:
+def networks_covered(result: Result) -> str:
     """A sentence on the class of networks that the statement is about."""
-    names = statement_of(claim).signature()
+    names = result.statement.signature()
     covered = next((text for name, text in _BY_SYMBOL.items() if name in names), None)
-    if "leak" in names and network.ONLY_RELUS not in claim.setting:
+    if "leak" in names and network.ONLY_RELUS not in result.claim.setting:
         covered = _WIDE
     return f"**Networks covered:** {covered or 'any, since the statement does not depend on the network'}."
 

@@ -1,7 +1,7 @@
 """Finds out what a statement does at a witness, and has the kernel rule on it."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -142,9 +142,18 @@ def ruling_at(
         ruling = Ruling(
             Verdict.REFUTED if failing is None else Verdict.UNDEFINED, statement, theorem, point, failing
         )
-        sides = statement.goal.args if failing is None and statement.goal.op in COMPARISONS else ()
+        sides = _sides_that_differ(statement.goal, truth) if failing is None else ()
         return ruling, Point(_as_used(witness, statement), _display(point, [*witness.show, *sides]), failing)
     return None
+
+
+def _sides_that_differ(goal: Term, truth: Callable[[Term], bool | None]) -> Sequence[Term]:
+    """The two sides of a false goal, or of the first false comparison among its parts."""
+    for part in goal.args if goal.op == "and" else ():
+        with suppress(GaveUp, SortError):
+            if part.op in COMPARISONS and truth(lower(part)) is False:
+                return part.args
+    return goal.args if goal.op in COMPARISONS else ()
 
 
 def _as_used(witness: Witness, statement: Statement) -> Witness:

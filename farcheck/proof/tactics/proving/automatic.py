@@ -62,7 +62,7 @@ def _with_effort(
         if found := _solve(context, goal, cited, local, 0):
             return found
         if (theorem := prove_written_out(context, goal)) is not None:
-            return Justification(theorem, (described(theorem),), Entailment(theorem).scripts)
+            return Justification(theorem, (described(theorem, context),), Entailment(theorem).scripts)
     return _solve(context, goal, cited, local, context.effort)
 
 

@@ -85,9 +85,10 @@ def prove_written_out(context: Context, goal: Term) -> Theorem | None:
     return None
 
 
-def described(theorem: Theorem) -> str:
-    """A short phrase for readers."""
-    used = {each.rule for each in theorem.history()}
+def described(theorem: Theorem, context: Context) -> str:
+    """A short phrase for readers. It leaves out how the facts of the context were proved."""
+    earlier = {each for fact in context.facts for each in context.proofs[fact].history()}
+    used = {each.rule for each in theorem.history() if each not in earlier}
     phrases = {
         axioms.induction.__name__: "induction",
         axioms.compare_sums.__name__: "sums compared term by term",
