@@ -30,6 +30,7 @@ def trust(*arguments):
     return CliRunner().invoke(commands, ["trust", *map(str, arguments)], catch_exceptions=False)
 
 
+@pytest.mark.slow
 def test_the_quick_part_finds_nothing_wrong(tmp_path):
     run = trust("--quick", "--out", tmp_path / "report", "--smtlib", tmp_path / "queries")
     assert run.exit_code == 0, run.output

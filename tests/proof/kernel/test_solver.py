@@ -99,9 +99,10 @@ def test_the_cpu_limit_ends_a_query(strategy):
 
 def test_the_deadline_ends_a_query_and_its_process():
     solver.stop_all()
+    others = set(running)  # An earlier test may have left the process of another solver idle.
     with pytest.raises(OutOfTime, match="time limit"), deadline(0.3):
         solver.check(HARD, "core", 1000)
-    assert not running
+    assert running == others
     assert square_is(7).status == "unsat"
 
 
