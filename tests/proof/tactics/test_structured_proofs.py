@@ -11,7 +11,9 @@ import pytest
 from farcheck.commands.prove.reading import read_claim
 from farcheck.proof.kernel.record import record_of, replay
 from farcheck.proof.tactics.checker import Checker
+from farcheck.proof.tactics.proving import automatic
 from farcheck.proof.tactics.proving.structured import textbook
+from farcheck.proof.tactics.results import Obstacle
 
 EVERY = 7
 """The tests take one in so many of the larger sets."""
@@ -95,6 +97,12 @@ def test_only_a_symmetric_matrix_is_taken_for_one(assume, verdict):
 def test_defined_names_are_written_out(claim, define):
     read = read_claim(claim, "x: vector(n)\nA: matrix(n, n)\nsymmetric(A)", define)
     assert Checker(120).check(read).verdict == "proved"
+
+
+def test_the_solver_goes_on_when_the_time_for_these_methods_is_up(monkeypatch):
+    monkeypatch.setattr(automatic, "STRUCTURED_SECONDS", 0)
+    result, _ = check("dot(x, y)^2 <= dot(x, x)*dot(y, y)", "x, y: vector(n)", explain=False)
+    assert (result.verdict, result.obstacle) == ("unknown", Obstacle.NOT_DERIVED)
 
 
 def test_the_guide_names_each_textbook_fact():

@@ -1,11 +1,13 @@
 """The automatic step from what a context knows to a goal."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from farcheck.proof.kernel.logic import rules
 from farcheck.proof.kernel.logic.axioms import LIMITS, is_elementary
 from farcheck.proof.kernel.logic.binders import apply, fresh
+from farcheck.proof.kernel.logic.budget import OutOfTime, deadline, seconds_left
 from farcheck.proof.kernel.logic.terms import SYMBOLS, TRUE, Term, subterms
 from farcheck.proof.kernel.logic.theorem import Theorem
 from farcheck.proof.tactics.derived import follows
@@ -13,6 +15,9 @@ from farcheck.proof.tactics.proving.context import Context
 from farcheck.proof.tactics.proving.premises import PremisePool
 from farcheck.proof.tactics.proving.structured.strategy import applies, described, prove_written_out
 from farcheck.proof.tactics.search.scalar import Entailment, entails
+
+STRUCTURED_SECONDS = 30
+"""What the methods for sums and matrices get for one goal. On a false one they can go on for minutes."""
 
 
 @dataclass(frozen=True)
@@ -61,8 +66,10 @@ def _with_effort(
     if context.effort and applies(context, goal):
         if found := _solve(context, goal, cited, local, 0):
             return found
-        if (theorem := prove_written_out(context, goal)) is not None:
-            return Justification(theorem, (described(theorem, context),), Entailment(theorem).scripts)
+        with suppress(OutOfTime), deadline(STRUCTURED_SECONDS):
+            if (theorem := prove_written_out(context, goal)) is not None:
+                return Justification(theorem, (described(theorem, context),), Entailment(theorem).scripts)
+        seconds_left()  # This raises if it was the claim's own time that ran out.
     return _solve(context, goal, cited, local, context.effort)
 
 
