@@ -37,6 +37,16 @@ def test_the_output_stays_and_the_variance_does_not_fall(mlp, data, close, units
     assert fc.MAP(wider).limit_is_exact
 
 
+def test_the_units_before_a_head_are_relus_of_the_features(data, close):
+    x = data(20, 2, 1)[0]
+    wider, seen = fc.add_inactive_units(nn.Linear(2, 3).double(), 4), []
+    wider.head.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0]))
+    wider(x)
+    before = x @ wider.units.weight.T + wider.units.bias
+    assert before.min() < 0 < before.max()
+    close(seen[0], torch.cat([x, before.clamp_min(0)], 1), 1e-13)
+
+
 def test_hidden_layers_get_the_widths_asked_for(mlp):
     wider = fc.add_inactive_units(fc.add_inactive_units(mlp(2, 4, 3, 2), [1, 2]), [1, 0])
     assert [tuple(layer.weight.shape) for layer in wider[::2]] == [(6, 2), (5, 6), (2, 5)]
