@@ -1,5 +1,6 @@
 """Builds the term for a tree, once the kinds of its symbols are known."""
 
+import re
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from functools import reduce
@@ -228,7 +229,10 @@ class Builder:
         return vectors.entry(product) if product.shape == (ONE, ONE) else product
 
     def _mul(self, node: Node) -> Term:
-        return self._times(*self._parts(node))
+        left, right = self._parts(node)
+        if vectors.is_vector(left) and node.args[1].op == "function":
+            raise NotRead("a function after a vector, which may act on each entry")
+        return self._times(left, right)
 
     def _dot(self, node: Node) -> Term:
         left, right = self._parts(node)
@@ -325,6 +329,8 @@ class Builder:
     _sum = _maximum = _minimum = _binder
 
     def _random(self, node: Node) -> Term:
+        if not self._bound.keys().isdisjoint(re.findall("[A-Za-z]+", node.text)):
+            raise NotRead("expectations over different variables")
         if not chance.is_random(body := self.term(node.args[0])):
             raise NotRead("an expectation or a probability in which nothing is known to be random")
         return body

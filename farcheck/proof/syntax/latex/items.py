@@ -40,7 +40,7 @@ _SAME = r"""
 \leftarrow \gets; \quad \qquad \hfill; \\ \cr \newline; \frac \dfrac \tfrac \cfrac \nicefrac \sfrac
 \hat \widehat; \tilde \widetilde; \bar \overline \widebar; \nabla ∇; \sum ∑; \forall ∀; \log \ln
 \implies \Rightarrow \Longrightarrow \iff \Leftrightarrow \Longleftrightarrow \therefore
-\tag \eqref \ref \cref \Cref \autoref \cite \citep \citet \intertext \shortintertext \footnote
+\tag \eqref \ref \cref \Cref \autoref \cite \citep \citet \footnote; \intertext \shortintertext
 """
 _GROUPS = [group.split() for line in _SAME.strip().splitlines() for group in line.split("; ")]
 _USUAL = {word: group[0] for group in _GROUPS for word in group}
@@ -63,9 +63,10 @@ _SIDED = {
 }
 _FONTS = {
     **dict.fromkeys(_commands("mathbf bm boldsymbol pmb vec textbf"), "bold"),
-    **dict.fromkeys(_commands("mathcal mathscr"), "cal"),
     **dict.fromkeys(_commands("mathbb mathbbm mathds"), "bb"),
     **dict.fromkeys(_commands("mathrm mathsf mathtt operatorname"), "word"),
+    r"\mathcal": "cal",
+    r"\mathscr": "cal_script",
     r"\mathfrak": "frak",
     r"\mathit": "",
 }
@@ -188,6 +189,12 @@ class _ItemReader:
             stream.optional()
             stream.argument()
             return [item] * (text == REASON)
+        if text == r"\intertext":
+            stream.argument()
+            return [item._replace(text=each) for each in (ROW, REASON, ROW)]
+        if text == r"\mathit":  # Several letters in it are a word.
+            tokens = stream.argument()
+            return self._group(item, self._inner(tokens, "word" * (len(tokens) > 1)))
         if text == "{":
             return self._group(item, self._inner(stream.until("}")))
         if text in _WRAPPERS or text in _FONTS:

@@ -73,6 +73,9 @@ class Kinds:
     def of(self, variable: Hashable) -> str:
         return min(self._possible.get(variable, _ALL), key=_ALL.index)
 
+    def may_be(self, symbol: Symbol, kind: str) -> bool:
+        return kind in self._possible[symbol]
+
     def add(self, formula: Node) -> bool:
         """Take in a formula, unless it conflicts with the others. Say whether it was taken."""
         before = (
@@ -96,6 +99,12 @@ class Kinds:
             elif NUMBER not in possible:
                 found[symbol] = _usual_array(symbol)
         return found
+
+    def prefer_vectors(self) -> None:
+        """A small letter that is no number is a vector if it can be, whatever further formulas would need."""
+        for symbol in self.symbols:
+            if not _is_capital(symbol) and not symbol.is_function and not self.may_be(symbol, NUMBER):
+                self._prefer(symbol, VECTOR)
 
     def settle(self, elsewhere: Sequence[dict[Symbol, str]], entry_like: set[Symbol]) -> None:
         """Give each symbol one kind. `elsewhere` has what other formulas force, the nearest first."""

@@ -17,6 +17,8 @@ BROKEN = r"\unreadable"
 _KEPT = re.compile(r"\\(part|chapter|(sub)*section|paragraph|begin|end|label|item|par|tag)")
 _NEW_COMMAND = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand"}
 _VERBATIM = {"verbatim", "Verbatim", "lstlisting", "minted", "comment", "tikzpicture", "filecontents"}
+_SWITCHES = {r"\iftrue": True, r"\iffalse": False}
+_SETTING = re.compile(r"\\(\w+)(true|false)")
 _PROGRAMMING = (r"\if", r"\@", "@", r"\csname", r"\expandafter", r"\futurelet", r"\loop")
 
 
@@ -30,8 +32,9 @@ class Macro(NamedTuple):
     """Whether a star or a size may come before the argument."""
 
 
-def _is_conditional(text: str) -> bool:
-    return text.startswith(r"\if") and text not in {r"\iff", r"\ifthenelse"}
+def is_conditional(text: str, following: str) -> bool:
+    r"""Whether a `\fi` ends this command. Those of packages take their branches in braces instead."""
+    return text.startswith(r"\if") and text != r"\iff" and (following != "{" or text in _SWITCHES)
 
 
 class Expander:
@@ -41,6 +44,12 @@ class Expander:
         self.macros: dict[str, Macro] = {}
         self.theorems: dict[str, str] = {}
         """The printed name of each environment that is declared as a theorem."""
+        self._switches = dict(_SWITCHES)
+        """The conditionals whose value is known."""
+        self._branches: list[bool] = []
+        """For each open conditional, whether its value is known. Both branches of any other are read."""
+        self._hidden: list[dict[str, Macro]] = []
+        """For each open group or environment, the macros that it has defined anew, as they were before."""
         self._files = files
         self._stream = Stream()
         self._total = 0
@@ -52,6 +61,7 @@ class Expander:
         self._below = len(stream)
         while stream:
             token = stream.pop()
+            self._follow_groups(token.text)
             if token.text[0] != "\\" or token.is_final:
                 yield token
                 continue
@@ -62,6 +72,13 @@ class Expander:
             except NotRead:
                 yield from (token._replace(text=BROKEN), token)
         self._stream, self._outermost, self._below, self._produced = outer
+
+    def _follow_groups(self, text: str) -> None:
+        """A new definition ends with its group. Braces may also be an argument, whose definitions stay."""
+        if text in {"{", r"\begin", r"\begingroup"}:
+            self._hidden.append({})
+        elif text in {"}", r"\end", r"\endgroup"} and self._hidden:
+            self.macros |= {name: Macro(None) if text == "}" else x for name, x in self._hidden.pop().items()}
 
     def _command(self, token: TexToken) -> Iterator[TexToken]:
         stream, name = self._stream, token.text
@@ -83,10 +100,37 @@ class Expander:
             mark = stream.pop() if stream else token
             while stream and stream.peek().line == mark.line and stream.pop().text != mark.text:
                 pass
-        elif name == r"\iffalse":
-            self._skip_branch()
-        elif not self._define(name):
+        elif not self._branch(token) and not self._define(name):
             yield token
+
+    def _branch(self, token: TexToken) -> bool:
+        """Follow a conditional whose value is known, and say whether the token was a part of one."""
+        stream, name = self._stream, token.text
+        setting = _SETTING.fullmatch(name)
+        if name == r"\if" and stream.peek().text == "0" and stream.peek(1).text != "0":
+            name = r"\iffalse"
+        if name in self._switches:
+            self._branches += [True] * (self._switches[name] or self._skip_branch())
+        elif name == r"\newif" and stream:
+            self._set(stream.pop().text, False, token)
+        elif setting and rf"\if{setting[1]}" in self._switches:
+            self._set(rf"\if{setting[1]}", setting[2] == "true", token)
+        elif name in {r"\else", r"\fi"} and self._branches[-1:] == [True]:
+            self._branches.pop()
+            if name == r"\else":
+                self._skip_branch()
+        else:
+            self._branches += [False] * is_conditional(name, stream.peek().text)
+            if name == r"\fi" and self._branches:
+                self._branches.pop()
+            return False
+        return True
+
+    def _set(self, switch: str, value: bool, token: TexToken) -> None:
+        """A setting in a style file or under an unknown condition may never take effect."""
+        self._switches.pop(switch, None)
+        if all(self._branches) and not token.file.endswith(".sty"):
+            self._switches[switch] = value
 
     def _file_names(self) -> list[str]:
         stream = self._stream
@@ -95,11 +139,14 @@ class Expander:
             written.append(stream.pop())
         return spelt(self.expand(written)).split(",")
 
-    def _skip_branch(self) -> None:
-        depth = 1
-        while self._stream and depth:
-            text = self._stream.pop().text
-            depth += _is_conditional(text) - (text == r"\fi" or (text == r"\else" and depth == 1))
+    def _skip_branch(self) -> bool:
+        """Go to the end of this branch, and say whether another follows."""
+        stream, depth, text = self._stream, 1, ""
+        while stream and depth:
+            text = stream.pop().text
+            depth += text in self._switches or is_conditional(text, stream.peek().text)
+            depth -= text == r"\fi" or (text == r"\else" and depth == 1)
+        return text == r"\else"
 
     def _environment(self, token: TexToken) -> Iterator[TexToken]:
         r"""`\begin{name}` becomes one token, unless the author has defined the environment."""
@@ -173,6 +220,8 @@ class Expander:
                 body = list(self.expand(body))
             if not pattern.startswith("@"):
                 self._store(name, Macro(body if is_plain else None, count))
+            for hidden in self._hidden if command in {r"\gdef", r"\xdef"} else ():
+                hidden.pop(name, None)
         elif command == r"\let":
             name, _, (value, *_) = self._name(), stream.take("="), stream.argument() or [TexToken(r"\relax")]
             self._store(name, self.macros.get(value.text, Macro([value._replace(is_final=True)])))
@@ -189,6 +238,10 @@ class Expander:
             name, begin = self._name(), self._signature_and_body()
             self._store(rf"\begin{{{name}}}", begin)
             self._store(rf"\end{{{name}}}", Macro(stream.argument()))
+        elif command.endswith("DocumentCommand"):
+            self._store(self._name(), Macro(None))
+            stream.argument()
+            stream.argument()
         elif command == r"\newtheorem":
             name, _ = self._name(), stream.optional()
             self.theorems[name.rstrip("*")] = spelt(stream.argument()).lower()
@@ -209,5 +262,10 @@ class Expander:
     def _store(self, name: str, macro: Macro) -> None:
         texts = (token.text for token in macro.body or ())
         is_program = any(text.startswith(_PROGRAMMING) and text != r"\iff" for text in texts)
+        before = self.macros.get(name)
+        if before is not None and spelt(before.body or ()) != spelt(macro.body or ()):
+            is_program |= not all(self._branches)
+            if self._hidden:
+                self._hidden[-1].setdefault(name, before)
         if not _KEPT.fullmatch(name):
             self.macros[name] = Macro(None) if is_program else macro

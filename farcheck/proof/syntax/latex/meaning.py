@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from farcheck.proof.kernel.logic.sorts import FUNCTION_CLASSES, SortError
 from farcheck.proof.kernel.logic.terms import ONE, TRUE, Term, subterms
 from farcheck.proof.syntax.latex.building import Builder, Range
-from farcheck.proof.syntax.latex.kinds import Kinds
+from farcheck.proof.syntax.latex.kinds import MATRIX, NUMBER, Kinds
 from farcheck.proof.syntax.latex.randomness import random_uses
 from farcheck.proof.syntax.latex.symbols import Again, Symbols
 from farcheck.proof.syntax.latex.tokens import NotRead
@@ -29,6 +29,8 @@ class Surroundings:
     random: frozenset[str] = frozenset()
     """The stems that are said to be random. That counts only in a formula with an expectation."""
     surely_random: frozenset[str] = frozenset()
+    may_be_arrays: frozenset[str] = frozenset()
+    """The stems that are vectors or matrices in another part of the paper."""
 
 
 @dataclass
@@ -50,6 +52,23 @@ def _entry_like(formulas: Iterable[Node]) -> set[Symbol]:
     return {x.symbol for x in nodes if x.op == "name" and any(each.text in letters for each in x.args)}
 
 
+def _factors(node: Node) -> set[Symbol]:
+    """The symbols that a product multiplies, if it is written out."""
+    if node.op in {"mul", "dot", "add", "neg", "brackets", "pow"}:
+        return set().union(*map(_factors, node.args[:1] if node.op == "pow" else node.args))
+    return {node.symbol} if node.op == "name" else set()
+
+
+def _refuse_products(formula: Node, numbers: set[Symbol], may_be_matrices: set[Symbol]) -> None:
+    """To take vectors or matrices for numbers would give their product laws that it does not have."""
+    for node in formula.walk():
+        found = _factors(node) & numbers if node.op in {"mul", "dot", "pow"} else set()
+        matrices = {each for each in found & may_be_matrices if each.letter[0].isupper()}
+        are_vectors = node.op == "dot" and all(x.op == "name" and x.symbol in found for x in node.args)
+        if len(matrices) > 1 or are_vectors:
+            raise NotRead(f"{min(matrices or found).stem}, which may be a number, a vector or a matrix")
+
+
 def meaning(required: Sequence[Node], optional: Sequence[Node], around: Surroundings) -> Meaning:
     """Raises `NotRead` if a required formula has no sure meaning. An optional one is then left out."""
     subscripts = _subscripts(*required)
@@ -61,10 +80,15 @@ def meaning(required: Sequence[Node], optional: Sequence[Node], around: Surround
     declared = [each for each in around.declarations if each.args[0].text in stems]
     if not all(map(kinds.add, [*(each for each in declared if each.args[0].text in own), *required])):
         raise NotRead("numbers, vectors and matrices that do not fit together")
+    kinds.prefer_vectors()
     declared, optional = list(filter(kinds.add, declared)), list(filter(kinds.add, optional))
     for neighbour in around.neighbours:
         kinds.add(neighbour)
+    may_be_matrices = {symbol for symbol in kinds.symbols if kinds.may_be(symbol, MATRIX)}
     kinds.settle(around.elsewhere, _entry_like([*required, *optional]))
+    numbers = {x for x in kinds.symbols if x.stem in around.may_be_arrays and kinds.of(x) == NUMBER}
+    for each in required:
+        _refuse_products(each, numbers, may_be_matrices)
     if unsure := sorted(kinds.unsure.intersection(x for each in required for x in symbols_in(each))):
         raise NotRead(f"{unsure[0].stem}, which may be a number or a matrix")
     optional = [each for each in optional if kinds.unsure.isdisjoint(symbols_in(each))]

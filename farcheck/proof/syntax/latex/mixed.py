@@ -40,6 +40,7 @@ def _spellings(name: str) -> list[Node]:
     """The symbols in LaTeX that may be meant by a name such as `x_t`."""
     stem, _, index = name.partition("_")
     found = [Node("name", (), name), Node("name", (), name.replace(stem, f"{stem}_bold", 1))]
+    found += [Node("name", (), f"{name}_below")] if index in {"star", "plus", "minus"} else []
     return [*found, Node("name", (Node("name", (), index),), stem)] if len(index) == 1 else found
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from string import ascii_lowercase
 
 from farcheck.proof.syntax.latex.items import CLOSERS, OPENERS, Item
 from farcheck.proof.syntax.latex.tokens import NotRead
@@ -82,11 +83,13 @@ def label(script: Items, is_above: bool) -> str | None:
     if not script:
         raise NotRead("an empty script")
     if all(text in known for text in texts):
-        return "_".join(known[text] for text in texts)
+        is_low_mark = not is_above and texts[0] in _MARKS  # x_* need not be x^*.
+        return "_".join(known[text] for text in texts) + "_below" * is_low_mark
     is_word = len(script) >= 3 and not is_above and all(len(text) == 1 and text.isalpha() for text in texts)
-    if is_word and not set(texts) <= set("ijklmn"):
+    are_indices = set(texts) <= set("ijklmn") or texts[:2] == ["i", "j"] or "".join(texts) in ascii_lowercase
+    if is_word and not are_indices:
         return "".join(texts)
-    if all(item.font == "word" or (item.font == "cal" and not is_above) for item in script):
+    if all(item.font == "word" or (item.font.startswith("cal") and not is_above) for item in script):
         return None if is_above and texts == ["T"] else "".join(map(stem_of, script))
     return None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import re
 from collections.abc import Hashable, Iterable
 from itertools import chain, count
 
@@ -47,11 +48,11 @@ class Symbols:
         return other
 
     def name(self, node: Node, is_function: bool = False) -> str:
-        """A name that no other symbol has. Bold type shows in it only where the plain letter occurs too."""
+        """A name that no other symbol has. A font or a low mark shows only beside the plain symbol."""
         symbol = node.symbol._replace(is_function=is_function)
         key = symbol if symbol in self.families else (node, is_function)
         if key not in self._names:
-            plain = node.text.replace("_bold", "")
+            plain = re.sub("_bold|_upright|_below", "", node.text)
             name = node.text if plain in self._stems else plain
             if node.args and symbol not in self.families:
                 name = with_suffix(name, "_".join(map(_in_a_name, node.args)))

@@ -1,5 +1,6 @@
 """The functions, operators and constants that the grammar knows, and what it calls those that it refuses."""
 
+import re
 from collections.abc import Sequence
 
 from farcheck.proof.syntax.latex.items import PROSE, RELATIONS, Item, written
@@ -49,6 +50,19 @@ _REFUSED = {
     "words inside a formula": PROSE,
 }
 _CAUSES = {word: cause for cause, words in _REFUSED.items() for word in words.split()}
+_WORD = re.compile(
+    r"(exp|log|max|min|sup|inf|sin|cos|det|sgn|err|[Vv]ar|[Cc]ov|MSE)|(ln|[Tt]r|Pr|KL|TV)[(\[]"
+    r"|(?!abcd)[A-Za-z](?=[a-z]{0,2}[aeiou])[a-z]{3}"
+)
+
+
+def starts_with_word(items: Items) -> bool:
+    """Whether plain letters spell such a word as `exp` or `loss`, which lacks its backslash or its font."""
+    spelling = "".join(
+        " " * item.after_space + (item.text if len(item.text) == 1 and not item.font else "?")
+        for item in items
+    )
+    return _WORD.match(spelling.lstrip()) is not None
 
 
 def operator(item: Item, following: Item) -> str | None:

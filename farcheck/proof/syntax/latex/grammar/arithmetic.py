@@ -10,6 +10,8 @@ from farcheck.proof.syntax.latex.tokens import NotRead
 from farcheck.proof.syntax.latex.tree import Node, Symbol, number
 
 END = Item("")
+EULER = Node("name", (), "e")
+_ITERATES = {"theta", *"guvwxyz"}
 _SIGNS = {"+", "-", "/", r"\cdot", r"\odot"}
 
 
@@ -131,10 +133,21 @@ class ArithmeticParser:
                 return Node("transpose_or_power" if may_be_power else "transpose", (node,), "T" * is_variable)
         if texts == [r"\odot", "2"]:
             return Node("entrywise", (node, node))
-        if node.op == "name" and node == Node("name", (), "e") and not self.is_variable("e"):
+        if node == EULER and not self.is_variable("e"):
+            if written(script).isdigit():
+                self.refuse_if_spoken_of("e")
             return Node("function", (self.inner(script),), "exp")
+        is_next = texts[:1] in (["k"], ["t"]) and texts[1:] in (["+", "1"], ["-", "1"])
+        is_iterate = node.op == "name" and node.text in _ITERATES and not self.is_variable(node.text)
+        if is_next and is_iterate and self.seen is None:
+            raise NotRead("a superscript such as k + 1, which may be a power or an index")
         return Node("pow", (node, self.inner(script)))
 
     def is_variable(self, stem: str) -> bool:
         """Whether the prose nearby speaks of a letter that would otherwise be a constant."""
         return any(stem in scope.mentioned for scope in self.scopes[:2])
+
+    def refuse_if_spoken_of(self, stem: str) -> None:
+        """A letter that is a variable in another part of the paper may be one here too."""
+        if any(stem in scope.mentioned for scope in self.scopes):
+            raise NotRead(f"{stem}, which may be the constant or a variable")

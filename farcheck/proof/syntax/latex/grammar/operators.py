@@ -10,6 +10,7 @@ from farcheck.proof.syntax.latex.names import Items, split, with_suffix
 from farcheck.proof.syntax.latex.tokens import NotRead
 from farcheck.proof.syntax.latex.tree import Node, relation
 
+_PARAMETERS = {"theta", "phi", "w", "W"}
 _COMPARISONS = {"=", "<", ">", r"\le", r"\ge", r"\ne"}
 
 
@@ -47,7 +48,11 @@ class OperatorParser(NameParser):
     def operand(self, word: str) -> Node:
         """The argument of a function such as log, which needs no brackets if it is a single factor."""
         if self.peek().text in {"(", "[", r"\{"}:
-            return self.inner(self.bracketed())
+            node = self.inner(self.bracketed())
+            may_go_on = self.peek().text == "(" or (self.peek().text == "^" and node.op != "name")
+            if word in {"log", "trace"} and may_go_on:
+                raise NotRead(f"a power or a bracket after that of {word}, which may be inside it or outside")
+            return node
         node = self.factor()
         is_next_function = vocabulary.operator(self.peek(), self.peek(1)) is not None
         if self.peek().text == "/" or (self.starts_factor() and not is_next_function):
@@ -72,7 +77,7 @@ class OperatorParser(NameParser):
         if word == "probability":
             body = self.event(self.delimited())
         elif self.peek().text not in {"(", "[", r"\{"}:
-            body = self.product()
+            body = self.product() if word == "expectation" else self.operand(word)
         else:
             opener, inside = self.peek().text, self.bracketed()
             if len(split(inside, r"\mid")) > 1:
@@ -81,6 +86,9 @@ class OperatorParser(NameParser):
             is_open = opener == "(" or body.op == "add"
             if word == "expectation" and is_open and self.peek().text == "^":
                 raise NotRead("a power after an expectation's bracket, which may be inside it or outside")
+            is_factor = self.starts_factor() and vocabulary.operator(self.peek(), self.peek(1)) is None
+            if opener == "(" and body.op == "add" and is_factor:
+                raise NotRead("a factor after an expectation's bracket, which may be inside it or outside")
         return Node(word, (body, *over), written(below or ()))
 
     def gradient(self, below: Items | None, above: Items | None) -> Node:
@@ -91,7 +99,11 @@ class OperatorParser(NameParser):
         if self.seen is not None:
             self.seen.functions.add(name.symbol)
         arguments = self.arguments(self.bracketed())
-        if above is None and len(arguments) == 1 and (below is None or self.inner(below) == arguments[0]):
+        indices = (index for each in (name, *arguments) if each.op == "name" for index in each.args)
+        # In ∇f_θ(x), the gradient may be by the parameters.
+        has_parameters = any(x.symbol.letter in _PARAMETERS for index in indices for x in index.names)
+        is_by_argument = self.inner(below) == arguments[0] if below else not has_parameters
+        if above is None and len(arguments) == 1 and is_by_argument:
             return Node("gradient", (name, *arguments))
         by = "".join(f"_by_{stem}" for stem in sorted(self.inner(below).stems)) if below else ""
         suffix, kind = ("gradient", "vector") if above is None else ("hessian", "matrix")

@@ -1,7 +1,7 @@
 """Names with their accents and indices, and whether a bracket after one holds its arguments."""
 
 from farcheck.proof.syntax.latex import names, vocabulary
-from farcheck.proof.syntax.latex.grammar.arithmetic import END, ArithmeticParser
+from farcheck.proof.syntax.latex.grammar.arithmetic import END, EULER, ArithmeticParser
 from farcheck.proof.syntax.latex.items import ACCENTS, CLOSERS, written
 from farcheck.proof.syntax.latex.names import Items, split, takes_arguments, with_suffix
 from farcheck.proof.syntax.latex.tokens import NotRead
@@ -19,7 +19,8 @@ class NameParser(ArithmeticParser):
                 raise NotRead("an accent or a script on more than a symbol")
             node = node._replace(text=with_suffix(node.text, item.text[1:])) if item.text != "{" else node
         elif item.is_letter or item.font == "word":
-            node = Node("name", (), names.stem_of(item))
+            is_upright = item.font == "word" and len(item.text) == 1 and item.text not in "deI"
+            node = Node("name", (), names.stem_of(item) + "_upright" * is_upright)
         else:
             raise vocabulary.refusal(item)
         while script := self.take("_", "^", "'"):
@@ -58,6 +59,8 @@ class NameParser(ArithmeticParser):
 
     def named(self) -> Node:
         start = self.place
+        if vocabulary.starts_with_word(self.items[start : start + 12]):
+            raise NotRead("letters side by side, which may be a word or a product")
         if self.peek().text == "{":
             try:
                 self.name()
@@ -68,7 +71,7 @@ class NameParser(ArithmeticParser):
         name, above = self.name()
         if vocabulary.is_asymptotic(name.text) and self.peek().text == "(":
             raise NotRead("asymptotic notation")
-        if self.peek().text in {"(", "["} and name != Node("name", (), "e") and self.is_call(name, above):
+        if self.peek().text in {"(", "["} and name != EULER and self.is_call(name, above):
             call = self.call(name)
             if above is not None and not written(above).isdigit() and written(above) != r"\top":
                 raise NotRead("a superscript on a function")
@@ -78,6 +81,10 @@ class NameParser(ArithmeticParser):
         if self.seen is not None and self.peek().text not in {"(", "["}:
             self.seen.values.add(name.symbol)
         constant = None if self.is_variable(name.text) else vocabulary.constant(name)
+        if constant and constant.op == "pi":
+            self.refuse_if_spoken_of("pi")
+        if name == EULER and above is None and self.seen is None and not self.is_variable("e"):
+            raise NotRead("e, which may be the constant or a variable")
         node = constant or name
         return node if above is None else self.raised(node, above)
 
