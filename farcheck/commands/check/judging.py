@@ -168,6 +168,7 @@ class _Trial:
         if is_undefined:
             extra += conjuncts(*further.statement.conditions)
             further = self.ask([*assumed, *extra], 0.7)
+        is_complete &= self.question.is_asserted
         is_sure = is_complete and self.is_all_read()
         if further.verdict == Verdict.PROVED and further.point is not None:
             needs = self.fewest(assumed, extra)

@@ -127,7 +127,7 @@ def test_a_small_letter_is_no_matrix_where_it_can_be_a_vector(steps):
 
 
 def test_equations_of_two_cases_do_not_fix_a_variable_between_them(steps):
-    text = r"Let $t \ge 0$ and $h = 2/(t + 2)$. At first we have $h = 1$. In general \[ t h + t^2 = 5t. \]"
+    text = r"Let $t \ge 0$ and $h = 2/(t + 2)$. At first we have $h = 1$. Later \[ t h + t^2 = 5t. \]"
     (step,) = steps(text)
     assert step.verdict == "open"
     assert "leave t only one value" in step.reason

@@ -1,16 +1,17 @@
 """Reads each formula of a section, with the help of what the other formulas show about its symbols."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from farcheck.commands.check.paper import prose
+from farcheck.commands.check.paper import descriptions, prose
 from farcheck.commands.check.paper.outline import PaperFormula, TextBlock
 from farcheck.proof.syntax.latex.chains import is_unconditional
 from farcheck.proof.syntax.latex.grammar.parser import Parser, parse
-from farcheck.proof.syntax.latex.items import Item
+from farcheck.proof.syntax.latex.items import Item, written
 from farcheck.proof.syntax.latex.kinds import Kinds
 from farcheck.proof.syntax.latex.mixed import note_declared
 from farcheck.proof.syntax.latex.names import Items, Usage, split
@@ -36,6 +37,28 @@ def _name(items: Items) -> Node | None:
         ):
             return name
     return None
+
+
+def _is_whole_range(formula: PaperFormula) -> bool:
+    """As in `for all i`, `for t ≥ 1` or `i = 1, …, n`."""
+    source = written(formula.items)
+    if re.fullmatch(r"\w( , \w)* (= [01] ,.*|\\in (\[ \w \]|\\\{ [01] ,.*\\dots.*))", source):
+        return True
+    is_for_all = prose.is_arbitrary(formula) or prose.words_before(formula).endswith("for ")
+    return is_for_all and re.fullmatch(r"\w( , \w)*( \\ge [01]| \\in N)?", source) is not None
+
+
+def _introduced(formula: PaperFormula) -> Iterator[str]:
+    """The letters with a usual meaning that the formula defines or bounds, as in π = a/b or Φ(x) = x²."""
+    for chain in formula.chains:
+        for sign, left, right in zip(chain.signs, chain.sides, chain.sides[1:], strict=False):
+            is_definition = sign.text in {"=", ":="} and left is chain.sides[0]
+            for side, other in [(left, right), (right, left)] if not formula.is_display else [(left, right)]:
+                texts = [item.text.lstrip("\\") for item in side]
+                is_constant = texts in (["e"], ["pi"]) and (is_definition or not formula.is_display)
+                is_function = texts[:2] in (["sigma", "("], ["Phi", "("]) and is_definition and side is left
+                if (is_constant or is_function) and texts[0] not in _letters(other):
+                    yield texts[0]
 
 
 @dataclass(eq=False)
@@ -68,12 +91,33 @@ class Passage:
     def role(self) -> prose.Role:
         formula = self.formula
         is_plain = formula.is_display or is_unconditional(formula.items, formula.chains)
-        return prose.role(formula) if is_plain else prose.Role.DOUBTED
+        return prose.role(formula) if is_plain and not self._is_qualified() else prose.Role.DOUBTED
+
+    def _is_qualified(self) -> bool:
+        """Whether an inline formula holds only under the one after it. `for all x ∈ ℝ` restricts nothing."""
+        if self.formula.is_display or (found := prose.qualifier(self.formula)) is None:
+            return False
+        word, other = found
+        is_space = any((item.text, item.font) == ("R", "bb") for item in other.items)
+        restricts = any(chain.signs for chain in other.chains) and not is_space
+        return word != "for" or (restricts and not self.letters.isdisjoint(_letters(other.items)))
 
     @cached_property
     def is_understood(self) -> bool:
         """Whether all that it says about its symbols has been read."""
-        return not any(link.cause for link in self.links) and bool(self.links or self.described)
+        is_read = not any(link.cause for link in self.links) and bool(self.links or self.described)
+        return is_read and (self.formula.is_display or not descriptions.has_unread_words(self.formula))
+
+    @cached_property
+    def fixed_indices(self) -> frozenset[str]:
+        """The letters that its sentence fixes or restricts, so that it need not hold for all their values."""
+        others = (x for x in self.formula.sentence if isinstance(x, PaperFormula) and x is not self.formula)
+        return frozenset(x.items[0].text for x in others if x.items and not _is_whole_range(x))
+
+    @property
+    def is_restriction(self) -> bool:
+        """Whether it may say more of its symbols than their shape."""
+        return any(link.cause for link in self.links) or not all(map(is_declaration, self.statements))
 
     @cached_property
     def kinds(self) -> dict[Symbol, str]:
@@ -105,14 +149,16 @@ class Passage:
             note_declared(formula.directive.removeprefix("assume"), own)
             return
         links_of(formula.chains, (), own)
-        if not formula.is_display:
-            own.mentioned |= {name.text for name in self.subjects}
-            own.mentioned -= (
-                {"sigma"}
-                if any("sigmoid" in x or "logistic" in x for x in formula.sentence if isinstance(x, str))
-                else set()
-            )
-        if not formula.is_display and any(word.startswith("function") for word in prose.qualities(formula)):
+        own.mentioned |= {name.text for name in self.subjects if not formula.is_display}
+        own.mentioned |= set(_introduced(formula))
+        sentence = prose.sentence_of(formula)
+        if "sigmoid" in sentence or "logistic" in sentence:
+            own.mentioned.discard("sigma")
+        if "identity" in sentence or not (formula.chains[0].signs or prose.is_explained_after(formula)):
+            own.mentioned -= {"I", "I_bold"}
+        if not formula.is_display and any(
+            word.startswith("function") for word in descriptions.qualities(formula)
+        ):
             own.functions |= {name.symbol for name in self.subjects}
         if not self.subjects and not any(chain.signs for chain in formula.chains):
             with suppress(NotRead):
@@ -123,7 +169,9 @@ def _describe(passages: Sequence[Passage]) -> None:
     by_formula = {each.formula: each for each in passages}
     for passage in passages:
         for name in () if passage.formula.is_display or passage.formula.directive else passage.subjects:
-            passage.described += prose.described(name, passage.formula, lambda part: by_formula[part].value())
+            passage.described += descriptions.described(
+                name, passage.formula, lambda part: by_formula[part].value()
+            )
 
 
 def passages_of(sections: Sequence[Sequence[PaperFormula]], everywhere: Sequence[str]) -> list[list[Passage]]:

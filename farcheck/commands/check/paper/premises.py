@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from farcheck.proof.syntax.latex.tokens import DIRECTIVE, TexToken
-from farcheck.proof.syntax.latex.tree import Node, Symbol, symbols_in
+from farcheck.proof.syntax.latex.tree import BINDERS, Node, Symbol, symbols_in
+from farcheck.proof.syntax.latex.vocabulary import free_stems
 from farcheck.proof.syntax.text.declarations import DeclaredNames
 from farcheck.proof.syntax.text.tokens import tokenize
 from farcheck.support.errors import InputError
@@ -19,6 +20,8 @@ class Placed(NamedTuple):
     formula: Node | str
     file: str
     line: int
+    fixed: frozenset[str] = frozenset()
+    """The indices for which it need not hold throughout a range."""
 
 
 def defined_name(formula: Node | str) -> Node | None:
@@ -68,12 +71,38 @@ def at_indices_of(goal: Node, formulas: Sequence[Placed]) -> list[Placed]:
     for each in formulas:
         name = defined_name(each.formula)
         own = {part for index in name.args for part in index.names} if name and name.op == "name" else set()
-        if name and isinstance(each.formula, Node) and len(own) == 1 and own.isdisjoint(goal.walk()):
+        is_rule = isinstance(each.formula, Node) and bool(own) and own <= set(each.formula.args[1].walk())
+        if (
+            name
+            and isinstance(each.formula, Node)
+            and is_rule
+            and len(own) == 1
+            and own.isdisjoint(goal.walk())
+        ):
             (old,) = own
-            fitting = sorted(new for new in letters if _renamed(name, old, new) in goal.names)
+            fitting = sorted(
+                new
+                for new in letters
+                if _renamed(name, old, new) in goal.names and old.text not in each.fixed
+            )
             each = each._replace(formula=_renamed(each.formula, old, fitting[0])) if fitting else each
         found.append(each)
     return found
+
+
+def bound_letters(goal: Node) -> set[str]:
+    return {part.text for part in goal.walk() if part.op in BINDERS}
+
+
+def hidden_index(goal: Node, hypotheses: Sequence[Placed]) -> Node | None:
+    """A name in a sum that is defined by the sum's index, though it does not show it."""
+    for binder in (part for part in goal.walk() if part.op in BINDERS):
+        for formula in (each.formula for each in hypotheses if isinstance(each.formula, Node)):
+            name = defined_name(formula)
+            is_inside = name is not None and name in binder.args[0].names and binder.text not in name.stems
+            if is_inside and binder.text in free_stems(formula):
+                return name
+    return None
 
 
 def bearing_on(goal: Node, hypotheses: Sequence[Placed]) -> list[Placed]:

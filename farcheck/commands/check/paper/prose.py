@@ -1,90 +1,163 @@
-"""What a sentence says about its formulas: whether they are assumed, and what kind of thing a name is."""
+"""What a sentence makes of its formulas: whether they are assumed, asserted or only spoken of."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from enum import Enum
 
 from farcheck.commands.check.paper.outline import PaperFormula
-from farcheck.proof.syntax.latex.tree import Node, number, relation
 
 
 class Role(Enum):
     ASSUMED = "assumed"
-    CASE = "assumed until the paragraph ends"
+    CASE = "assumed for one line of thought"
     STATED = "stated"
     """The author says that it holds, and so it is no hypothesis."""
     DOUBTED = "doubted"
     """It is a goal, an alternative or a denial."""
 
 
-_FORMULA = r"⟦(\d+)⟧"
+FORMULA = r"⟦(\d+)⟧"
 _CUES = re.compile(
-    r"\b(?:(?P<ASSUMED>(?:let|assume|suppose)(?: that)?(?: we have)?|fix|consider|define|set|take|choose|pick"
-    r"|denote)|(?P<CASE>if(?: we have)?|when|whenever|case)"
-    r"|(?P<aside>(?:since|because|assuming)(?: we have)?|letting|given|for|with|where|defining|setting|taking"
-    r"|choosing|provided|as long as|defined (?:as|by))"
-    r"|(?P<STATED>then|impl\w+|hence|thus|therefore|so|have|has|get|obtain|follows|conclude|yields?|gives"
-    r"|means|see|note|holds|find|becomes|is(?= ⟦\d+⟧[^-]))"
+    r"\b(?:(?P<ASSUMED>(?:let(?! us\b)|assume|suppose)(?: that)?(?: we have)?|fix|consider|define|take|choose"
+    r"|pick|denote|(?<!\bthe )(?<!\ba )set(?! of\b))"
+    r"|(?P<condition>if(?: we have)?|when|whenever|(?<!this )(?<!that )(?<!which )case|provided|as long as)"
+    r"|(?P<setting>where|assuming(?: we have)?|letting|given|defining|defined (?:as|by))"
+    r"|(?P<choice>for|with|setting|taking|choosing)"
+    r"|(?P<reason>(?:since|because)(?: we have)?)"
+    r"|(?P<STATED>then|impl\w+|hence|thus|therefore|so|have|has|gets?|obtain|follows|conclude|yields?|gives"
+    r"|means|see|note|notice|holds|find|becomes|observe|recall|know|clearly|which|use[ds]?|ensur\w+"
+    r"|guarante\w+|deduce|leads?|is(?= ⟦\d+⟧[^-]))"
     r")\b"
 )
-_CLAUSE = re.compile(
-    r"(?: [\w-]+){0,4} ?"
-    r"(?:⟦\d+⟧(?:-\w+)?(?: \w+)?(?:,? and| such that| satisf\w+| is| are)(?: [\w-]+){0,3} )*"
+_WORDS = r"(?: (?!(?:we|it|one|this)\b)[\w-]+)"
+_LINK = r",? and| such that| satisfying| that satisf\w+"
+_PHRASE, _CLAUSE = (
+    re.compile(rf"{_WORDS}{{0,4}}:? ?(?:⟦\d+⟧(?:-\w+)?{_WORDS}?(?:{links}){_WORDS}{{0,3}} ){{0,8}}")
+    for links in (_LINK, rf"{_LINK}| satisf\w+| is| are")
 )
-"""What may stand between such a word as `for` and a formula that it still governs."""
+"""What may stand between such a word as `for` or `if` and a formula that it still governs."""
+_MAIN_VERB = re.compile(r"(?:^|, )(?!and\b|that\b)[^,]*\w satisf(?:y|ies)\W*$")
 _DOUBT = re.compile(
     r"\b(show|prove|claim|verify|check|want|goal|aim|need|hope|whether|not|no|unless|otherwise|either|or"
-    r"|contradiction|would|iff|only if|example|instance|e\.g|exists?|some|probability|suffices)\b"
+    r"|contradiction|contrary|would|iff|only if|example|instance|e\.g|exists?|some|probability|suffices"
+    r"|equality (holds )?(if|when|for|at)|tight|attained|cannot|never|neither|except|\w+n't|without(?! loss)"
+    r"|returns|outputs|finds|produces|there (is|are)|event that|(set|fraction) of"
+    r"|others|(prior|previous) work)\b"
+)
+_NAMES_A_FORMULA = re.compile(r"\b(points?|events?|constraints?|conditions?|region|regime|set|at) $")
+_BY_CONTRADICTION = re.compile(
+    r"\b((by|for|of) contradiction|contrary|(suppose|assume) not)\b[^\n]*\n[^\n]*$"
+)
+_DOUBT_AFTER = re.compile(
+    rf"(?:-\w+)?(?:,?{_WORDS}|,? ⟦\d+⟧){{0,6}}?,? (?:or|fails|(?:is|were) (?:false|violated)|does(?: not|n't)"
+    r"|with (?:high )?probability|w\.h?\.?p|if and only|iff)\b"
+)
+_QUALIFIED = re.compile(
+    rf"(?: holds)?,? (?P<word>if|when|whenever|unless|provided|for)"
+    rf"{_WORDS}{{0,2}} {FORMULA}"
 )
 _LEADS_TO_A_HYPOTHESIS = re.compile(r"\b(assume|suppose|such that|satisf\w+|if|subject to)( that)?\W*$")
 _FOLLOWS_A_DISPLAY = re.compile(
-    rf"\W*(where|for|with|whenever|provided|as long as|since)( \w+){{0,3}}( {_FORMULA},?( and)?)* $"
+    rf"\W*(where|for|with|if|when|whenever|provided|as long as|since)( \w+){{0,3}}( {FORMULA},?( and)?)* $"
 )
-
-_CONSTANT = {"strongly convex": "strongly_convex", "smooth": "smooth", "lipschitz": "lipschitz"}
-_SHAPES = {"vector": "vector", "matri": "matrix", "scalar": "number", "number": "number"}
-_QUALITY = (
-    rf"⟦\d+⟧-(?:{'|'.join(_CONSTANT)})|convex|symmetric|positive[- ](?:semi-? ?)?definite|psd|positive"
-    r"|non-?negative|random|variables?|vectors?|matrix|matrices|integers?|functions?|numbers?|scalars?"
-    r"|constants?|reals?|real-valued|differentiable|continuous(?:ly)?|twice|arbitrary|strictly|both"
+_NO_ASSERTION = re.compile(
+    r"\b(solv\w+|tempting|naive\w*|wrong\w*|to zero|to ⟦\d+⟧ (gives|yields)|optimality|stationar\w+"
+    r"|asymptotic\w*|up to|(first|second|lower|higher)[- ]order|ignor\w+|neglect\w*|approximat\w+|roughly"
+    r"|sufficiently|enough|at (the|an?) (optimum|minim\w+|maxim\w+|fixed point)|update( rule)? is"
+    r"|there (is|are|exists?))\b|\b(equations?|equivalent to|conditions?|constraints?|requir\w+|provided|if"
+    r"|iff|when|whenever|unless|as long as|such that|event|not)( that)?\W*$"
 )
-_QUALITIES = rf"(?:{_QUALITY})(?:,? (?:and )?(?:{_QUALITY}))*(?![\w-])"
-_DESCRIBED = re.compile(
-    rf"(?:(?:^|\b(?:an?|any|all|each|every|the|two|for|with|given|consider) )(?P<before>{_QUALITIES}) )?"
-    r"(?P<subjects>⟦\d+⟧(?:(?:,|,? and) ⟦\d+⟧(?!-))*)(?!-)"
-    rf"(?: (?:be|is|are) (?:an? |two )?(?P<after>{_QUALITIES})"
-    r"(?! (?:in\b|w\.|with respect|gradient|combination)))?"
+_DENIED = re.compile(r"\b(false|wrong|fails?|incorrect|not (true|hold)|if and only|iff|for some)\b")
+_GROUNDS = re.compile(
+    r"\b(lemma|theorem|proposition|corollary|assumptions?|hypothes[ie]s|induction|definition|construction"
+    r"|property|reference|recall|(eq|c|auto)?ref|cite[pt]?)\b",
+    re.IGNORECASE,
 )
+_ANY = re.compile(r"\b(any|all|every|each|arbitrary|general)( [\w-]+){0,2} (⟦\d+⟧(,|,? and) )*$")
 
 
-def _text(formula: PaperFormula, end: int | None = None) -> str:
+def sentence_of(formula: PaperFormula, end: int | None = None, start: int = 0) -> str:
     """The sentence, in which each formula stands as its position."""
-    parts = enumerate(formula.sentence[:end])
+    parts = enumerate(formula.sentence[start:end], start)
     text = "".join(part.lower() if isinstance(part, str) else f"⟦{place}⟧" for place, part in parts)
-    return re.sub(r"\s+", " ", text).lstrip()
+    return re.sub(r"\s+", " ", text)
 
 
-def _before(formula: PaperFormula) -> str:
-    return _text(formula, formula.sentence.index(formula))
+def words_before(formula: PaperFormula) -> str:
+    return sentence_of(formula, formula.sentence.index(formula)).lstrip()
+
+
+def _after(formula: PaperFormula) -> str:
+    return sentence_of(formula, start=formula.sentence.index(formula) + 1)
 
 
 def role(formula: PaperFormula) -> Role:
     """What the last telling word makes of the formula. A word such as `for` reaches only over its clause."""
-    before = _before(formula)
-    if _DOUBT.search(before):
+    before = words_before(formula)
+    if _DOUBT.search(before) or _DOUBT_AFTER.match(_after(formula)) or _BY_CONTRADICTION.search(formula.lead):
         return Role.DOUBTED
-    for cue in reversed(list(_CUES.finditer(before))):
-        if cue.lastgroup in {"ASSUMED", "STATED"}:
-            return Role[cue.lastgroup]
-        if _CLAUSE.fullmatch(before[cue.end() :]):
-            return Role.CASE if cue.lastgroup == "CASE" else Role.ASSUMED
-    return Role.STATED
+    cues = list(_CUES.finditer(before))
+    for cue in reversed(cues):
+        kind, between = cue.lastgroup, before[cue.end() :]
+        if kind == "STATED" and _NAMES_A_FORMULA.search(before):
+            return Role.DOUBTED
+        if kind == "STATED" or (kind == "ASSUMED" and _MAIN_VERB.search(between.partition("⟧")[2])):
+            return Role.STATED
+        if formula.block.kind == "theorem" and f"{cue[0]}{between}".startswith("given by"):
+            return Role.STATED
+        if kind == "ASSUMED":
+            return Role.ASSUMED
+        if (_PHRASE if kind == "choice" else _CLAUSE).fullmatch(between):
+            if kind == "choice":
+                is_in_a_setting = cue[0] == "with" and cues[0].lastgroup in {"ASSUMED", "setting"}
+                is_instance = cue[0] == "for" and not re.match(" (all|any|every|each|an?) ", between)
+                lasts = is_in_a_setting or (formula.block.kind == "theorem" and not is_instance)
+                return Role.ASSUMED if lasts else Role.CASE
+            return {"condition": Role.CASE, "setting": Role.ASSUMED}.get(kind or "", Role.STATED)
+    return Role.DOUBTED if _NAMES_A_FORMULA.search(before) else Role.STATED
+
+
+def qualifier(formula: PaperFormula) -> tuple[str, PaperFormula] | None:
+    """The word and the formula in such a clause as `if x > 0`, if one comes directly after this formula."""
+    match = _QUALIFIED.match(_after(formula))
+    other = formula.sentence[int(match[2])] if match else None
+    return (match["word"], other) if match and isinstance(other, PaperFormula) else None
+
+
+def is_arbitrary(formula: PaperFormula) -> bool:
+    """Whether the formula brings in its names afresh, as after `for any`."""
+    is_said_after = re.match(r"(,? (and )?⟦\d+⟧)* be (an? )?(arbitrary|any)\b", _after(formula))
+    return bool(_ANY.search(words_before(formula)) or is_said_after)
+
+
+def is_explained_after(formula: PaperFormula) -> bool:
+    """Whether the sentence goes on to say what the formula is."""
+    return re.match(r"(,? (and )?⟦\d+⟧)* (be|is|are|denotes?)\b", _after(formula)) is not None
 
 
 def is_assumed_whole(display: PaperFormula) -> bool:
     """Whether a display comes directly after such words as `suppose that`."""
-    is_led = _LEADS_TO_A_HYPOTHESIS.search(_before(display)) is not None
+    is_led = _LEADS_TO_A_HYPOTHESIS.search(words_before(display)) is not None
     return is_led and role(display) in {Role.ASSUMED, Role.CASE}
+
+
+def is_asserted(display: PaperFormula) -> bool:
+    """False for an equation that is to be solved, a condition, and what the author says is wrong."""
+    is_constrained = re.search(r"\bs\. ?t\.|subject to|for some", display.source)
+    return not (
+        _NO_ASSERTION.search(words_before(display)) or _DENIED.search(_after(display)) or is_constrained
+    )
+
+
+def cites_grounds(display: PaperFormula) -> bool:
+    """Whether the display or its sentence refers to another result or assumption."""
+    source = re.sub(r"\\label\s*\{.*?\}", "", display.source)
+    return bool(_GROUNDS.search(f"{sentence_of(display)} {source}") or re.search("since|because", source))
+
+
+def has_reason_in_words(display: PaperFormula) -> bool:
+    """Whether its sentence says why it holds, in words that are not read."""
+    return re.search(r"\b(since|because) (?!⟦|we have ⟦)|independen", sentence_of(display)) is not None
 
 
 def conditions_after(display: PaperFormula) -> Iterator[PaperFormula]:
@@ -92,47 +165,15 @@ def conditions_after(display: PaperFormula) -> Iterator[PaperFormula]:
     start = display.sentence.index(display)
     for place, part in enumerate(display.sentence[start + 1 :], start + 1):
         if isinstance(part, PaperFormula):
-            words = _text(display, place).partition(f"⟦{start}⟧")[2]
+            words = sentence_of(display, place, start + 1)
             if part.is_display or not _FOLLOWS_A_DISPLAY.fullmatch(words) or _DOUBT.search(words):
+                return
+            if _DOUBT_AFTER.match(_after(part)):
                 return
             yield part
 
 
-def qualities(formula: PaperFormula) -> list[str]:
-    """The words that describe a formula, such as `symmetric` and `matrix`."""
-    place = str(formula.sentence.index(formula))
-    for match in _DESCRIBED.finditer(_text(formula)):
-        if place in re.findall(_FORMULA, match["subjects"]):
-            return re.findall(rf"(?:{_QUALITY})(?![\w-])", f"{match['before'] or ''} {match['after'] or ''}")
-    return []
-
-
-def described(
-    name: Node, formula: PaperFormula, value: Callable[[PaperFormula], Node | None]
-) -> Iterator[Node]:
-    """What the words around a name say of it. `value` reads the constant in such a phrase as L-smooth."""
-    words = qualities(formula)
-    for word in words:
-        place, _, quality = word.lstrip("⟦").partition("⟧-")
-        if (
-            quality
-            and isinstance(part := formula.sentence[int(place)], PaperFormula)
-            and (constant := value(part))
-        ):
-            yield Node("class", (name, constant), _CONSTANT[quality])
-            yield from [relation(">", constant, number(0))] if constant.op == "name" else []
-        elif word == "convex" and not {"set", "sets"} & set(re.findall(r"\w+", _text(formula))):
-            yield Node("class", (name,), word)
-        elif word in {"symmetric", "random"} or word.startswith("integer"):
-            yield Node(word.rstrip("s"), (name,))
-        elif word == "psd" or word.endswith("definite"):
-            yield relation(
-                r"\succ" if word.endswith(("e definite", "-definite")) and "semi" not in word else r"\succeq",
-                name,
-                number(0),
-            )
-        elif word in {"positive", "nonnegative", "non-negative"} and not any(
-            x.startswith(("function", "matri")) for x in words
-        ):
-            yield relation(">" if word == "positive" else r"\ge", name, number(0))
-        yield from (Node("shape", (name,), kind) for start, kind in _SHAPES.items() if word.startswith(start))
+def is_reason(formula: PaperFormula) -> bool:
+    """Whether it follows such words as `since` or `where we used`."""
+    cues = list(_CUES.finditer(words_before(formula)))
+    return bool(cues) and cues[-1].lastgroup in {"reason", "STATED"}

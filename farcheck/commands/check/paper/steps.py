@@ -1,9 +1,12 @@
 """Turns each displayed relation into a question, with what may be assumed where it stands."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from farcheck.commands.check.paper import prose
+from farcheck.commands.check.paper.conventions import Conventions
 from farcheck.commands.check.paper.outline import PaperFormula, TextBlock
 from farcheck.commands.check.paper.passages import Passage, is_declaration
 from farcheck.commands.check.paper.premises import (
@@ -11,17 +14,20 @@ from farcheck.commands.check.paper.premises import (
     assumption_in,
     at_indices_of,
     bearing_on,
+    bound_letters,
     defined_name,
+    hidden_index,
     of_use_to,
 )
 from farcheck.commands.check.paper.prose import Role
-from farcheck.proof.syntax.latex.chains import RelationChain, is_unconditional
+from farcheck.commands.check.paper.reach import Reach, blocks_around, is_within
+from farcheck.proof.syntax.latex.chains import IMPLIES, RelationChain, is_unconditional
 from farcheck.proof.syntax.latex.items import written
 from farcheck.proof.syntax.latex.meaning import Surroundings
 from farcheck.proof.syntax.latex.statements import ChainLink
-from farcheck.proof.syntax.latex.tree import Node, Symbol
+from farcheck.proof.syntax.latex.tree import BINDERS, Node, Symbol
 
-_MOST_NESTED, _LOOK_AHEAD = 8, 12
+_LOOK_AHEAD = 12
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,8 @@ class Question:
     """The letters of which the section says something that is not among all these."""
     may_be_given: bool = False
     """Whether the author may be stating it without proof, or on grounds that were not read."""
+    is_asserted: bool = True
+    """False if it may be a condition, a premise or an equation to solve. Then it is never refuted."""
 
 
 @dataclass
@@ -53,13 +61,6 @@ class DisplayedSteps:
     questions: list[Question]
     is_hypothesis: bool = False
     """Whether it defines or assumes something."""
-
-
-def _blocks_around(block: TextBlock) -> list[TextBlock]:
-    found = [block]
-    while found[-1].about is not None and len(found) < _MOST_NESTED:
-        found.append(found[-1].about)
-    return found
 
 
 def _unread(formula: PaperFormula, cause: str) -> Question:
@@ -73,16 +74,39 @@ def _is_given(passage: Passage, link: ChainLink, is_first: bool) -> bool:
     return not link.is_claim or prose.is_assumed_whole(passage.formula) or (is_definition and is_introduced)
 
 
+def _role_of_given(passage: Passage, link: ChainLink) -> Role:
+    """A definition holds wherever it stands, but `x ∈ [0, 1]` may be a conclusion."""
+    formula = passage.formula
+    if passage.role == Role.DOUBTED or not is_unconditional(formula.items, formula.chains):
+        return Role.DOUBTED
+    return passage.role if link.sign.text == r"\in" or prose.is_assumed_whole(formula) else Role.ASSUMED
+
+
+def _has_a_bound(passage: Passage, goal: Node) -> bool:
+    """Whether the display ends in such a formula as `t ≥ 0`, which may be a condition on the step."""
+    last = (
+        passage.chains[-1] if len(passage.chains) > 1 and not passage.formula.chains[-1].is_condition else []
+    )
+    bounded = _brought_in(node for link in last for node in link.formulas)
+    return not bounded.isdisjoint(goal.names)
+
+
+def _brought_in(nodes: Iterable[Node]) -> set[Node]:
+    """The names that these formulas declare or bound."""
+    sides = (side for node in nodes for side in (node.args[:1] if is_declaration(node) else node.args))
+    return {side for side in sides if side.op == "name"}
+
+
 class _Section:
     """Goes through a section's passages, and keeps what each block has assumed and shown so far."""
 
-    def __init__(self, passages: Sequence[Passage], everywhere: Sequence[Placed]) -> None:
-        self.passages, self.everywhere = passages, everywhere
+    def __init__(self, passages: Sequence[Passage], everywhere: Sequence[Placed], paper: Conventions) -> None:
+        self.passages, self.everywhere, self.paper = passages, everywhere, paper
         self.by_formula = {each.formula: each for each in passages}
-        self.assumed: list[tuple[PaperFormula, Role, Placed]] = []
-        self.shown: list[tuple[TextBlock, Placed]] = []
+        self.reach = Reach()
         self.stated: list[tuple[TextBlock, Placed]] = []
-        self.declared: dict[tuple[str, Symbol], Node] = {}
+        self.declared: dict[tuple[str, Symbol], tuple[PaperFormula, Node]] = {}
+        self.declared_names: set[Node] = set()
         self.random: set[str] = set()
         self.kinds: dict[Symbol, str] = {}
         self.before: list[Passage] = []
@@ -90,6 +114,7 @@ class _Section:
 
     def displays(self) -> Iterator[DisplayedSteps]:
         is_skipped = False
+        self.paper.begin_section()
         for place, passage in enumerate(self.passages):
             formula, start = passage.formula, passage.formula.start
             self.kinds |= passage.kinds
@@ -97,65 +122,122 @@ class _Section:
             if formula.directive == "skip":
                 is_skipped = True
             elif formula.directive:
-                self.assumed.append((formula, Role.ASSUMED, assumption_in(start)))
-            elif not formula.is_display:
-                self.take(formula, passage.statements, passage.role, start.line)
-            elif is_skipped:
-                is_skipped = False
-                yield DisplayedSteps(start.file, start.line, [_unread(formula, "a comment that skips it")])
+                self.reach.assume(formula, assumption_in(start), Role.ASSUMED)
             else:
-                yield self.display(passage)
-            self.before += [] if formula.directive else [passage]
+                self.reach.advance(formula)
+                self.paper.note(passage)
+                if not formula.is_display:
+                    self.release(passage)
+                    self.take(formula, passage.statements, passage.role, start.line)
+                elif is_skipped:
+                    is_skipped = False
+                    yield DisplayedSteps(
+                        start.file, start.line, [_unread(formula, "a comment that skips it")]
+                    )
+                else:
+                    yield self.display(passage)
+                self.before.append(passage)
+
+    def release(self, passage: Passage) -> None:
+        if prose.is_arbitrary(passage.formula):
+            names = set(passage.subjects) or _brought_in(passage.statements[:1])
+            self.reach.release(passage.formula, names)
 
     def take(self, formula: PaperFormula, statements: Iterable[Node], role: Role, line: int) -> None:
+        if role == Role.STATED:
+            self.reach.conclude(formula)
         for node in statements:
-            placed = Placed(node, formula.start.file, line)
+            placed = Placed(
+                node, formula.start.file, line, self.by_formula[formula].fixed_indices & node.stems
+            )
             if node.op == "random":
                 self.random.add(node.args[0].text)
             elif is_declaration(node):
-                # Such words as `the vector x` do not take away a size that was given before.
-                known = self.declared.get(key := (node.op, node.args[0].symbol))
-                if known is None or node.args[1:] or known.text != node.text:
-                    self.declared[key] = node
+                self.declare(formula, node, role)
             elif role != Role.DOUBTED:
                 self.stated.append((formula.block, placed))
                 if role != Role.STATED:
-                    self.assumed.append((formula, role, placed))
+                    self.reach.assume(formula, placed, role)
                 elif node.op == "relation":
-                    self.shown.append((formula.block, placed))
+                    self.reach.show(formula, [placed])
 
-    def hypotheses(self, display: PaperFormula) -> list[Placed]:
-        """A case ends with its paragraph, and a comment outside all theorems with its section."""
-        blocks, found = _blocks_around(display.block), list(self.everywhere)
-        for formula, role, placed in self.assumed:
-            is_earlier_case = role == Role.CASE and formula.paragraph != display.paragraph
-            is_in_reach = formula.block in blocks and not (is_earlier_case and formula.block is display.block)
-            if is_in_reach or (formula.directive and formula.block.kind == "text"):
-                found.append(placed)
-        return found
+    def declare(self, formula: PaperFormula, node: Node, role: Role) -> None:
+        if node.op == "integer" and role == Role.DOUBTED:
+            return
+        self.declared_names.add(node.args[0])
+        if node.op == "shape" and node.args[0].text not in {x.args[0].text for x in self.integers(formula)}:
+            self.declared.pop(("integer", node.args[0].symbol), None)
+        # Such words as `the vector x` do not take away a size that was given before.
+        known = self.declared.get(key := (node.op, node.args[0].symbol))
+        if known is None or node.args[1:] or known[1].text != node.text or node.op == "integer":
+            self.declared[key] = formula, node
 
-    def conditions(self, passage: Passage) -> list[Placed]:
-        """What holds for this display only: the conditions in it, and those that end its sentence."""
+    def integers(self, formula: PaperFormula) -> list[Node]:
+        """Those that are declared in this formula's sentence."""
+        return [
+            x for at, x in self.declared.values() if x.op == "integer" and at.sentence is formula.sentence
+        ]
+
+    def declarations(self, display: PaperFormula) -> tuple[list[Node], set[str]]:
+        """Those that hold here, and the letters of the others.
+
+        That a number is whole, or that a vector has two entries, reaches only as far as a hypothesis.
+        """
+        found, lost = [], set()
+        for origin, node in self.declared.values():
+            is_special = node.op == "integer" or any(not size.names for size in node.args[1:])
+            if is_special and not is_within(display, origin):
+                lost.add(node.args[0].symbol.letter)
+                found += [] if node.op == "integer" else [node._replace(args=node.args[:1])]
+            else:
+                found.append(node)
+        return found, lost
+
+    def conditions(self, passage: Passage, chain: RelationChain) -> tuple[list[Placed], list[Placed]]:
+        """What holds for this chain only, from its rows or the end of its sentence, and the reasons there."""
+        formula, found, reasons = passage.formula, [], []
+        rows_of_others = {row for x in formula.chains if not x.is_condition for row in x.rows} - chain.rows
+        for each, links in zip(formula.chains, passage.chains, strict=True):
+            if each.is_condition and each.rows.isdisjoint(rows_of_others):
+                found += [
+                    Placed(x, formula.start.file, link.sign.line) for link in links for x in link.formulas
+                ]
+        if re.search(r"\\forall|for (all|any|every)", formula.source):
+            nodes = [x.formula for x in found if isinstance(x.formula, Node)]
+            self.reach.release(formula, _brought_in(nodes[:1]))
+        for other in prose.conditions_after(formula):
+            self.release(self.by_formula[other])
+            for node in self.by_formula[other].statements:
+                is_reason = prose.is_reason(other) and node.op == "relation"
+                (reasons if is_reason else found).append(Placed(node, formula.start.file, other.start.line))
+        declarations = [x for x in found if isinstance(x.formula, Node) and is_declaration(x.formula)]
+        self.take(formula, (x.formula for x in declarations if isinstance(x.formula, Node)), Role.ASSUMED, 0)
+        return [each for each in found if each not in declarations], reasons
+
+    def is_conditional(self, passage: Passage) -> bool:
+        """Whether a display's relations may fail outside it."""
         formula = passage.formula
-        chains = zip(formula.chains, passage.chains, strict=True)
-        links = [link for chain, own in chains if chain.is_condition for link in own]
-        found = [(node, link.sign.line) for link in links for node in link.formulas]
-        for each in prose.conditions_after(formula):
-            found += [(node, each.start.line) for node in self.by_formula[each].statements]
-        self.take(formula, (node for node, _ in found if is_declaration(node)), Role.STATED, 0)
-        return [Placed(node, formula.start.file, line) for node, line in found if not is_declaration(node)]
+        after = (self.by_formula[each] for each in prose.conditions_after(formula))
+        is_restricted = any(
+            each.role != Role.ASSUMED and not prose.is_reason(each.formula) and each.is_restriction
+            for each in after
+        )
+        is_plain = is_unconditional(formula.items, formula.chains) and prose.is_asserted(formula)
+        return passage.role == Role.DOUBTED or is_restricted or not is_plain
 
     def display(self, passage: Passage) -> DisplayedSteps:
-        formula, conditions = passage.formula, self.conditions(passage)
+        formula, shown = passage.formula, list[Placed]()
         found = DisplayedSteps(formula.start.file, formula.start.line, [])
         found.questions += [_unread(formula, formula.problem)] if formula.problem else []
+        has_conditions = any(each.is_condition and each.signs for each in formula.chains)
         for chain, links in zip(formula.chains, passage.chains, strict=True):
-            steps = [] if chain.is_condition else self.chain(passage, chain, links, conditions, found)
-            if passage.role != Role.DOUBTED and not any(
-                each.is_condition and each.signs for each in formula.chains
-            ):
-                self.shown += [(formula.block, each) for each in steps]
-            self.stated += [(formula.block, each) for each in steps if defined_name(each.formula)]
+            if not chain.is_condition:
+                steps = self.chain(passage, chain, links, [] if has_conditions else shown, found)
+                shown += steps if passage.role != Role.DOUBTED else []
+                self.stated += [(formula.block, each) for each in steps if defined_name(each.formula)]
+        if found.questions:
+            self.reach.conclude(formula)
+        self.reach.show(formula, [] if self.is_conditional(passage) else shown)
         return found
 
     def chain(
@@ -163,7 +245,7 @@ class _Section:
         passage: Passage,
         chain: RelationChain,
         links: list[ChainLink],
-        conditions: list[Placed],
+        shown: list[Placed],
         found: DisplayedSteps,
     ) -> list[Placed]:
         """Add a question for each link that is a step, and return those that were read.
@@ -171,45 +253,60 @@ class _Section:
         A link may not use the one before it: if the side between them had a slip, that would hide it.
         """
         formula, steps = passage.formula, list[Placed]()
-        is_plain = passage.role != Role.DOUBTED and is_unconditional(formula.items, formula.chains)
+        conditions, reasons = self.conditions(passage, chain)
         for place, link in enumerate(links):
             if _is_given(passage, link, place == 0):
-                self.take(formula, link.formulas, Role.ASSUMED if is_plain else Role.DOUBTED, link.sign.line)
+                self.take(formula, link.formulas, _role_of_given(passage, link), link.sign.line)
                 found.is_hypothesis = True
                 continue
             source = written([*chain.sides[place], link.sign, *chain.sides[place + 1]])
             unread = Question(formula.start.file, link.sign.line, source, None, link.cause)
             found.questions += [unread] if link.cause else []
             for goal in link.formulas:
+                if cause := self.paper.refusal(goal, source):
+                    found.questions.append(replace(unread, cause=cause))
+                    continue
                 definitions = [each for each in steps[:1] if place > 1 and defined_name(each.formula)]
-                found.questions.append(self.question(unread, goal, passage, conditions, definitions))
+                own = [*shown, *reasons, *definitions]
+                found.questions.append(self.question(unread, goal, passage, conditions, own))
                 steps.append(Placed(goal, unread.file, unread.line))
         return steps
 
     def question(
         self, place: Question, goal: Node, passage: Passage, conditions: list[Placed], own: list[Placed]
     ) -> Question:
-        block = passage.formula.block
-        earlier = of_use_to(goal, [*(each for where, each in self.shown if where is block), *own])
+        display, block = passage.formula, passage.formula.block
+        earlier = of_use_to(goal, [*self.reach.earlier(display), *own])
         whole = Node("and", (goal, *(each.formula for each in earlier if isinstance(each.formula, Node))))
-        hypotheses = bearing_on(whole, at_indices_of(whole, [*self.hypotheses(passage.formula), *conditions]))
-        blocks = _blocks_around(block)
+        assumed = [*self.everywhere, *self.reach.hypotheses(display), *conditions]
+        assumed = [each for each in assumed if each.fixed.isdisjoint(bound_letters(goal))]
+        hypotheses = bearing_on(whole, at_indices_of(whole, assumed))
+        if name := hidden_index(goal, hypotheses):
+            return replace(place, cause=f"{name.text}, which depends on the index of its sum")
+        blocks = blocks_around(block)
         others = at_indices_of(
             goal, [x for where, x in self.stated if where in blocks or defined_name(x.formula)]
         )
         asides = of_use_to(goal, [each for each in others if each not in (*hypotheses, *earlier)])
         kinds = [dict(self.kinds), *(each.kinds for each in self.ahead)]
         neighbours = [each for each in passage.statements if not is_declaration(each)]
-        is_doubted = passage.role == Role.DOUBTED
+        declarations, lost = self.declarations(display)
+        around = Surroundings(declarations, neighbours, kinds, frozenset(self.random))
+        unexplained = self.unexplained(block, {each.formula for each in (*hypotheses, *earlier, *asides)})
+        is_implication = any(item.text == IMPLIES for item in display.items)
         return replace(
             place,
             goal=goal,
             hypotheses=hypotheses,
             earlier=earlier,
             asides=asides,
-            around=Surroundings(list(self.declared.values()), neighbours, kinds, frozenset(self.random)),
-            unexplained=self.unexplained(block, {each.formula for each in (*hypotheses, *earlier, *asides)}),
-            may_be_given=block.kind == "definition" or is_doubted or not passage.is_understood,
+            around=replace(around, may_be_arrays=frozenset(self.paper.arrays)),
+            unexplained=unexplained | lost | self.brought_from_elsewhere(goal, display, hypotheses),
+            may_be_given=passage.role == Role.DOUBTED
+            or not passage.is_understood
+            or _has_a_bound(passage, goal)
+            or prose.has_reason_in_words(display),
+            is_asserted=block.kind != "definition" and prose.is_asserted(display) and not is_implication,
         )
 
     def unexplained(self, block: TextBlock, used: set[Node | str]) -> frozenset[str]:
@@ -221,7 +318,24 @@ class _Section:
         )
         return frozenset().union(*(each.letters for each in unused))
 
+    def brought_from_elsewhere(self, goal: Node, display: PaperFormula, hypotheses: list[Placed]) -> set[str]:
+        """The letters that nothing introduces here, and that may have a meaning which was not read.
+
+        An earlier section or a cited result may give it, and so may the notation, as for x⁺ beside x.
+        """
+        formulas = [each.formula for each in hypotheses]
+        known = self.declared_names.union(*(each.names for each in formulas if isinstance(each, Node)))
+        commented = set(re.findall(r"[^\W\d_]+", " ".join(x for x in formulas if isinstance(x, str))))
+        new = {name.symbol.letter for name in goal.names - known} - commented
+        free = (
+            x for x in goal.names if not any(part.op in BINDERS and x in part.walk() for part in goal.walk())
+        )
+        letters = Counter(name.symbol.letter for name in free)
+        related = {letter for letter in letters if letters[letter] > 1}
+        return new if prose.cites_grounds(display) else new & (self.paper.constrained | related)
+
 
 def displays_of(sections: Sequence[Sequence[Passage]], everywhere: Sequence[Placed]) -> list[DisplayedSteps]:
     """`everywhere` are hypotheses for the whole paper."""
-    return [display for passages in sections for display in _Section(passages, everywhere).displays()]
+    paper = Conventions()
+    return [display for passages in sections for display in _Section(passages, everywhere, paper).displays()]
