@@ -82,17 +82,20 @@ class Builder:
             symbols.families.add(symbol)
             raise Again
         indices = list(map(self.whole, name.args)) if symbol in symbols.families else []
-        for place, index in enumerate(name.args):
-            if index.op == "name" and index.text in self._bound and self._bound[index.text][0] is ONE:
-                # A sum that leaves its range out has that of the others over the same symbol.
-                sizes = self._bound[index.text][1], symbols.size((symbol, "index", place))
-                if any("#" in str(size.data) for size in sizes):
-                    symbols.make_equal(*sizes)
+        self._share_ranges(symbol, name.args)
         text, first = symbols.name(name, symbol.is_function), [*indices, *arguments]
         first += [chance.OUTCOME] * self._is_random(name, symbol)
         if name in symbols.whole and not first and self.kinds.of(symbol) == NUMBER:
             return Term("integer", data=text)
         return self._shaped(text, symbol, first)
+
+    def _share_ranges(self, owner: Hashable, indices: Sequence[Node]) -> None:
+        """A sum that leaves its range out has that of the others over the same symbol."""
+        for place, index in enumerate(indices):
+            if index.op == "name" and index.text in self._bound and self._bound[index.text][0] is ONE:
+                sizes = self._bound[index.text][1], self.symbols.size((owner, "index", place))
+                if any("#" in str(size.data) for size in sizes):
+                    self.symbols.make_equal(*sizes)
 
     def _shaped(self, text: str, symbol: Symbol, first: Sequence[Term]) -> Term:
         if (kind := self.kinds.of(symbol)) == NUMBER:
@@ -161,6 +164,7 @@ class Builder:
             head = with_suffix(self.symbols.name(node.args[0], is_function=True), "of")
             name = self.symbols.name(Node("name", node.args[1:], head))
             return self._shaped(name, symbol, [chance.OUTCOME] * is_random)
+        self._share_ranges((symbol, "arguments"), node.args[1:])
         values = [self._argument(node.symbol, place, each) for place, each in enumerate(node.args[1:])]
         return self._value(
             node.args[0], node.symbol, [calculus.point_of(x) if is_matrix(x) else x for x in values]

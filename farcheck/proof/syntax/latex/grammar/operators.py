@@ -14,12 +14,19 @@ _PARAMETERS = {"theta", "phi", "w", "W"}
 _COMPARISONS = {"=", "<", ">", r"\le", r"\ge", r"\ne"}
 
 
+def _is_a_gap(first: Node, second: Node) -> bool:
+    """As in f(x_t) − f(x*), which authors put under a sum without brackets."""
+    calls = (first, *second.args)
+    return second.op == "neg" and all(x.op == "call" for x in calls) and calls[0].symbol == calls[1].symbol
+
+
 class OperatorParser(NameParser):
     def operator(self, word: str) -> Node:
+        has_factor = self.place > 1 and self.peek(-2).text not in {"+", "-"}
         below, above = self.script("_"), self.script("^")
         below = self.script("_") if below is None else below
         if word == "sum" or (word in {"max", "min"} and below is not None):
-            return self.binder({"max": "maximum", "min": "minimum"}.get(word, word), below, above)
+            return self.binder({"max": "maximum", "min": "minimum"}.get(word, word), below, above, has_factor)
         if word == "gradient":
             return self.gradient(below, above)
         if word == "indicator" and above is None:
@@ -109,7 +116,7 @@ class OperatorParser(NameParser):
         suffix, kind = ("gradient", "vector") if above is None else ("hessian", "matrix")
         return Node("call", (name._replace(text=with_suffix(name.text, suffix + by)), *arguments), kind)
 
-    def binder(self, op: str, below: Items | None, above: Items | None) -> Node:
+    def binder(self, op: str, below: Items | None, above: Items | None, has_factor: bool) -> Node:
         """A sum or an extremum. It reaches over a product, and over later terms that use its index."""
         letters, ends = self.range(op, below or (), above)
         terms = [self.product() if self.peek().text != "-" else self.signed()]
@@ -119,6 +126,8 @@ class OperatorParser(NameParser):
             if vocabulary.free_stems(terms[-1]) & set(letters):
                 start, kept = self.place, len(terms)
         self.place = start
+        if op == "sum" and not has_factor and kept < len(terms) and _is_a_gap(terms[kept - 1], terms[kept]):
+            raise NotRead("a value that is subtracted after a sum, and may be inside it or outside")
         node = terms[0] if kept == 1 else Node("add", tuple(terms[:kept]))
         for letter in reversed(letters):
             node = Node(op, (node, *ends), letter)

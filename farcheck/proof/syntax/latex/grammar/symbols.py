@@ -121,6 +121,8 @@ class NameParser(ArithmeticParser):
         known = takes_arguments(name.symbol, self.scopes)
         is_single = sum(item.text not in {"^", "_", "'"} for item in inside) == 1
         is_single &= all(item.text not in {r"\frac", r"\sqrt"} for item in inside)
+        if is_single and opener == "[" and not known and self.seen is None:
+            raise NotRead(f"square brackets after {name.text}, which may hold an index or an argument")
         is_raised = is_single and after.text == "^"  # In η(x)^2 and x(y)^T, the bracket may be a factor's.
         if len(split(inside, ",", ";")) > 1 or (is_single and opener == "(" and not (above or is_raised)):
             if self.seen is not None:
