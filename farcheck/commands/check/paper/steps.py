@@ -195,7 +195,7 @@ class _Section:
 
     def conditions(self, passage: Passage, chain: RelationChain) -> tuple[list[Placed], list[Placed]]:
         """What holds for this chain only, from its rows or the end of its sentence, and the reasons there."""
-        formula, found, reasons = passage.formula, [], []
+        formula, found, reasons = passage.formula, list[Placed](), list[Placed]()
         rows_of_others = {row for x in formula.chains if not x.is_condition for row in x.rows} - chain.rows
         for each, links in zip(formula.chains, passage.chains, strict=True):
             if each.is_condition and each.rows.isdisjoint(rows_of_others):
