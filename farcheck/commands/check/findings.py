@@ -79,7 +79,7 @@ class CheckedStep:
     def lines(self, in_full: bool) -> Iterator[str]:
         yield f"{self.file}:{self.line}: {self.headline}: {self.reading or self.reason}"
         for label, text in self.details():
-            if in_full or self.verdict in PROBLEMS or label in {"holds if", "fails at"}:
+            if in_full or self.verdict in PROBLEMS or label in {"holds if", "fails at", "note"}:
                 yield f"    {label:9} {text}"
 
 

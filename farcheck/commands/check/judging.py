@@ -16,7 +16,7 @@ from farcheck.proof.kernel.logic.terms import ZERO, Term, conjuncts
 from farcheck.proof.syntax.claim import Claim
 from farcheck.proof.syntax.latex.mixed import Mixed, read_mixed
 from farcheck.proof.syntax.latex.tokens import NotRead
-from farcheck.proof.syntax.latex.tree import AVERAGES, Node, symbols_in
+from farcheck.proof.syntax.latex.tree import AVERAGES, Node, symbols_in, uses_in
 from farcheck.proof.syntax.printing.scope import Scope
 from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.syntax.structures import chance
@@ -26,6 +26,7 @@ from farcheck.reporting.declarations import declarations
 from farcheck.reporting.medium import terminal
 from farcheck.reporting.whole_values import WholeValues
 from farcheck.support.errors import InputError
+from farcheck.support.text import listing
 
 MOST_MENDS = 40
 _LEAST_READING_SECONDS = 2
@@ -255,6 +256,14 @@ class _Trial:
                     return terminal().about(result.statement).formula(result.statement.goal)
         return ""
 
+    def constants(self) -> list[str]:
+        """The names in an expectation that count as constants only because they also stand outside it."""
+        inside, outside = (
+            {symbol.stem for _, symbol in uses_in(self.node, inside=where)} for where in (True, False)
+        )
+        averaged_over = {x.text for node in self.node.walk() if node.op in AVERAGES for x in node.args[1:]}
+        return sorted(inside & outside - averaged_over - self.question.around.random)
+
     def step(self, result: Result, verdict: str = "", reason: str | None = None) -> CheckedStep:
         question, statement = self.question, result.statement
         medium = terminal().about(statement)
@@ -270,6 +279,8 @@ class _Trial:
         has_chance = any(each is chance.SPACE for each in result.claim.assume)
         if result.verdict == Verdict.PROVED and result.point is None and statement.hypotheses:
             reason = "no values were found that meet the hypotheses, so these may contradict each other"
+        elif result.verdict == Verdict.PROVED and reason is None and (constants := self.constants()):
+            reason = f"it takes {listing(constants)} to be constant, and not random"
         return CheckedStep(
             question.file,
             question.line,

@@ -87,7 +87,15 @@ def test_a_hypothesis_lasts_as_long_as_the_author_means_it(questions, text):
     assert hypothesis.formula.text in "<>"
 
 
-@pytest.mark.parametrize("text", [rf"Since $x > 0$, {STEP}", rf"We have {STEP} where we used $x > 0$."])
+@pytest.mark.parametrize(
+    "text",
+    [
+        rf"Since $x > 0$, {STEP}",
+        rf"We have {STEP} where we used $x > 0$.",
+        rf"Let $y > 0$; $x > 0$ as a result. So {STEP}",
+        rf"Let $y > 0$, and $x > 0$ then holds. So {STEP}",
+    ],
+)
 def test_a_reason_is_an_assertion_and_no_hypothesis(questions, text):
     (question,) = questions(text)
     assert (len(question.hypotheses), len(question.earlier)) == (0, 1)
@@ -134,6 +142,9 @@ def test_a_step_that_rests_on_words_is_neither_proved_nor_refuted(steps, text):
     ("text", "reading"),
     [
         (r"\def\c{1} \begin{lemma} \def\c{2} \end{lemma} \[ x \le \c \]", "x <= 1"),
+        (r"{\renewcommand{\le}{\ge}} \[ x \le 1 \]", "x <= 1"),
+        (r"\begin{lemma} \def\le{\ge} \end{lemma} \[ x \le 1 \]", "x <= 1"),
+        (r"\AtBeginDocument{\def\c{2}} \[ x \le \c \]", "x <= 2"),
         (r"We subtract it from $I$ twice. \[ \|I - A\| \le 1 \]", "norm(eye(n) - A) <= 1"),
         (
             r"Let $b \in \mathbb{R}$, $A \succ 0$ and $x = Ab$. \[ \|x\|_2 \le x^\top x \]",
@@ -143,3 +154,27 @@ def test_a_step_that_rests_on_words_is_neither_proved_nor_refuted(steps, text):
 )
 def test_the_prose_around_a_step_does_not_distort_its_reading(questions, text, reading):
     assert judge(questions(text)[-1], 0).reading == reading
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[ 2x = x + x \] \[ + 1 \]",
+        r"$$ 2x = x + x $$ $$ \qquad - y $$",
+        r"\begin{align} 2x &= x + x \end{align} \begin{align} &\cdot y \le 3 \end{align}",
+        r"\[ 2x = x + x \text{ plus a constant} \]",
+        r"\[ 2x = x + x \quad \text{+ const} \]",
+    ],
+)
+def test_a_side_that_goes_on_elsewhere_is_not_cut_short(questions, text):
+    assert questions(text)[0].goal is None
+
+
+def test_a_display_that_starts_with_a_minus_may_be_a_step_of_its_own(questions):
+    assert all(each.goal for each in questions(r"\[ 2x = x + x \] \[ -x \le |x| \]"))
+
+
+def test_a_proof_says_which_names_it_took_out_of_an_expectation_as_constants(steps):
+    (step,) = steps(r"\[ \mathbb{E}[g w] = g \mathbb{E}[w] \]")
+    assert step.verdict == "proved"
+    assert "takes g to be constant" in "".join(step.lines(in_full=False))

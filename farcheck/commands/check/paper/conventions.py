@@ -30,6 +30,7 @@ class Conventions:
     """The letters of which earlier sections say more than their shape."""
     _constrained_here: set[str] = field(default_factory=set)
     _complex: set[str] = field(default_factory=set)
+    _sets: set[str] = field(default_factory=set)
     _has_other_base: bool = False
     _has_other_norm: bool = False
     _is_norm_lasting: bool = False

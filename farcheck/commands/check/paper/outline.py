@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 
-from farcheck.proof.syntax.latex.chains import RelationChain, chains_of
+from farcheck.proof.syntax.latex.chains import RelationChain, chains_of, goes_on_in
 from farcheck.proof.syntax.latex.items import DISPLAY_ENVIRONMENTS, Item, items_of
 from farcheck.proof.syntax.latex.macros import is_conditional
 from farcheck.proof.syntax.latex.tokens import DIRECTIVE, PARAGRAPH, NotRead, Stream, TexToken, spelt
@@ -227,6 +227,9 @@ class _Outline:
         )
         formula.lead, self.lead = "".join(self.lead).lower(), []
         formula.insets = tuple(number for _, number in self.insets)
+        for before in self.sections[-1][-1:]:
+            if before.is_display and is_display and not formula.lead.strip():
+                goes_on_in(before.chains, formula.items)
         self.sections[-1].append(formula)
         if len(self.sections[-1]) > MAX_FORMULAS:
             raise InputError(

@@ -37,6 +37,7 @@ _PHRASE, _CLAUSE = (
 )
 """What may stand between such a word as `for` or `if` and a formula that it still governs."""
 _MAIN_VERB = re.compile(r"(?:^|, )(?!and\b|that\b)[^,]*\w satisf(?:y|ies)\W*$")
+_FOLLOWS = re.compile(r" (?:(?:then|thus|therefore|also|must) holds?|(?:then |thus )?follows)\b")
 _DOUBT = re.compile(
     r"\b(show|prove|claim|verify|check|want|goal|aim|need|hope|whether|not|no|unless|otherwise|either|or"
     r"|contradiction|contrary|would|iff|only if|example|instance|e\.g|exists?|some|probability|suffices"
@@ -106,7 +107,7 @@ def role(formula: PaperFormula) -> Role:
         if formula.block.kind == "theorem" and f"{cue[0]}{between}".startswith("given by"):
             return Role.STATED
         if kind == "ASSUMED":
-            return Role.ASSUMED
+            return Role.STATED if ";" in between or _FOLLOWS.match(_after(formula)) else Role.ASSUMED
         if (_PHRASE if kind == "choice" else _CLAUSE).fullmatch(between):
             if kind == "choice":
                 is_in_a_setting = cue[0] == "with" and cues[0].lastgroup in {"ASSUMED", "setting"}

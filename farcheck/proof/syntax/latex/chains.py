@@ -20,6 +20,8 @@ _PLAIN_CONDITION = re.compile(
 )
 """After other words, such as `for some` or `with equality if`, a formula is no hypothesis."""
 _JOINS = re.compile(r"\W*(and|so|hence|thus|then|i\.e)\W*$", re.IGNORECASE)
+_ARITHMETIC = re.compile(r"\s*([-+]|(plus|minus|times|divided|multiplied|modulo|mod|up to)\b)")
+"""Words that go on with the formula before them."""
 _LONGEST_LIST = 20
 _CONTINUED = Item(PROSE)
 """Put into a side that may or may not go on with what follows, so that it is not read."""
@@ -64,6 +66,14 @@ def is_unconditional(items: Items, chains: Sequence[RelationChain]) -> bool:
     """Whether each relation is asserted by itself, and none as a premise or under a condition."""
     has_condition = any(chain.is_condition and chain.signs for chain in chains)
     return not has_condition and all(item.text != IMPLIES for item in items)
+
+
+def goes_on_in(chains: Sequence[RelationChain], following: Items) -> None:
+    """Keep the last side from being read if the next display, directly after it, goes on with that side."""
+    start = next((item.text for item in following if item.text not in {"&", GAP}), "")
+    has_relation = any(item.text in RELATIONS for item in following)
+    if start in _OPERATORS - set(RELATIONS) and not (start == "-" and has_relation):
+        chains[-1].sides[-1].append(_CONTINUED)
 
 
 def _separates_digits(items: Items, place: int) -> bool:
@@ -140,13 +150,8 @@ def chains_of(items: Items) -> list[RelationChain]:
         if in_remark or not piece or (has_begun and not chain.is_open and _is_remark(piece)):
             if in_remark or piece:
                 main.note_reason()
-            if (
-                in_remark
-                and chain.sides[-1]
-                and piece
-                and not {"&", GAP, ","} & set(texts)
-                and words[:1].isalpha()
-            ):
+            is_attached = in_remark and words[:1].isalpha() and not {"&", GAP, ","} & set(texts)
+            if chain.sides[-1] and ((is_attached and piece) or (in_remark and _ARITHMETIC.match(words))):
                 chain.sides[-1].append(_CONTINUED)
             continue
         is_layout = all(item.text in {"&", GAP} for item in breaks)

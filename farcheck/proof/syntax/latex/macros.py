@@ -32,6 +32,14 @@ class Macro(NamedTuple):
     """Whether a star or a size may come before the argument."""
 
 
+class _Group(NamedTuple):
+    """An open group or environment."""
+
+    may_be_argument: bool
+    hidden: dict[str, Macro | None]
+    """The macros that it has defined, as they were before."""
+
+
 def is_conditional(text: str, following: str) -> bool:
     r"""Whether a `\fi` ends this command. Those of packages take their branches in braces instead."""
     return text.startswith(r"\if") and text != r"\iff" and (following != "{" or text in _SWITCHES)
@@ -48,8 +56,8 @@ class Expander:
         """The conditionals whose value is known."""
         self._branches: list[bool] = []
         """For each open conditional, whether its value is known. Both branches of any other are read."""
-        self._hidden: list[dict[str, Macro]] = []
-        """For each open group or environment, the macros that it has defined anew, as they were before."""
+        self._hidden: list[_Group] = []
+        self._previous = ""
         self._files = files
         self._stream = Stream()
         self._total = 0
@@ -76,9 +84,16 @@ class Expander:
     def _follow_groups(self, text: str) -> None:
         """A new definition ends with its group. Braces may also be an argument, whose definitions stay."""
         if text in {"{", r"\begin", r"\begingroup"}:
-            self._hidden.append({})
+            is_after_a_command = self._previous in {"}", "]"} or self._previous[1:2].isalpha()
+            self._hidden.append(_Group(text == "{" and is_after_a_command, {}))
         elif text in {"}", r"\end", r"\endgroup"} and self._hidden:
-            self.macros |= {name: Macro(None) if text == "}" else x for name, x in self._hidden.pop().items()}
+            group = self._hidden.pop()
+            for name, before in group.hidden.items():
+                if before is not None:
+                    self.macros[name] = Macro(None) if text == "}" else before
+                elif not group.may_be_argument:
+                    self.macros.pop(name, None)
+        self._previous = text
 
     def _command(self, token: TexToken) -> Iterator[TexToken]:
         stream, name = self._stream, token.text
@@ -220,8 +235,8 @@ class Expander:
                 body = list(self.expand(body))
             if not pattern.startswith("@"):
                 self._store(name, Macro(body if is_plain else None, count))
-            for hidden in self._hidden if command in {r"\gdef", r"\xdef"} else ():
-                hidden.pop(name, None)
+            for group in self._hidden if command in {r"\gdef", r"\xdef"} else ():
+                group.hidden.pop(name, None)
         elif command == r"\let":
             name, _, (value, *_) = self._name(), stream.take("="), stream.argument() or [TexToken(r"\relax")]
             self._store(name, self.macros.get(value.text, Macro([value._replace(is_final=True)])))
@@ -263,9 +278,9 @@ class Expander:
         texts = (token.text for token in macro.body or ())
         is_program = any(text.startswith(_PROGRAMMING) and text != r"\iff" for text in texts)
         before = self.macros.get(name)
-        if before is not None and spelt(before.body or ()) != spelt(macro.body or ()):
-            is_program |= not all(self._branches)
+        if before is None or spelt(before.body or ()) != spelt(macro.body or ()):
+            is_program |= before is not None and not all(self._branches)
             if self._hidden:
-                self._hidden[-1].setdefault(name, before)
+                self._hidden[-1].hidden.setdefault(name, before)
         if not _KEPT.fullmatch(name):
             self.macros[name] = Macro(None) if is_program else macro
