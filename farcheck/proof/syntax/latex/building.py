@@ -12,7 +12,7 @@ from farcheck.proof.syntax.latex.kinds import MATRIX, NUMBER, VECTOR, Kinds
 from farcheck.proof.syntax.latex.names import with_suffix
 from farcheck.proof.syntax.latex.symbols import Again, Symbols
 from farcheck.proof.syntax.latex.tokens import NotRead
-from farcheck.proof.syntax.latex.tree import Node, Symbol, Use, uses_in
+from farcheck.proof.syntax.latex.tree import Node, Symbol, Use, number, uses_in
 from farcheck.proof.syntax.structures import calculus, chance, ranges, vectors
 from farcheck.proof.syntax.structures.calculus import UnknownFunction
 from farcheck.proof.syntax.structures.constructs import CONSTRUCTS
@@ -22,6 +22,8 @@ from farcheck.proof.syntax.text.scalars import rational
 
 MAX_EXPONENT, MAX_MATRIX_POWER = 1000, 8
 _COMPARISONS = {"=": "eq", "<": "lt", ">": "gt", r"\le": "le", r"\ge": "ge", r"\ne": "ne"}
+
+_MINUS_ONE = Node("neg", (number(1),))
 
 Range = tuple[Term, Term]
 
@@ -319,6 +321,10 @@ class Builder:
         first, last = map(self.whole, node.args[1:]) if node.args[1:] else (ONE, self._own_size())
         if first is ONE and last.op == "integer" and last.data not in self._bound:
             self.implied[Term("ge", last, ONE)] = None
+        if first is ZERO and node.args[2].op == "add" and node.args[2].args[1:] == (_MINUS_ONE,):
+            count = self.term(node.args[2].args[0])
+            if count.op == "integer" and count.data not in self._bound:
+                self.implied[Term("ge", count, ONE)] = None
         outer, self._bound = self._bound, self._bound | {node.text: (first, last)}
         if not any(self._index(letter).data in first.names | last.names for letter in outer):
             self.ranges.setdefault(node.text, (first, last))

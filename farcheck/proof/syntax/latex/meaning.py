@@ -52,21 +52,21 @@ def _entry_like(formulas: Iterable[Node]) -> set[Symbol]:
     return {x.symbol for x in nodes if x.op == "name" and any(each.text in letters for each in x.args)}
 
 
-def _factors(node: Node) -> set[Symbol]:
-    """The symbols that a product multiplies, if it is written out."""
+def _factors(node: Node) -> set[Node]:
+    """The names that a product multiplies, if it is written out."""
     if node.op in {"mul", "dot", "add", "neg", "brackets", "pow"}:
         return set().union(*map(_factors, node.args[:1] if node.op == "pow" else node.args))
-    return {node.symbol} if node.op == "name" else set()
+    return {node} if node.op == "name" else set()
 
 
 def _refuse_products(formula: Node, numbers: set[Symbol], may_be_matrices: set[Symbol]) -> None:
     """To take vectors or matrices for numbers would give their product laws that it does not have."""
     for node in formula.walk():
-        found = _factors(node) & numbers if node.op in {"mul", "dot", "pow"} else set()
-        matrices = {each for each in found & may_be_matrices if each.letter[0].isupper()}
-        are_vectors = node.op == "dot" and all(x.op == "name" and x.symbol in found for x in node.args)
+        found = {x for x in _factors(node) if x.symbol in numbers} if node.op in {"mul", "dot", "pow"} else ()
+        matrices = {each for each in found if each.symbol in may_be_matrices and each.text[0].isupper()}
+        are_vectors = node.op == "dot" and all(each in found for each in node.args)
         if len(matrices) > 1 or are_vectors:
-            raise NotRead(f"{min(matrices or found).stem}, which may be a number, a vector or a matrix")
+            raise NotRead(f"{min(matrices or found).text}, which may be a number, a vector or a matrix")
 
 
 def meaning(required: Sequence[Node], optional: Sequence[Node], around: Surroundings) -> Meaning:

@@ -15,6 +15,12 @@ _ITERATES = {"theta", *"guvwxyz"}
 _SIGNS = {"+", "-", "/", r"\cdot", r"\odot"}
 
 
+def _is_plainly_a_number(node: Node) -> bool:
+    """As 1 − ρ is, which nobody would transpose."""
+    has_number = node.op == "add" and any(term.op == "number" and term.text != "0" for term in node.args)
+    return has_number and not any("transpose" in part.op for part in node.walk())
+
+
 class ArithmeticParser:
     """With `seen`, what is ambiguous is guessed, and each use of a symbol is noted there."""
 
@@ -127,6 +133,7 @@ class ArithmeticParser:
         texts = [item.text for item in script]
         if texts[-1:] in ([r"\top"], ["T"]) and texts[:-1] in ([], ["-"]):
             is_variable = any(Symbol("T") in scope.values for scope in self.scopes[:2])
+            is_variable |= node.op == "brackets" and _is_plainly_a_number(node.args[0])
             may_be_power = script[-1] == script[-1]._replace(text="T", font="")
             if texts[0] != "-" or not may_be_power:
                 node = Node("pow", (node, Node("neg", (number(1),)))) if texts[0] == "-" else node
