@@ -21,6 +21,7 @@ from farcheck.proof.syntax.printing.scope import Scope
 from farcheck.proof.syntax.statements import statement_of
 from farcheck.proof.syntax.structures import chance
 from farcheck.proof.tactics.checker import Checker
+from farcheck.proof.tactics.points.certify import counterexample
 from farcheck.proof.tactics.results import Result, Verdict
 from farcheck.reporting.declarations import declarations
 from farcheck.reporting.medium import terminal
@@ -28,7 +29,7 @@ from farcheck.reporting.whole_values import WholeValues
 from farcheck.support.errors import InputError
 from farcheck.support.text import listing
 
-MOST_MENDS = 40
+MOST_MENDS = 120
 _LEAST_READING_SECONDS = 2
 _FAILED = {Verdict.REFUTED, Verdict.UNDEFINED}
 
@@ -182,7 +183,7 @@ class _Trial:
         if further.verdict == Verdict.REFUTED:
             if is_sure:
                 return self.step(further)
-            if is_complete and (mend := self.mend([*assumed, *extra])):
+            if is_complete and (mend := self.mend([*assumed, *extra], further)):
                 return self.step(further, reason=f"it looks like a slip for {mend}")
             result = further
         if result.verdict in _FAILED:
@@ -234,10 +235,10 @@ class _Trial:
         is_explained = question.unexplained.isdisjoint(symbol.letter for symbol in symbols)
         return is_explained and not (question.may_be_given or has_unknowns or has_lone_side or is_bound)
 
-    def mend(self, assumed: list[Term]) -> str:
+    def mend(self, assumed: list[Term], refuted: Result) -> str:
         """A true equation that differs from the step by one small change, if there is one."""
         node = self.node
-        if node.text != "=" or defined_name(node) or any(part.op in AVERAGES for part in node.walk()):
+        if node.text != "=" or defined_name(node):
             return ""
         left, right = ({name.symbol.letter for name in side.names} for side in node.args)
         equations = (
@@ -246,15 +247,25 @@ class _Trial:
         linked = {name.symbol.letter for each in equations for name in each.names}
         if len((left ^ right) - linked) > 1 or not left or not right:
             return ""
-        for changed in islice(slips.mended(node), MOST_MENDS):
+        for changed in islice(slips.mended(node, self.question.special), MOST_MENDS):
             if time.monotonic() > self.end:
                 break
             with suppress(NotRead, InputError):
                 terms = self.read(changed).terms
-                result = self.ask(assumed, 0.3, terms[changed])
+                if self.fails_too(terms[changed], refuted):
+                    continue
+                result = self.ask(assumed, 0.5, terms[changed])
                 if result.verdict == Verdict.PROVED and result.point is not None:
                     return terminal().about(result.statement).formula(result.statement.goal)
         return ""
+
+    def fails_too(self, goal: Term, refuted: Result) -> bool:
+        """Whether the step's counterexample is one to this goal too, which is quicker to see than a proof."""
+        if refuted.point is None:
+            return False
+        with suppress(GaveUp), deadline(self.end - time.monotonic()):
+            return counterexample(self.statement([], goal), refuted.point.witness) is not None
+        return False
 
     def constants(self) -> list[str]:
         """The names in an expectation that count as constants only because they also stand outside it."""

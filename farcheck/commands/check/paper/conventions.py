@@ -28,6 +28,8 @@ class Conventions:
     """The stems that have been vectors or matrices."""
     constrained: set[str] = field(default_factory=set)
     """The letters of which earlier sections say more than their shape."""
+    special: set[str] = field(default_factory=set)
+    """The letters that have been called orthogonal, binary or the like."""
     _constrained_here: set[str] = field(default_factory=set)
     _complex: set[str] = field(default_factory=set)
     _sets: set[str] = field(default_factory=set)
@@ -46,6 +48,7 @@ class Conventions:
         source, sentence = written(formula.items), prose.sentence_of(formula)
         if not passage.is_understood or not all(map(is_declaration, passage.statements)):
             self._constrained_here |= passage.letters
+        self.special |= passage.special
         self.arrays |= {symbol.stem for symbol, kind in passage.kinds.items() if kind != NUMBER}
         if _OF_MATRICES.search(source) or re.search(r"matri|operator", sentence):
             self.arrays |= {stem for stem in stems if stem[0].isupper()}

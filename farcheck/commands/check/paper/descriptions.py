@@ -34,6 +34,16 @@ _NOUN = re.compile(
     r"(?! (?:space|field|norm|entr))"
 )
 """Whatever its adjectives mean, such a noun says what kind of thing a name is."""
+_ADJECTIVES = rf"(?:(?!(?:{_PREPOSITION}|not|the|with|for|and|or|if|that|whose|is|are)\b)[\w-]+ ){{0,3}}"
+_THE_NOUN = re.compile(
+    rf" (?:be|is|are|denotes?) the {_ADJECTIVES}(?P<noun>vector|matri)(?:s|x|ces)?"
+    rf"(?= ?[.,;]| (?:{_PREPOSITION}|and|with|whose|that)\b)"
+)
+_NOUN_BEFORE = re.compile(rf"\b(?:an?|any|the|two) (?P<adjectives>{_ADJECTIVES})(?P<noun>matri)(?:x|ces) $")
+
+
+def _is_capital(formula: PaperFormula) -> bool:
+    return bool(formula.items) and formula.items[0].text.lstrip("\\")[:1].isupper()
 
 
 def qualities(formula: PaperFormula) -> list[str]:
@@ -46,7 +56,10 @@ def qualities(formula: PaperFormula) -> list[str]:
             is_subject &= not re.search(rf"\b{_PREPOSITION} $", text[: match.start("subjects")])
             after = match["after"] if is_subject and not _TAKES_IT_BACK.match(text, match.end()) else ""
             words = re.findall(rf"(?:{_QUALITY})(?![\w-])", f"{match['before'] or ''} {after or ''}")
-            noun = _NOUN.match(text, match.end("subjects")) if is_subject else None
+            start, end = match.span("subjects")
+            noun = (_NOUN.match(text, end) or _THE_NOUN.match(text, end)) if is_subject else None
+            if not noun and _is_capital(formula):
+                noun = _NOUN_BEFORE.search(text, 0, start)
             return words + (noun["noun"].replace("stochastic", "random").split() if noun else [])
     return []
 
@@ -56,6 +69,7 @@ def has_unread_words(formula: PaperFormula) -> bool:
     place = formula.sentence.index(formula)
     before = re.search(r"\b(?:an?|any|two|all|every) ((?:[\w-]+ ){1,3})$", sentence_of(formula, place))
     after = _PREDICATE.match(sentence_of(formula, start=place + 1))
+    before = before or _NOUN_BEFORE.search(sentence_of(formula, place))
     words = re.sub(_QUALITIES, "", f"{before[1] if before else ''} {after[1] if after else ''}")
     return not set(re.findall(r"[\w-]+", words)) <= {
         "a",

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
+from typing import NamedTuple
 
 from farcheck.proof.syntax.latex.chains import RelationChain, chains_of, goes_on_in
 from farcheck.proof.syntax.latex.items import DISPLAY_ENVIRONMENTS, Item, items_of
@@ -40,6 +41,16 @@ class TextBlock:
     about: "TextBlock | None" = None
     """For a proof, its theorem. For a block within a proof, that proof."""
     is_remark: bool = False
+    is_assumption: bool = False
+    label: str = ""
+
+
+class Citation(NamedTuple):
+    """A reference to a label, in a sentence or in a display."""
+
+    label: str
+    sentence: list["str | PaperFormula"]
+    words_before: str
 
 
 @dataclass(eq=False)
@@ -58,6 +69,8 @@ class PaperFormula:
     """The prose since the formula before it, with a line break wherever a sentence ends."""
     insets: tuple[int, ...] = ()
     """The items of lists, footnotes, figures and branches of conditionals that it stands in."""
+    citations: list[Citation] = field(default_factory=list)
+    """Those in the prose that leads to it. A display also has those of the rest of its sentence."""
 
     @property
     def directive(self) -> str:
@@ -94,6 +107,8 @@ class _Outline:
     lead: list[str] = field(default_factory=list)
     insets: list[tuple[str, int]] = field(default_factory=list)
     """What has opened each, and a number of its own."""
+    citations: list[Citation] = field(default_factory=list)
+    """Those that wait for the next formula of their paragraph."""
     serial: Iterator[int] = field(default_factory=count)
 
     def run(self) -> None:
@@ -132,21 +147,30 @@ class _Outline:
             self.new_paragraph()
         elif _REFERENCE.fullmatch(text):
             self.stream.optional()
-            cited = self.labels.get(spelt(self.stream.argument()))
+            cited = self.labels.get(label := spelt(self.stream.argument()))
+            self.cite(label)
             if cited and cited.kind == "theorem" and cited is not self.last_theorem:
                 self.last_theorem = None
             self.word(token._replace(text="reference", after_space=True))
         elif text in _SKIPPED_ARGUMENT:
             label = spelt(self.stream.argument())
             if text == r"\label":
-                self.labels[label] = self.blocks[-1][1]
+                self.labels[label] = block = self.blocks[-1][1]
+                block.label = block.label or ("" if self.insets else label)
         elif text == r"\item":
             self.inset("list", ends=True, begins=True)
             self.new_sentence()
         else:
             self.word(token)
 
+    def cite(self, labels: str) -> None:
+        words = self.sentence[-1] if self.sentence and isinstance(self.sentence[-1], str) else ""
+        formulas = [each for each in self.sentence if isinstance(each, PaperFormula)]
+        waiting = formulas[-1].citations if formulas and formulas[-1].is_display else self.citations
+        waiting += [Citation(each.strip(), self.sentence, words.lower()) for each in labels.split(",")]
+
     def inset(self, kind: str, ends: bool, begins: bool) -> None:
+        self.citations = [] if ends else self.citations
         if ends and self.insets and self.insets[-1][0] == kind:
             self.insets.pop()
         if begins and len(self.insets) < _MOST_INSETS:
@@ -159,7 +183,7 @@ class _Outline:
         if len(self.insets) < _MOST_INSETS:
             insets = [*self.insets, ("note", next(self.serial))]
             inner = replace(self, stream=Stream(tokens), blocks=list(self.blocks), insets=insets)
-            inner.sentence, inner.lead = [], []
+            inner.sentence, inner.lead, inner.citations = [], [], []
             inner.run()
 
     def word(self, token: TexToken) -> None:
@@ -187,6 +211,7 @@ class _Outline:
 
     def new_paragraph(self) -> None:
         self.paragraph += 1
+        self.citations = []
         self.new_sentence()
         if len(self.blocks) == 1:
             self.blocks[0] = "", TextBlock("text")
@@ -197,7 +222,7 @@ class _Outline:
         if "proof" in title:
             block = TextBlock("proof", self.proved(name))
         elif _DEFINITION.match(title):
-            block = TextBlock("definition", about)
+            block = TextBlock("definition", about, is_assumption=title.startswith("assum"))
         elif _THEOREM.match(title) or name in self.theorems:
             block = TextBlock("theorem", about, is_remark=title.startswith(("remark", "example")))
         else:
@@ -226,6 +251,7 @@ class _Outline:
             start, tokens, is_display, self.blocks[-1][1], self.paragraph, self.sentence, problem
         )
         formula.lead, self.lead = "".join(self.lead).lower(), []
+        formula.citations, self.citations = self.citations, []
         formula.insets = tuple(number for _, number in self.insets)
         for before in self.sections[-1][-1:]:
             if before.is_display and is_display and not formula.lead.strip():

@@ -19,6 +19,10 @@ from farcheck.proof.syntax.latex.statements import DECLARATIONS, ChainLink, link
 from farcheck.proof.syntax.latex.tokens import NotRead
 from farcheck.proof.syntax.latex.tree import Node, Symbol
 
+_SPECIAL_VALUES = re.compile(
+    r"\\in (\\Delta|\\\{|S \^|S? ?O )|= (\\?sig?n|\\?sgn|[1I] (_|\\\{|[(\[])|\\begin\{cases)"
+)
+
 
 def _letters(items: Sequence[Item]) -> Iterator[str]:
     for item in items:
@@ -107,6 +111,25 @@ class Passage:
         """Whether all that it says about its symbols has been read."""
         is_read = not any(link.cause for link in self.links) and bool(self.links or self.described)
         return is_read and (self.formula.is_display or not descriptions.has_unread_words(self.formula))
+
+    @cached_property
+    def is_general(self) -> bool:
+        """Whether it says something of one symbol for all values of another. One instance of it is read."""
+        formula = self.formula
+        bound = {x for other in prose.quantifiers(formula) for x in _letters(other.items)}
+        stems = {name.symbol.letter for node in self.statements for name in node.walk() if name.op == "name"}
+        has_own = re.search(r"\\forall|for (all|any|every|each)", formula.source) is not None
+        return has_own or (bool(stems & bound) and not stems <= bound and not prose.is_arbitrary(formula))
+
+    @cached_property
+    def special(self) -> set[str]:
+        """The letters to which it may give laws of their own, as `a projection` or an unread set does."""
+        formula, source = self.formula, written(self.formula.items)
+        if any(link.cause for link in self.links) and _SPECIAL_VALUES.search(source):
+            firsts = (_name(chain.sides[0]) for chain in formula.chains if chain.signs)
+            return {name.symbol.letter for name in firsts if name}
+        is_special = prose.names_a_property(f"{prose.sentence_of(formula)} {source.lower()}")
+        return {name.symbol.letter for name in self.subjects} if is_special else set()
 
     @cached_property
     def fixed_indices(self) -> frozenset[str]:

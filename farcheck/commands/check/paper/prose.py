@@ -19,9 +19,9 @@ class Role(Enum):
 FORMULA = r"⟦(\d+)⟧"
 _CUES = re.compile(
     r"\b(?:(?P<ASSUMED>(?:let(?! us\b)|assume|suppose)(?: that)?(?: we have)?|fix|consider|define|take|choose"
-    r"|pick|denote|(?<!\bthe )(?<!\ba )set(?! of\b))"
+    r"|pick|denote|^write|(?<!\bthe )(?<!\ba )set(?! of\b))"
     r"|(?P<condition>if(?: we have)?|when|whenever|(?<!this )(?<!that )(?<!which )case|provided|as long as)"
-    r"|(?P<setting>where|assuming(?: we have)?|letting|given|defining|defined (?:as|by))"
+    r"|(?P<setting>where|assuming(?: we have)?|letting|writing|denoting|given|defining|defined (?:as|by))"
     r"|(?P<choice>for|with|setting|taking|choosing)"
     r"|(?P<reason>(?:since|because)(?: we have)?)"
     r"|(?P<STATED>then|impl\w+|hence|thus|therefore|so|have|has|gets?|obtain|follows|conclude|yields?|gives"
@@ -74,6 +74,21 @@ _GROUNDS = re.compile(
     r"|property|reference|recall|(eq|c|auto)?ref|cite[pt]?)\b",
     re.IGNORECASE,
 )
+_A_METHOD = re.compile(
+    r"\b(iterates?|iterations?|updates?|rule|recursion|sequence|descent|method|SGD) $", re.I
+)
+_PERFORMS = re.compile(r"[^.;]*?\b(satisf(y|ies)|obeys?|achieves?|guarantees?|ensures?|yields?)\b")
+_EXISTS = re.compile(r"^(\[.*?\])?\s*((we )?(assume|suppose) (that )?)?there (exists?|is|are)\b")
+_IS_USED = re.compile(
+    r"\b(use[sd]?|using|follows from|due to|since|because)( the (fact|inequality|bound|identity))?( that)? $"
+)
+_RESTRICTS = re.compile(r"(,? and| with| such that| satisfying| where)( [\w-]+){0,3} $")
+_PROPERTY = re.compile(
+    r"\b(ortho\w+|unitary|project\w+|idempotent|unit|normali[sz]\w+|binary|boolean|indicators?|bernoulli"
+    r"|rademacher|signs?|labels?|permutations?|rotations?|reflections?|isometr\w+|one-hot|masks?|commut\w+"
+    r"|(skew|anti)-?\w+|cent(er|r)ed|zero[- ]mean|mean[- ]zero|unbiased|independent|uncorrelated|i\.i\.d|iid"
+    r"|standardi[sz]ed|basis|isotropic|whiten\w+|simplex|stochastic matri\w+|eigenvectors?)\b"
+)
 _ANY = re.compile(r"\b(any|all|every|each|arbitrary|general)( [\w-]+){0,2} (⟦\d+⟧(,|,? and) )*$")
 
 
@@ -95,8 +110,13 @@ def _after(formula: PaperFormula) -> str:
 def role(formula: PaperFormula) -> Role:
     """What the last telling word makes of the formula. A word such as `for` reaches only over its clause."""
     before = words_before(formula)
+    if formula.block.is_assumption:
+        before = _EXISTS.sub("let", before)
     if _DOUBT.search(before) or _DOUBT_AFTER.match(_after(formula)) or _BY_CONTRADICTION.search(formula.lead):
         return Role.DOUBTED
+    is_rule = formula.block.kind == "theorem" and [x.text for x in formula.chains[0].signs] == ["="]
+    if is_rule and _A_METHOD.search(before) and _PERFORMS.match(_after(formula)):
+        return Role.ASSUMED
     cues = list(_CUES.finditer(before))
     for cue in reversed(cues):
         kind, between = cue.lastgroup, before[cue.end() :]
@@ -129,6 +149,20 @@ def is_arbitrary(formula: PaperFormula) -> bool:
     """Whether the formula brings in its names afresh, as after `for any`."""
     is_said_after = re.match(r"(,? (and )?⟦\d+⟧)* be (an? )?(arbitrary|any)\b", _after(formula))
     return bool(_ANY.search(words_before(formula)) or is_said_after)
+
+
+def quantifiers(formula: PaperFormula) -> Iterator[PaperFormula]:
+    """The x of `for all x` in its sentence, unless the formula only says which x are meant."""
+    place = formula.sentence.index(formula)
+    is_restriction = not is_assumed_whole(formula) and _RESTRICTS.search(words_before(formula)) is not None
+    for other in formula.sentence[place + 1 if is_restriction else 0 :]:
+        if isinstance(other, PaperFormula) and other is not formula and is_arbitrary(other):
+            yield other
+
+
+def names_a_property(words: str) -> bool:
+    """Whether they have such a word as `orthogonal` or `binary`, which gives a symbol laws of its own."""
+    return _PROPERTY.search(words) is not None
 
 
 def is_explained_after(formula: PaperFormula) -> bool:
@@ -172,6 +206,16 @@ def conditions_after(display: PaperFormula) -> Iterator[PaperFormula]:
             if _DOUBT_AFTER.match(_after(part)):
                 return
             yield part
+
+
+def reasons_after(display: PaperFormula) -> Iterator[PaperFormula]:
+    """The formulas in such a clause as `where the last step uses a ≤ b`."""
+    for part in display.sentence[display.sentence.index(display) + 1 :]:
+        if isinstance(part, PaperFormula):
+            if part.is_display:
+                return
+            if _IS_USED.search(words_before(part)):
+                yield part
 
 
 def is_reason(formula: PaperFormula) -> bool:

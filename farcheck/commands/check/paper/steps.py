@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from farcheck.commands.check.paper import prose
+from farcheck.commands.check.paper.citations import Citable
 from farcheck.commands.check.paper.conventions import Conventions
 from farcheck.commands.check.paper.outline import PaperFormula, TextBlock
 from farcheck.commands.check.paper.passages import Passage, is_declaration
@@ -48,6 +49,8 @@ class Question:
     around: Surroundings = field(default_factory=Surroundings)
     unexplained: frozenset[str] = frozenset()
     """The letters of which the section says something that is not among all these."""
+    special: frozenset[str] = frozenset()
+    """The letters that may have laws of their own, such as P² = P, by words or sets that were not read."""
     may_be_given: bool = False
     """Whether the author may be stating it without proof, or on grounds that were not read."""
     is_asserted: bool = True
@@ -97,11 +100,20 @@ def _brought_in(nodes: Iterable[Node]) -> set[Node]:
     return {side for side in sides if side.op == "name"}
 
 
+def _is_of_another(origin: PaperFormula, formula: PaperFormula) -> bool:
+    """Whether the first stands in a theorem or a proof that the second has left behind."""
+    return origin.block.kind in {"theorem", "proof"} and origin.block not in blocks_around(formula.block)
+
+
 class _Section:
     """Goes through a section's passages, and keeps what each block has assumed and shown so far."""
 
-    def __init__(self, passages: Sequence[Passage], everywhere: Sequence[Placed], paper: Conventions) -> None:
-        self.passages, self.everywhere, self.paper = passages, everywhere, paper
+    def __init__(
+        self, passages: Sequence[Passage], everywhere: Sequence[Placed], paper: Conventions, citable: Citable
+    ) -> None:
+        self.passages, self.everywhere, self.paper, self.citable = passages, everywhere, paper, citable
+        self.cited: set[Node] = set()
+        """The names in what was cited, of which more may have been said in its own place."""
         self.by_formula = {each.formula: each for each in passages}
         self.reach = Reach()
         self.stated: list[tuple[TextBlock, Placed]] = []
@@ -126,6 +138,7 @@ class _Section:
             else:
                 self.reach.advance(formula)
                 self.paper.note(passage)
+                self.cite(formula)
                 if not formula.is_display:
                     self.release(passage)
                     self.take(formula, passage.statements, passage.role, start.line)
@@ -137,6 +150,12 @@ class _Section:
                 else:
                     yield self.display(passage)
                 self.before.append(passage)
+                self.citable.note(passage)
+
+    def cite(self, formula: PaperFormula) -> None:
+        for placed, role in self.citable.cited_by(formula):
+            self.reach.assume(formula, placed, role)
+            self.cited |= placed.formula.names if isinstance(placed.formula, Node) else set()
 
     def release(self, passage: Passage) -> None:
         if prose.is_arbitrary(passage.formula):
@@ -167,6 +186,9 @@ class _Section:
         self.declared_names.add(node.args[0])
         if node.op == "shape" and node.args[0].text not in {x.args[0].text for x in self.integers(formula)}:
             self.declared.pop(("integer", node.args[0].symbol), None)
+        whole = "shape", Symbol(node.args[0].text)
+        if node.args[0].args and whole in self.declared and _is_of_another(self.declared[whole][0], formula):
+            del self.declared[whole]  # Here a_i is no entry of another lemma's vector a.
         # Such words as `the vector x` do not take away a size that was given before.
         known = self.declared.get(key := (node.op, node.args[0].symbol))
         if known is None or node.args[1:] or known[1].text != node.text or node.op == "integer":
@@ -205,7 +227,11 @@ class _Section:
         if re.search(r"\\forall|for (all|any|every)", formula.source):
             nodes = [x.formula for x in found if isinstance(x.formula, Node)]
             self.reach.release(formula, _brought_in(nodes[:1]))
-        for other in prose.conditions_after(formula):
+        after = list(prose.conditions_after(formula))
+        for used in (self.by_formula[x] for x in prose.reasons_after(formula) if x not in after):
+            relations = (x for x in used.statements if x.op == "relation" and used.role != Role.DOUBTED)
+            reasons += [Placed(x, formula.start.file, used.formula.start.line) for x in relations]
+        for other in after:
             self.release(self.by_formula[other])
             for node in self.by_formula[other].statements:
                 is_reason = prose.is_reason(other) and node.op == "relation"
@@ -292,7 +318,8 @@ class _Section:
         neighbours = [each for each in passage.statements if not is_declaration(each)]
         declarations, lost = self.declarations(display)
         around = Surroundings(declarations, neighbours, kinds, frozenset(self.random))
-        unexplained = self.unexplained(block, {each.formula for each in (*hypotheses, *earlier, *asides)})
+        unexplained = self.unexplained(display, {each.formula for each in (*hypotheses, *earlier, *asides)})
+        unexplained |= {name.symbol.letter for name in self.cited}
         is_implication = any(item.text == IMPLIES for item in display.items)
         return replace(
             place,
@@ -302,6 +329,7 @@ class _Section:
             asides=asides,
             around=replace(around, may_be_arrays=frozenset(self.paper.arrays)),
             unexplained=unexplained | lost | self.brought_from_elsewhere(goal, display, hypotheses),
+            special=frozenset(self.special(goal, passage)),
             may_be_given=passage.role == Role.DOUBTED
             or not passage.is_understood
             or _has_a_bound(passage, goal)
@@ -309,14 +337,30 @@ class _Section:
             is_asserted=block.kind != "definition" and prose.is_asserted(display) and not is_implication,
         )
 
-    def unexplained(self, block: TextBlock, used: set[Node | str]) -> frozenset[str]:
-        after = (each for each in self.ahead if each.formula.block is block and not each.formula.is_display)
-        unused = (
-            each
-            for each in (*self.before, *after)
-            if not each.is_understood or any(not is_declaration(x) and x not in used for x in each.statements)
-        )
-        return frozenset().union(*(each.letters for each in unused))
+    def nearby(self, display: PaperFormula) -> list[Passage]:
+        """The section so far, and the sentences that follow in the display's block."""
+        after = (x for x in self.ahead if x.formula.block is display.block and not x.formula.is_display)
+        return [*self.before, *after]
+
+    def unexplained(self, display: PaperFormula, used: set[Node | str]) -> frozenset[str]:
+        """If a theorem is for any x, then neither its claim nor another theorem can restrict x."""
+        theorems = [each for each in blocks_around(display.block) if each.kind == "theorem"]
+        own = (x for x in self.before if x.formula.block in theorems and x.is_understood)
+        fresh = {name.text for x in own if prose.is_arbitrary(x.formula) for name in x.subjects}
+        found = set[str]()
+        for each in self.nearby(display):
+            is_used = all(is_declaration(x) or x in used for x in each.statements)
+            if not each.is_understood or not is_used or each.is_general:
+                is_claim = each.formula.is_display and each.formula.block in theorems and each.is_understood
+                is_apart = is_claim or _is_of_another(each.formula, display)
+                found |= each.letters - fresh if is_apart else each.letters
+        return frozenset(found)
+
+    def special(self, goal: Node, passage: Passage) -> set[str]:
+        display = passage.formula
+        if prose.names_a_property(display.lead + prose.sentence_of(display)):
+            return {name.symbol.letter for name in goal.names}
+        return self.paper.special.union(*(each.special for each in self.ahead))
 
     def brought_from_elsewhere(self, goal: Node, display: PaperFormula, hypotheses: list[Placed]) -> set[str]:
         """The letters that nothing introduces here, and that may have a meaning which was not read.
@@ -332,10 +376,11 @@ class _Section:
         )
         letters = Counter(name.symbol.letter for name in free)
         related = {letter for letter in letters if letters[letter] > 1}
+        related |= {name.symbol.letter for name in known - self.declared_names if name.args}
         return new if prose.cites_grounds(display) else new & (self.paper.constrained | related)
 
 
 def displays_of(sections: Sequence[Sequence[Passage]], everywhere: Sequence[Placed]) -> list[DisplayedSteps]:
     """`everywhere` are hypotheses for the whole paper."""
-    paper = Conventions()
-    return [display for passages in sections for display in _Section(passages, everywhere, paper).displays()]
+    paper, citable = Conventions(), Citable()
+    return [x for passages in sections for x in _Section(passages, everywhere, paper, citable).displays()]
