@@ -29,7 +29,7 @@ from farcheck.reporting.whole_values import WholeValues
 from farcheck.support.errors import InputError
 from farcheck.support.text import listing
 
-MOST_MENDS = 120
+MOST_MENDS = 200
 _LEAST_READING_SECONDS = 2
 _FAILED = {Verdict.REFUTED, Verdict.UNDEFINED}
 
@@ -247,6 +247,8 @@ class _Trial:
         linked = {name.symbol.letter for each in equations for name in each.names}
         if len((left ^ right) - linked) > 1 or not left or not right:
             return ""
+        # Under such a case as t = 0, many a change would make it true.
+        assumed = [x for x in assumed if x not in self.asides or x.op != "eq" or len(x.names) > 1]
         for changed in islice(slips.mended(node, self.question.special), MOST_MENDS):
             if time.monotonic() > self.end:
                 break

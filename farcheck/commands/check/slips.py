@@ -32,7 +32,7 @@ def _variants(node: Node, special: Set[str]) -> Iterator[Node]:
     A part with a `special` letter stays: to drop a factor P is no slip if P is a projection.
     """
     is_plain = special.isdisjoint(name.symbol.letter for name in node.names)
-    if is_plain:
+    if is_plain and node.op != "relation":
         yield from _changes(node)
     has_one_part = node.op in {"entry", *BINDERS, *AVERAGES}
     parts = () if node.op == "name" else node.args[:1] if has_one_part else node.args
@@ -40,6 +40,8 @@ def _variants(node: Node, special: Set[str]) -> Iterator[Node]:
         is_head = place == 0 and node.op in {"call", "gradient", "entry"} and part.op == "name"
         for changed in () if is_head else _variants(part, special):
             yield node._replace(args=(*node.args[:place], changed, *node.args[place + 1 :]))
+    if is_plain and node.op == "relation":  # A change to a whole side says least about where the slip is.
+        yield from _changes(node)
 
 
 def _bare(node: Node) -> Node:

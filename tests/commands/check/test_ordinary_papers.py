@@ -28,7 +28,7 @@ def premises(question):
     "text",
     [
         POSITIVE + lemma(f"Suppose that {CITED} holds. Then $y > 0$."),
-        POSITIVE + lemma(r"Under Assumptions~\ref{b} and~\ref{a}, we have $y > 0$."),
+        POSITIVE + lemma(r"Under Assumptions \ref{b} and \ref{a}, we have $y > 0$."),
         POSITIVE + rf"By \cref{{b,a}}, {STEP}",
         POSITIVE + f"We have {STEP} where we used {CITED}.",
         assumption("There exists a constant $x > 0$.") + f"By {CITED}, {STEP}",
@@ -81,6 +81,9 @@ def test_what_is_only_mentioned_or_holds_in_a_case_is_no_premise(questions, text
         r"Let $g_t \le G$. Then \[ g_1 \le G + 1 \]",
         r"Let $P \in \mathbb{R}^{d \times d}$ be a projection. Then \[ x^\top P^\top P x = x^\top P x \]",
         r"For the noise $z$ of our model, \[ \mathbb{E}[z^2] = \mathbb{E}[z] \]",
+        r"Let $P$ be a projection matrix. \section{B} Here $x$ is a vector. \[ x^\top P P x = (Px)^\top x \]",
+        r"\begin{proof} If $t = 1$ we are done. Otherwise, with $a$ the gain, \[ a t + a = 3a \] \end{proof}",
+        r"We whiten the data, so that $G$ is trivial. For any $w$, \[ w^\top G w + \|w\|^2 = 2\|w\|^2 \]",
         r"Since the labels are binary, \[ (y - p)^2 = y - 2yp + p^2 \]",
         r"Let $y = \operatorname{sign}(\sup S)$. Then \[ (y p)^2 = p \cdot p \]",
         r"For the covariance matrix $S$ and a vector $x$, \[ x^\top S x \ge 0 \]",

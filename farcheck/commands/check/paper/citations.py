@@ -16,7 +16,7 @@ _HAS_CASES = re.compile(r"\b(either|one of|if|when(ever)?)\b")
 _RELIES = re.compile(
     r"\b(?P<word>under|by|from|using|use[sd]?|suppose|assume|let|if|recall\w*|substituting|plugging(?: in)?"
     r"|iterates of)(?: that)?(?: the)?(?: (?:assumptions?|eq(?:uation)?s?\.?|update(?: rule)?|definition))?"
-    r"(?:[ (]*reference[), -]*(?:and )?(?:assumption)?)*[ (]*$"
+    r"(?:[ (]*reference[), -]*(?:and)?(?: assumption)?)*[ (]*$"
 )
 _TAKES_IT_BACK = re.compile(
     r"\b(not|no|without|fails?|violat\w+|either|or|instead|replac\w+|modif\w+|relax\w*|drop\w*|unlike|except"

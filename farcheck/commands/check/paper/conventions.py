@@ -29,8 +29,9 @@ class Conventions:
     constrained: set[str] = field(default_factory=set)
     """The letters of which earlier sections say more than their shape."""
     special: set[str] = field(default_factory=set)
-    """The letters that have been called orthogonal, binary or the like."""
+    """The letters that are called orthogonal, binary or the like, until a later section declares them."""
     _constrained_here: set[str] = field(default_factory=set)
+    _special_here: set[str] = field(default_factory=set)
     _complex: set[str] = field(default_factory=set)
     _sets: set[str] = field(default_factory=set)
     _has_other_base: bool = False
@@ -40,6 +41,7 @@ class Conventions:
 
     def begin_section(self) -> None:
         self.constrained |= self._constrained_here
+        self._special_here = set()
         self._has_other_norm &= self._is_norm_lasting
         self._has_other_inner_product = False
 
@@ -48,12 +50,14 @@ class Conventions:
         source, sentence = written(formula.items), prose.sentence_of(formula)
         if not passage.is_understood or not all(map(is_declaration, passage.statements)):
             self._constrained_here |= passage.letters
-        self.special |= passage.special
         self.arrays |= {symbol.stem for symbol, kind in passage.kinds.items() if kind != NUMBER}
         if _OF_MATRICES.search(source) or re.search(r"matri|operator", sentence):
             self.arrays |= {stem for stem in stems if stem[0].isupper()}
         shapes = [each for each in passage.statements if each.op == "shape"]
         self.arrays -= {each.args[0].text for each in shapes if each.text == NUMBER}
+        self.special -= {each.args[0].symbol.letter for each in shapes} - self._special_here
+        self._special_here |= passage.special
+        self.special |= passage.special
         self._complex -= {each.args[0].text for each in shapes}
         is_in_c = any((item.text, item.font) == ("C", "bb") for item in formula.items)
         if is_in_c or re.search(r"\bcomplex (number|vector|matri|root|eigen)", sentence):

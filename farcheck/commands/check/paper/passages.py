@@ -125,10 +125,14 @@ class Passage:
     def special(self) -> set[str]:
         """The letters to which it may give laws of their own, as `a projection` or an unread set does."""
         formula, source = self.formula, written(self.formula.items)
-        if any(link.cause for link in self.links) and _SPECIAL_VALUES.search(source):
+        if (
+            any(link.cause for link in self.links)
+            and _SPECIAL_VALUES.search(source)
+            and r"\dots" not in source
+        ):
             firsts = (_name(chain.sides[0]) for chain in formula.chains if chain.signs)
             return {name.symbol.letter for name in firsts if name}
-        is_special = prose.names_a_property(f"{prose.sentence_of(formula)} {source.lower()}")
+        is_special = self.subjects and prose.names_a_property(f"{prose.phrase_of(formula)} {source.lower()}")
         return {name.symbol.letter for name in self.subjects} if is_special else set()
 
     @cached_property

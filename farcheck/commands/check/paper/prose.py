@@ -84,10 +84,10 @@ _IS_USED = re.compile(
 )
 _RESTRICTS = re.compile(r"(,? and| with| such that| satisfying| where)( [\w-]+){0,3} $")
 _PROPERTY = re.compile(
-    r"\b(ortho\w+|unitary|project\w+|idempotent|unit|normali[sz]\w+|binary|boolean|indicators?|bernoulli"
+    r"\b(ortho\w+|unitary|project(ion|or)s?|idempotent|unit|normali[sz]\w+|binary|boolean|indicators?|bernoulli"
     r"|rademacher|signs?|labels?|permutations?|rotations?|reflections?|isometr\w+|one-hot|masks?|commut\w+"
     r"|(skew|anti)-?\w+|cent(er|r)ed|zero[- ]mean|mean[- ]zero|unbiased|independent|uncorrelated|i\.i\.d|iid"
-    r"|standardi[sz]ed|basis|isotropic|whiten\w+|simplex|stochastic matri\w+|eigenvectors?)\b"
+    r"|standardi[sz]ed|basis|isotropic|whiten\w*|simplex|stochastic matri\w+|eigenvectors?)\b"
 )
 _ANY = re.compile(r"\b(any|all|every|each|arbitrary|general)( [\w-]+){0,2} (⟦\d+⟧(,|,? and) )*$")
 
@@ -158,6 +158,13 @@ def quantifiers(formula: PaperFormula) -> Iterator[PaperFormula]:
     for other in formula.sentence[place + 1 if is_restriction else 0 :]:
         if isinstance(other, PaperFormula) and other is not formula and is_arbitrary(other):
             yield other
+
+
+def phrase_of(formula: PaperFormula) -> str:
+    """The few words on each side of a formula, or of the list that it stands in."""
+    before = re.search(r"((?:[\w.-]+ ){0,4})(?:⟦\d+⟧(?:,|,? and) )*$", words_before(formula))
+    after = re.match(r"(?:(?:,|,? and) ⟦\d+⟧)*((?: [\w.-]+){0,7})", _after(formula))
+    return " ".join(match[1] for match in (before, after) if match)
 
 
 def names_a_property(words: str) -> bool:

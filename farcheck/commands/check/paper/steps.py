@@ -360,7 +360,10 @@ class _Section:
         display = passage.formula
         if prose.names_a_property(display.lead + prose.sentence_of(display)):
             return {name.symbol.letter for name in goal.names}
-        return self.paper.special.union(*(each.special for each in self.ahead))
+        own = (x for x in self.nearby(display) if x.formula.block in blocks_around(display.block))
+        spoken_of = (x for x in own if x.subjects and prose.names_a_property(prose.sentence_of(x.formula)))
+        found = {name.symbol.letter for each in spoken_of for name in each.subjects}
+        return found.union(self.paper.special, *(each.special for each in self.ahead))
 
     def brought_from_elsewhere(self, goal: Node, display: PaperFormula, hypotheses: list[Placed]) -> set[str]:
         """The letters that nothing introduces here, and that may have a meaning which was not read.
