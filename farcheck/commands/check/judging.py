@@ -249,20 +249,22 @@ class _Trial:
             return ""
         # Under such a case as t = 0, many a change would make it true.
         assumed = [x for x in assumed if x not in self.asides or x.op != "eq" or len(x.names) > 1]
+        failures = [refuted]
         for changed in islice(slips.mended(node, self.question.special), MOST_MENDS):
             if time.monotonic() > self.end:
                 break
             with suppress(NotRead, InputError):
-                terms = self.read(changed).terms
-                if self.fails_too(terms[changed], refuted):
+                goal = self.read(changed).terms[changed]
+                if any(self.fails_too(goal, each) for each in reversed(failures)):
                     continue
-                result = self.ask(assumed, 0.5, terms[changed])
+                result = self.ask(assumed, 0.5, goal)
+                failures += [result] * (result.verdict == Verdict.REFUTED)
                 if result.verdict == Verdict.PROVED and result.point is not None:
                     return terminal().about(result.statement).formula(result.statement.goal)
         return ""
 
     def fails_too(self, goal: Term, refuted: Result) -> bool:
-        """Whether the step's counterexample is one to this goal too, which is quicker to see than a proof."""
+        """Whether an earlier counterexample is one to this goal too, which is quicker to see than a proof."""
         if refuted.point is None:
             return False
         with suppress(GaveUp), deadline(self.end - time.monotonic()):

@@ -7,7 +7,7 @@ from farcheck.proof.syntax.latex.tree import AVERAGES, BINDERS, Node, number
 
 def _changes(node: Node) -> Iterator[Node]:
     """The node with one change at its top."""
-    if node.op == "mul":
+    if node.op == "mul" and not any(part.op in AVERAGES for part in node.walk()):  # E[xxᵀ] may well be I.
         yield from node.args[::-1]
     if node.op == "neg":
         yield node.args[0]

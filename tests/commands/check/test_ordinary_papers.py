@@ -84,6 +84,7 @@ def test_what_is_only_mentioned_or_holds_in_a_case_is_no_premise(questions, text
         r"Let $P$ be a projection matrix. \section{B} Here $x$ is a vector. \[ x^\top P P x = (Px)^\top x \]",
         r"\begin{proof} If $t = 1$ we are done. Otherwise, with $a$ the gain, \[ a t + a = 3a \] \end{proof}",
         r"We whiten the data, so that $G$ is trivial. For any $w$, \[ w^\top G w + \|w\|^2 = 2\|w\|^2 \]",
+        r"For the input $x$ of our model, \[ v^\top \mathbb{E}[x x^\top] v = \|v\|^2 \]",
         r"Since the labels are binary, \[ (y - p)^2 = y - 2yp + p^2 \]",
         r"Let $y = \operatorname{sign}(\sup S)$. Then \[ (y p)^2 = p \cdot p \]",
         r"For the covariance matrix $S$ and a vector $x$, \[ x^\top S x \ge 0 \]",
