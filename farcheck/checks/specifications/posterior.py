@@ -23,8 +23,15 @@ from farcheck.checks.specifications.wrappers import WITH_A_HEAD
 
 
 def with_exact_hessian(trial: Trial) -> Trial:
-    """The same fit with the exact Hessian, under a prior that makes the precision positive definite."""
-    floor = math.ceil(max(-torch.linalg.eigvalsh(PlainAutograd(trial).loss_hessian())[0].item(), 0))
+    """The same fit with the exact Hessian, under a prior that makes the precision positive definite.
+
+    On a kink there is no Hessian. For a ReLU, Torch keeps to one side of it. For a PReLU, its first and
+    second derivatives take different sides, so such a trial is left as it is.
+    """
+    reference = PlainAutograd(trial)
+    if reference.meets_a_prelu_kink():
+        return trial
+    floor = math.ceil(max(-torch.linalg.eigvalsh(reference.loss_hessian())[0].item(), 0))
     structure = "diag" if trial.fit["hessian_structure"] == "kron" else trial.fit["hessian_structure"]
     changes = {"curvature": "hessian", "prior_precision": trial.fit["prior_precision"] + floor}
     return replace(trial, fit={**trial.fit, **changes, "hessian_structure": structure}, dtype=torch.float64)

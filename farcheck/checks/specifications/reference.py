@@ -1,6 +1,7 @@
 """A trial's logits and their derivatives by plain autograd, in float64. This uses no code of `impl/`."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 
 import torch
 from torch import Tensor, nn
@@ -45,6 +46,15 @@ class PlainAutograd:
         return array(
             torch.func.jacrev(torch.func.grad(lambda at: (residuals * self.at(at, rows)).sum()))(self.mean)
         )
+
+    def meets_a_prelu_kink(self) -> bool:
+        """Whether a PReLU gets exactly 0 on the data."""
+        seen: list[Tensor] = []
+        with ExitStack() as hooks:
+            for layer in (each for each in self.model.modules() if isinstance(each, nn.PReLU)):
+                hooks.enter_context(layer.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])))
+            self.logits(self.trial.data.inputs)
+        return any(bool((each == 0).any()) for each in seen)
 
     def loss_hessian(self) -> Tensor:
         """The Hessian of the data's loss."""
