@@ -24,13 +24,15 @@ from farcheck.proof.syntax.latex.tree import Node
 from farcheck.support.processes.pool import run_jobs
 
 _OPPOSITE = {"=": "<", "<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
+_KEPT = ("mul", "div", "pow")
+"""A slip neither adds nor removes one of these operations."""
 
 
 def _with_a_slip(goal: Node, chance: random.Random) -> Node:
     def count(node: Node, op: str) -> int:
         return sum(part.op == op for part in node.walk())
 
-    changed = [x for x in slips.mended(goal) if all(count(x, op) == count(goal, op) for op in ("mul", "div"))]
+    changed = [x for x in slips.mended(goal, set()) if all(count(x, op) == count(goal, op) for op in _KEPT)]
     signs = [each for each in changed if count(each, "neg") != count(goal, "neg")]
     constants = [each for each in changed if each not in signs]
     relations = [goal._replace(text=_OPPOSITE.get(goal.text, "="))]
