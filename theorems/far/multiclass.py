@@ -3,7 +3,19 @@
 from sympy import Implies, Lambda, exp, pi
 
 from farcheck.theorems.dpt import lemma1
-from farcheck.theorems.language import All, Expr, ForAll, Have, Quadratic, Tends, Use, dot, entry, sqrt
+from farcheck.theorems.language import (
+    All,
+    Expr,
+    ForAll,
+    Have,
+    Quadratic,
+    Tends,
+    Use,
+    Witness,
+    dot,
+    entry,
+    sqrt,
+)
 from farcheck.theorems.lemmas.classes import RAY_VARIANCES, logit_bounds, spread_bounds, variances
 from farcheck.theorems.lemmas.predictor import POSITIVE_TEMPERATURE, RAY_TEMPERATURE, along, damp
 from farcheck.theorems.lemmas.softmax import cap, floor, lead, logit
@@ -79,7 +91,12 @@ at_point = point.claim(
             for bound, logits, most in zip(_above, [z_t, z_pooled], _leads(point), strict=True)
         ),
     ],
-    witnesses=[THREE_CLASSES.witness(fk=[0, 2, 4], gk=[[0], [1], [2]], P=1, a=[2], Sigma=[[1]])],
+    witnesses=[
+        Witness(
+            {"k": 2, "m": 1, "n": 1, "P": 1, "x": [1], "X": [[0]], "ell": 1}
+            | {"fk": [0, 2], "gk": [[0], [1]], "a": [2], "Sigma": [[1]]}
+        )
+    ],
 )
 
 _uniform = Implies(dot(x, x) > 0, All(*(Tends(delta, bound, 1 / k) for bound in caps(ray))))

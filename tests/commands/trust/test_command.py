@@ -31,7 +31,9 @@ def trust(*arguments):
 
 
 @pytest.mark.slow
-def test_the_quick_part_finds_nothing_wrong(tmp_path):
+def test_the_quick_part_finds_nothing_wrong(monkeypatch, tmp_path):
+    # tests/released runs it on all of its claims.
+    monkeypatch.setattr(measure, "QUICK_CLAIMS", measure.QUICK_CLAIMS[:2])
     run = trust("--quick", "--out", tmp_path / "report", "--smtlib", tmp_path / "queries")
     assert run.exit_code == 0, run.output
     totals = json.loads((tmp_path / "report/trust.json").read_text(encoding="utf-8"))["totals"]
