@@ -105,12 +105,13 @@ def test_a_selection_does_not_replace_a_complete_report(saved):
         for path in JSON_WRITERS
     ],
 )
-def test_a_command_writes_every_key_that_it_wrote(release, saved, path):
+def test_a_command_writes_every_key_that_it_wrote(release, saved, path, monkeypatch):
     released = read_json(release / "json-keys.json").get(path)
     if released is None:
         pytest.skip("this release did not have the command")
     if path.endswith("trust.json"):
         pytest.importorskip("cvc5")
+        monkeypatch.setenv("PATH", "")  # This hides Coq, which is slow, and which other tests run.
     done = run(JSON_WRITERS[path])
     assert done.returncode == released["status"], done.stderr
     assert broken_keys(released["keys"], key_types(read_json(path))) == []
